@@ -1,0 +1,5 @@
+//! The library behind the `donedeck` binary. `docs/architecture.md` shows how the modules fit.
+
+pub mod error;
+pub mod model;
+pub mod text;

@@ -1,0 +1,29 @@
+//! Plain data. Nothing here touches a disk, a clock or a terminal.
+
+mod branch;
+mod checkout;
+mod event;
+mod pull;
+mod question;
+mod reading;
+mod removal;
+mod rules;
+mod run;
+mod snapshot;
+mod task;
+mod verdict;
+
+pub use branch::*;
+pub use checkout::*;
+pub use event::*;
+pub use pull::*;
+pub use question::*;
+pub use reading::*;
+pub use removal::*;
+pub use rules::*;
+pub use run::*;
+pub use snapshot::*;
+pub use task::*;
+pub use verdict::*;
+
+pub type Time = chrono::DateTime<chrono::Utc>;

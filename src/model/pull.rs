@@ -1,0 +1,119 @@
+//! The forge's open pull requests, as last observed.
+
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Observation {
+    /// When the walk over the pages began.
+    pub observed_at: Time,
+    /// False when the list could not be taken whole.
+    pub complete: bool,
+    /// False for majordomus's observation, which has no checks.
+    #[serde(skip)]
+    pub ours: bool,
+    pub pulls: Vec<Pull>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pull {
+    pub number: u64,
+    pub title: String,
+    pub author: Option<String>,
+    /// The name of its source branch.
+    pub branch: Option<String>,
+    /// The source branch lives in a repository that this clone does not push to, so a local branch of that name is another.
+    pub foreign: bool,
+    /// The commit that `checks` is about.
+    pub head: Option<String>,
+    pub base: Option<String>,
+    pub draft: bool,
+    /// `None` when the date could not be read.
+    pub created_at: Option<Time>,
+    pub url: Option<String>,
+    /// `None` when the forge reported none, or was not asked.
+    pub checks: Option<Checks>,
+    pub review: Option<Review>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Checks {
+    Passed,
+    Failed,
+    Running,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Review {
+    Approved,
+    ChangesRequested,
+    Awaited,
+}
+
+impl Pull {
+    /// The local branch that this request would be for.
+    pub fn local_branch(&self) -> Option<&str> {
+        self.branch.as_deref().filter(|_| !self.foreign)
+    }
+
+    pub fn opened_since(&self, start: Time) -> bool {
+        self.created_at.is_some_and(|created| created >= start)
+    }
+}
+
+impl Observation {
+    /// The open request for a local branch.
+    pub fn pull_for(&self, branch: &str) -> Option<&Pull> {
+        self.pulls.iter().find(|pull| pull.local_branch() == Some(branch))
+    }
+}
+
+/// What is known of the forge.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Backlog {
+    /// `git config donedeck.forge none`.
+    Off,
+    NotObserved,
+    Observed(Observation),
+}
+
+/// The git settings that decide which forge is asked. None of them comes with a clone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ForgeSettings {
+    /// `donedeck.forge`
+    pub kind: Option<String>,
+    /// `donedeck.apiUrl`
+    pub api_url: Option<String>,
+    /// `donedeck.remote`
+    pub remote: Option<String>,
+    pub remotes: Vec<Remote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remote {
+    pub name: String,
+    /// The fetch URL, after `insteadOf`.
+    pub url: Option<String>,
+    /// The value of `remote.<name>.gh-resolved`.
+    pub gh_resolved: Option<String>,
+}
+
+impl ForgeSettings {
+    pub fn is_off(&self) -> bool {
+        self.kind.as_deref().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("none"))
+    }
+
+    /// The remote that stands for the project. A `donedeck.remote` that names none gives none.
+    pub fn chosen_remote(&self) -> Option<&Remote> {
+        let named = |name: &str| self.remotes.iter().find(|remote| remote.name == name);
+        if let Some(name) = &self.remote {
+            return named(name);
+        }
+        let resolved = self.remotes.iter().find(|remote| remote.gh_resolved.is_some());
+        let only = self.remotes.first().filter(|_| self.remotes.len() == 1);
+        resolved.or_else(|| named("upstream")).or_else(|| named("origin")).or(only)
+    }
+}

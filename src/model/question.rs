@@ -1,0 +1,49 @@
+//! The questions that wait for a person.
+
+use chrono::NaiveDate;
+
+use super::Time;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Question {
+    /// `q-3fa9c1`. It survives resolving and renumbering, and is unique within one checkout.
+    pub id: String,
+    /// The id of the task that asked, or `none`.
+    pub task: String,
+    pub text: String,
+    /// Absent only from a resolved entry that another tool wrote.
+    pub asked_on: Option<NaiveDate>,
+    /// The exact moment, known when donedeck wrote the entry.
+    pub asked_at: Option<Time>,
+    /// Its line in the store, or `None` when only the safety copy still has it.
+    pub line: Option<usize>,
+    pub answer: Option<Answer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    pub text: String,
+    pub on: NaiveDate,
+}
+
+/// A line that looks like an entry and is none.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Malformed {
+    pub line: usize,
+    pub text: String,
+    pub reason: String,
+}
+
+/// All that one checkout's store holds, in file order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Questions {
+    pub entries: Vec<Question>,
+    pub malformed: Vec<Malformed>,
+}
+
+impl Questions {
+    /// The unresolved entries. A question's number is its place here, from 1.
+    pub fn open(&self) -> impl Iterator<Item = &Question> {
+        self.entries.iter().filter(|question| question.answer.is_none())
+    }
+}

@@ -1,0 +1,24 @@
+//! The repository's rules.
+
+/// Where the rules live, from the root.
+pub const RULES_PATH: &str = ".ai/repo/donedeck.toml";
+
+/// The default is what holds without a rules file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rules {
+    pub verify: Option<String>,
+    pub trunk: Option<String>,
+    pub require: Vec<String>,
+    pub skip: Vec<String>,
+    /// Globs from the root, beside `.ai/repo/*-baseline.txt`.
+    pub baselines: Vec<String>,
+    pub checks: Vec<Check>,
+}
+
+/// A question that the rules add, answered like `tested`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Check {
+    pub id: String,
+    pub question: String,
+    pub run: String,
+}

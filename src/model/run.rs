@@ -1,0 +1,50 @@
+//! Recorded runs of the verify command and of added checks.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    /// What was run, in order; more than one when a command was given beside the rules' own.
+    pub commands: Vec<String>,
+    /// The exit code of the first command that failed, or 0. A signal counts as 128 plus its number.
+    pub exit: i32,
+    /// The fingerprint of the content that it began on.
+    pub content: String,
+    /// Files that changed or vanished while it ran. Any of them spoils it.
+    pub spoiled_by: Vec<String>,
+    pub at: Time,
+    pub seconds: u64,
+}
+
+impl Run {
+    pub fn passed(&self) -> bool {
+        self.exit == 0 && self.spoiled_by.is_empty()
+    }
+
+    pub fn command_line(&self) -> String {
+        self.commands.join(" && ")
+    }
+}
+
+/// The latest run for each question id.
+pub type Runs = BTreeMap<String, Run>;
+
+/// What a front end is told while commands run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Started {
+        id: String,
+        command: String,
+    },
+    /// One line of output, already harmless.
+    Line(String),
+    Ended {
+        id: String,
+        run: Run,
+        appeared: Vec<String>,
+    },
+}

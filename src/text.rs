@@ -1,0 +1,62 @@
+//! Small pieces of wording that every layer shares.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+
+/// Replaces whatever a terminal would obey, or that would reorder a line, with something it only shows.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    let obeyed = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(obeyed) {
+        return text.into();
+    }
+    let shown = |c| match c {
+        '\t' | '\n' | '\r' => ' ',
+        c if obeyed(c) => char::REPLACEMENT_CHARACTER,
+        c => c,
+    };
+    text.chars().map(shown).collect()
+}
+
+/// A span in its largest whole unit: `42s`, `12m`, `3h`, `9d`.
+pub fn span(delta: TimeDelta) -> String {
+    match delta.num_seconds().max(0) {
+        s @ 0..60 => format!("{s}s"),
+        s @ 60..3_600 => format!("{}m", s / 60),
+        s @ 3_600..86_400 => format!("{}h", s / 3_600),
+        s => format!("{}d", s / 86_400),
+    }
+}
+
+/// A time as the records hold it: `2027-01-02T09:18:00Z`.
+pub fn stamp(time: DateTime<Utc>) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
+/// `1 file`, `2 files`, `2 branches`, `2 entries`.
+pub fn count(n: usize, noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        _ if n == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{n} {stem}ies"),
+        None if noun.ends_with("ch") => format!("{n} {noun}es"),
+        None => format!("{n} {noun}s"),
+    }
+}
+
+/// The first three items and how many more there are: `a, b, c and 4 more`.
+pub fn first_few<T: Display>(items: &[T]) -> String {
+    let (named, rest) = items.split_at(items.len().min(3));
+    let named = named.iter().map(T::to_string).collect::<Vec<_>>().join(", ");
+    if rest.is_empty() { named } else { format!("{named} and {} more", rest.len()) }
+}
+
+/// The first seven digits of a commit hash.
+pub fn short(hash: &str) -> &str {
+    hash.get(..7).unwrap_or(hash)
+}
+
+/// One word for a shell, so that a printed command can be pasted whatever a name holds.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    shlex::Quoter::new().allow_nul(true).quote(word).expect("only a NUL cannot be quoted, and it is allowed")
+}

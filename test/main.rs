@@ -1,0 +1,1 @@
+//! Every test of the binary. A file that has no `mod` line here is not run.

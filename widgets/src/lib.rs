@@ -1,0 +1,1 @@
+//! Themed widgets for ratatui. Nothing here knows a product type.
