@@ -60,3 +60,14 @@ pub fn short(hash: &str) -> &str {
 pub fn shell_word(word: &str) -> Cow<'_, str> {
     shlex::Quoter::new().allow_nul(true).quote(word).expect("only a NUL cannot be quoted, and it is allowed")
 }
+
+/// A limit in its unit: `16 KiB`, `64 MiB`.
+pub fn size(bytes: u64) -> String {
+    if bytes < 1 << 20 { format!("{} KiB", bytes >> 10) } else { format!("{} MiB", bytes >> 20) }
+}
+
+/// Typed text as one trimmed line, with a space for each line break.
+pub fn one_line(typed: &str) -> String {
+    let breaks = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+    typed.trim().replace("\r\n", " ").replace(breaks, " ")
+}

@@ -1,1 +1,3 @@
 //! Every test of the binary. A file that has no `mod` line here is not run.
+
+pub mod support;

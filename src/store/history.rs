@@ -1,0 +1,156 @@
+//! Reading what happened: the ledger and our own events as one timeline, a line at a time.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{NOTE_LIMIT, Store, disk, json::SCHEMA};
+use crate::model::{Happening, OrUnread, Reading, Time};
+use crate::text;
+
+impl Store {
+    /// Oldest first.
+    pub fn history(&self) -> Reading<History> {
+        Ok(History { ledger: Log::open(self.ledger_path())?, ours: Log::open(self.own_events_path())? })
+    }
+}
+
+#[derive(Debug)]
+pub struct History {
+    ledger: Log,
+    ours: Log,
+}
+
+impl History {
+    /// How many of the lines read so far were torn or no JSON event at all.
+    pub fn torn(&self) -> usize {
+        self.ledger.torn + self.ours.torn
+    }
+
+    fn advance(&mut self) -> Reading<Option<Happening>> {
+        let first = match (self.ours.peek()?, self.ledger.peek()?) {
+            (Some(ours), Some(ledger)) if ours <= ledger => &mut self.ours,
+            (_, Some(_)) => &mut self.ledger,
+            (_, None) => &mut self.ours,
+        };
+        Ok(first.next.take().map(|(happening, _)| happening))
+    }
+}
+
+impl Iterator for History {
+    type Item = Reading<Happening>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.advance().transpose()
+    }
+}
+
+#[derive(Debug)]
+struct Log {
+    path: PathBuf,
+    /// `None` after the end or an error.
+    reader: Option<BufReader<File>>,
+    offset: u64,
+    /// The next event, with how long the ledger was before it.
+    next: Option<(Happening, u64)>,
+    torn: usize,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    ts: Time,
+    event: String,
+    task_id: Option<String>,
+    schema: Option<u64>,
+    ledger_length: Option<u64>,
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+}
+
+impl Log {
+    fn open(path: PathBuf) -> Reading<Self> {
+        let reader = disk::open_existing(&path)?.map(BufReader::new);
+        Ok(Self { path, reader, offset: 0, next: None, torn: 0 })
+    }
+
+    /// Where the next event belongs in the timeline.
+    fn peek(&mut self) -> Reading<Option<(Time, u64)>> {
+        while self.next.is_none()
+            && let Some(mut reader) = self.reader.take()
+        {
+            let (bytes, length) = read_line(&mut reader).reading(self.path.display())?;
+            self.reader = Some(reader).filter(|_| length > 0);
+            match serde_json::from_slice::<Line>(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)) {
+                Ok(line) => self.next = line.happening(self.offset),
+                Err(_) => self.torn += usize::from(!bytes.trim_ascii().is_empty()),
+            }
+            self.offset += length as u64;
+        }
+        Ok(self.next.as_ref().map(|(happening, ledger_length)| (happening.ts, *ledger_length)))
+    }
+}
+
+/// A line, cut short if it is longer than any event, and its whole length.
+fn read_line(reader: &mut impl BufRead) -> io::Result<(Vec<u8>, usize)> {
+    let mut bytes = Vec::new();
+    let mut length = reader.by_ref().take(2 * NOTE_LIMIT).read_until(b'\n', &mut bytes)?;
+    if length as u64 == 2 * NOTE_LIMIT && !bytes.ends_with(b"\n") {
+        length += reader.skip_until(b'\n')?;
+    }
+    Ok((bytes, length))
+}
+
+impl Line {
+    fn happening(self, offset: u64) -> Option<(Happening, u64)> {
+        let summary = self.summary().filter(|_| self.schema.is_none_or(|schema| schema <= SCHEMA))?;
+        let Self { ts, event, task_id, ledger_length, mut fields, .. } = self;
+        fields.remove("summary");
+        Some((Happening { ts, event, task_id, summary, fields }, ledger_length.unwrap_or(offset)))
+    }
+
+    /// `None` for an event that is not one of ours.
+    fn summary(&self) -> Option<String> {
+        let field = |key: &str| self.fields.get(key).unwrap_or(&Value::Null);
+        let said = |key: &str| words(field(key));
+        let clause = |lead: &str, words: String| if words.is_empty() { words } else { format!("{lead}{words}") };
+        let (verify, task) = (field("verify"), self.task_id.as_deref().unwrap_or("a task"));
+        Some(match self.event.as_str() {
+            "task.started" => format!("started {task}{}", clause(" in ", said("scope"))),
+            "question.opened" => format!("asked: {}", said("question")),
+            "question.resolved" => format!("answered: {} — {}", said("question"), said("answer")),
+            "task.refused" => format!("refused to finish {task}{}", clause(": ", said("refused"))),
+            "task.finished" => {
+                format!("finished {task} as {}{}", said("outcome"), clause(", after ", words(&verify["command"])))
+            }
+            "task.handed_over" if field("closed") == true => format!("handed {task} over: {}", said("handover_path")),
+            "task.handed_over" => format!("left a handover: {}", said("handover_path")),
+            "verify.ran" => {
+                let result = match (field("passed") == true, verify["exit"].as_i64()) {
+                    (true, _) => "passed".to_owned(),
+                    (false, Some(0) | None) => "was spoiled by a change".to_owned(),
+                    (false, Some(exit)) => format!("failed with exit {exit}"),
+                };
+                format!("{} {result}: {}", said("id"), words(&verify["command"]))
+            }
+            "scope.widened" => format!("widened the scope by {}", said("paths")),
+            "clean.removed" => {
+                let names: Vec<_> =
+                    ["removed_branch", "worktree"].iter().filter_map(|key| field(key).as_str()).collect();
+                format!("removed {}{}", names.join(" and "), clause("; to restore: ", said("restore")))
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn words(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => text::first_few(&items.iter().map(words).collect::<Vec<_>>()),
+        other => other.to_string(),
+    }
+}

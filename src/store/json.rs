@@ -1,0 +1,68 @@
+//! Our own data files: one JSON object with a `schema` number, which a newer version may raise.
+
+use std::io;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::disk::{self, Writing};
+use super::{FILE_LIMIT, read_limited};
+use crate::error::{Error, Result};
+use crate::model::{OrUnread, Reading};
+
+pub(super) const SCHEMA: u64 = 1;
+
+#[derive(Serialize)]
+struct Numbered<'a, T> {
+    schema: u64,
+    #[serde(flatten)]
+    content: &'a T,
+}
+
+/// The file's content, or `None` if there is no file.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Reading<Option<T>> {
+    read_within(path, FILE_LIMIT)
+}
+
+pub(super) fn read_within<T: DeserializeOwned>(path: &Path, limit: u64) -> Reading<Option<T>> {
+    let Some(bytes) = read_limited(path, limit)? else { return Ok(None) };
+    match schema(&bytes).reading(path.display())? {
+        ..=SCHEMA => serde_json::from_slice(&bytes).reading(path.display()),
+        newer => Err(from_the_future(newer)).reading(path.display()),
+    }
+}
+
+/// Replaces the file atomically, creating its folder. `content` is a struct or a map.
+pub fn write<T: Serialize>(path: &Path, content: &T) -> Result<()> {
+    if let Ok(Some(old)) = read_limited(path, FILE_LIMIT)
+        && let Ok(newer) = schema(&old)
+        && newer > SCHEMA
+    {
+        let message = format!("{} is left as it is: {}", path.display(), from_the_future(newer));
+        return Err(Error::internal(message).hint("upgrade donedeck"));
+    }
+    let write = || -> io::Result<()> {
+        let mut bytes = serde_json::to_vec(&Numbered { schema: SCHEMA, content })?;
+        bytes.push(b'\n');
+        disk::make_dirs(disk::parent(path))?;
+        disk::replace(path, &bytes, disk::ORDINARY)
+    };
+    write().writing(path)
+}
+
+fn schema(bytes: &[u8]) -> serde_json::Result<u64> {
+    #[derive(Deserialize)]
+    struct Header {
+        schema: u64,
+    }
+    // Our own files open with the number, which saves a pass over a large one.
+    if bytes.starts_with(format!("{{\"schema\":{SCHEMA},").as_bytes()) {
+        return Ok(SCHEMA);
+    }
+    serde_json::from_slice::<Header>(bytes).map(|header| header.schema)
+}
+
+fn from_the_future(schema: u64) -> String {
+    format!("a newer donedeck wrote it (schema {schema})")
+}

@@ -1,0 +1,94 @@
+//! The records of a checkout. Reading them writes nothing; every change goes through [`Locked`].
+
+pub mod archive;
+mod disk;
+mod handover;
+mod history;
+pub mod json;
+mod ledger;
+mod lock;
+mod locked;
+pub mod observation;
+mod questions;
+pub mod rules;
+mod runs;
+mod task;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+
+pub use disk::read_limited;
+pub use handover::{Handover, HandoverFile};
+pub use history::History;
+pub use ledger::{Event, Mark};
+pub use lock::FileLock;
+pub use locked::Locked;
+pub use questions::{AnswerText, QuestionText};
+pub use task::new_task_id;
+
+/// The most bytes of a question or an answer.
+pub const TEXT_LIMIT: u64 = 16 << 10;
+/// The most bytes of a note, of the task record and of the rules file.
+pub const NOTE_LIMIT: u64 = 1 << 20;
+/// The most bytes of the question store, a baseline or an observation.
+pub const FILE_LIMIT: u64 = 64 << 20;
+
+/// Where the records that all checkouts of a repository share are kept.
+pub fn shared_dir(common: &Path) -> PathBuf {
+    common.join("donedeck")
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Store {
+    root: PathBuf,
+    common: PathBuf,
+}
+
+impl Store {
+    /// Both paths are canonical. The checkout at `root` may be gone.
+    pub fn new(root: PathBuf, common: PathBuf) -> Self {
+        Self { root, common }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn state_dir(&self) -> PathBuf {
+        state_dir(&self.root)
+    }
+
+    /// Whether majordomus has the last word on finishing here.
+    pub fn is_governed(&self) -> bool {
+        self.root.join(".ai/manifest.yaml").symlink_metadata().is_ok()
+    }
+
+    /// The folder of the records that majordomus does not know.
+    fn own_dir(&self) -> PathBuf {
+        self.state_dir().join("donedeck")
+    }
+}
+
+fn state_dir(root: &Path) -> PathBuf {
+    root.join(".ai/local/state")
+}
+
+/// Random hex digits, at most 16, for a name that no other process will pick.
+fn random_hex(digits: usize) -> String {
+    let random = getrandom::u64().expect("the system has a source of randomness");
+    format!("{random:016x}")[..digits].to_owned()
+}
+
+/// A time as it opens a file name, so that names sort by age.
+fn name_stamp(time: crate::model::Time) -> String {
+    crate::text::stamp(time).replace(['-', ':'], "")
+}
+
+/// A part of a file name, made of text that may hold anything.
+fn name_part(text: &str) -> String {
+    text.chars().take(120).map(|c| if is_name_char(c) { c } else { '-' }).collect()
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-')
+}

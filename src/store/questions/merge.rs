@@ -1,0 +1,119 @@
+//! Pairs the lines of the store with the records of its safety copy, which gives each question its id.
+//!
+//! The store decides about every line that it has: an unresolved line is open whatever the copy says, because an
+//! old buffer saved over an answer cannot be told from the same text asked again. The copy adds what the store lacks.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use sha2::{Digest, Sha256};
+
+use super::copy::{Record, hex};
+use super::format::{Body, Entry};
+use crate::model::{Answer, Question};
+
+/// The questions of `entries` in their order, then those that only the copy has. `checkout` salts new ids.
+pub fn merge(entries: &mut [Entry<'_>], records: &[Record], checkout: &[u8]) -> Vec<Question> {
+    let mut unpaired = Unpaired::new(records);
+    for entry in entries.iter_mut() {
+        if !unpaired.knows(entry.task, &entry.body.text)
+            && let Some(undated) = entry.undated().filter(|undated| unpaired.knows(entry.task, &undated.text))
+        {
+            entry.body = undated;
+        }
+    }
+    // Known answers are paired first, so that an old one is never taken for the answer to a later asking.
+    let answered: Vec<_> = entries.iter().map(|entry| unpaired.take(entry, has_same_answer)).collect();
+
+    let mut ids = Ids::new(checkout, records.iter().map(|record| record.id.clone()));
+    let mut questions = Vec::with_capacity(entries.len());
+    for (entry, answered) in entries.iter().zip(answered) {
+        let record = answered.or_else(|| unpaired.take(entry, may_have_become));
+        let Body { text, asked_on, answer } = &entry.body;
+        questions.push(Question {
+            id: record.map_or_else(|| ids.next(entry.task, text), |record| record.id.clone()),
+            task: entry.task.to_owned(),
+            text: text.to_string(),
+            asked_on: asked_on.or(record.and_then(|record| record.asked_on)),
+            asked_at: record.and_then(|record| record.asked_at),
+            line: Some(entry.line),
+            answer: answer.as_ref().map(|(text, on)| Answer { text: text.to_string(), on: *on }),
+        });
+    }
+    questions.extend(unpaired.rest().map(Question::from));
+    questions
+}
+
+fn has_same_answer(record: &Record, line: &Body<'_>) -> bool {
+    matches!((&record.answer, &line.answer), (Some((kept, kept_on)), Some((text, on))) if kept == text && kept_on == on)
+}
+
+/// Whether the line is the record's own, perhaps after someone resolved it or reworded its answer.
+fn may_have_become(record: &Record, line: &Body<'_>) -> bool {
+    let same_day = line.asked_on.is_none() || line.asked_on == record.asked_on;
+    match (&record.answer, &line.answer) {
+        (None, None) => true,
+        (None, Some(_)) => same_day,
+        (Some(_), Some(_)) => same_day && !record.shelved,
+        (Some(_), None) => false,
+    }
+}
+
+/// The records that have no line yet, by task and text.
+struct Unpaired<'a> {
+    records: &'a [Record],
+    places: HashMap<&'a str, HashMap<&'a str, VecDeque<usize>>>,
+}
+
+impl<'a> Unpaired<'a> {
+    fn new(records: &'a [Record]) -> Self {
+        let mut places = HashMap::<_, HashMap<_, VecDeque<_>>>::new();
+        for (place, record) in records.iter().enumerate() {
+            places.entry(&*record.task).or_default().entry(&*record.text).or_default().push_back(place);
+        }
+        Self { records, places }
+    }
+
+    fn knows(&self, task: &str, text: &str) -> bool {
+        self.places.get(task).is_some_and(|texts| texts.contains_key(text))
+    }
+
+    fn take(&mut self, entry: &Entry<'_>, fits: fn(&Record, &Body<'_>) -> bool) -> Option<&'a Record> {
+        let places = self.places.get_mut(entry.task)?.get_mut(&*entry.body.text)?;
+        let first = places.iter().position(|&place| fits(&self.records[place], &entry.body))?;
+        places.remove(first).map(|place| &self.records[place])
+    }
+
+    fn rest(self) -> impl Iterator<Item = &'a Record> {
+        let mut places: Vec<_> = self.places.into_values().flat_map(HashMap::into_values).flatten().collect();
+        places.sort_unstable();
+        places.into_iter().map(move |place| &self.records[place])
+    }
+}
+
+/// Hands out ids. Each is a hash of the checkout, the task, the text and the first count that gives an unused one.
+/// The date is left out, since a resolved line may lack it.
+pub struct Ids<'a> {
+    checkout: &'a [u8],
+    used: HashSet<String>,
+    /// How many counts have been tried for a hash of the other three.
+    tried: HashMap<[u8; 32], u64>,
+}
+
+impl<'a> Ids<'a> {
+    pub fn new(checkout: &'a [u8], used: impl Iterator<Item = String>) -> Self {
+        Self { checkout, used: used.collect(), tried: HashMap::new() }
+    }
+
+    pub fn next(&mut self, task: &str, text: &str) -> String {
+        let asked: [u8; 32] = Sha256::digest([self.checkout, task.as_bytes(), text.as_bytes()].join(&0)).into();
+        let count = self.tried.entry(asked).or_default();
+        loop {
+            *count += 1;
+            let hash = Sha256::new().chain_update(asked).chain_update(count.to_be_bytes()).finalize();
+            let id = format!("q-{}", hex(&hash[..3]));
+            if self.used.insert(id.clone()) {
+                return id;
+            }
+        }
+    }
+}
