@@ -1,6 +1,7 @@
 //! The library behind the `donedeck` binary. `docs/architecture.md` shows how the modules fit.
 
 pub mod error;
+pub mod forge;
 pub mod model;
 pub mod store;
 pub mod text;

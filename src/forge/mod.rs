@@ -1,0 +1,25 @@
+//! The only network client: finds the forge behind a remote and observes its open pull requests.
+
+mod address;
+mod cache;
+mod client;
+mod failure;
+mod github_graphql;
+mod gitlab;
+mod headers;
+mod listing;
+mod observe;
+mod rest;
+mod signal;
+mod target;
+mod token;
+mod unattended;
+
+pub use address::{Address, without_credentials};
+pub use cache::Cache;
+pub use client::Client;
+pub use failure::Failure;
+pub use observe::{Observed, Progress, observe};
+pub use target::{Forge, Target};
+pub use token::{Access, TokenSource};
+pub use unattended::run_unattended;
