@@ -1,3 +1,4 @@
 //! Every test of the binary. A file that has no `mod` line here is not run.
 
+mod store;
 pub mod support;

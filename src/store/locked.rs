@@ -27,7 +27,7 @@ impl Store {
     /// Waits for other writers. Read again whatever a change depends on.
     pub fn lock(&self) -> Result<Locked<'_>> {
         let shared = FileLock::acquire(&self.safe_dir().join("lock"));
-        let (local, shared) = if self.root.join(".git").exists() || self.state_dir().exists() {
+        let (local, shared) = if self.is_checkout() || self.state_dir().exists() {
             self.hide_from_git()?;
             (Some(FileLock::acquire(&self.confine(&self.own_dir().join("lock"))?)?), shared.ok())
         } else {

@@ -63,6 +63,10 @@ impl Store {
         self.root.join(".ai/manifest.yaml").symlink_metadata().is_ok()
     }
 
+    fn is_checkout(&self) -> bool {
+        self.root.join(".git").exists()
+    }
+
     /// The folder of the records that majordomus does not know.
     fn own_dir(&self) -> PathBuf {
         self.state_dir().join("donedeck")

@@ -1,10 +1,12 @@
 //! What the tests share: real repositories, the built binary, and patience.
 
+mod limits;
 mod ran;
 mod repo;
 
 use std::time::{Duration, Instant};
 
+use proptest::test_runner::{Config, RngSeed};
 pub use ran::Ran;
 pub use repo::Repo;
 
@@ -19,4 +21,10 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// The settings of a property test: seeded, and quick unless `PROPTEST_CASES` asks for more.
+pub fn seeded(cases: u32) -> Config {
+    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { cases };
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -1,6 +1,8 @@
 //! The safety copy of a checkout's questions, kept in the git directory where nothing that cleans a checkout reaches.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -14,8 +16,8 @@ use crate::store::disk::{self, Writing};
 use crate::store::{FILE_LIMIT, Store, TEXT_LIMIT, json, read_limited, shared_dir};
 
 const COPY: &str = "questions.json";
-/// Names the checkout, so that listing the copies need not parse them.
-const LABEL: &str = "path";
+/// Names the checkout while a question is open there, so that finding those that wait need not parse any copy.
+const WAITING: &str = "waiting";
 /// An entry takes more room as JSON than as a line.
 const COPY_LIMIT: u64 = 8 * FILE_LIMIT;
 
@@ -52,14 +54,18 @@ impl From<&Record> for Question {
 }
 
 impl Store {
-    /// The root of every checkout that has a safety copy, whether or not it still exists.
+    /// The root of every checkout whose safety copy has an open question, whether or not it still exists.
     pub fn with_safety_copy(common: &Path) -> Reading<Vec<PathBuf>> {
-        let mut roots = Vec::new();
+        let mut stores = Vec::new();
         for dir in disk::list(&checkouts_dir(common))? {
-            if let Some(label) = read_limited(&dir.join(LABEL), TEXT_LIMIT)? {
-                roots.push(disk::parent(common).join(OsStr::from_bytes(&label)).components().collect());
-            }
+            let label = read_limited(&dir.join(WAITING), TEXT_LIMIT)?;
+            stores.extend(label.map(|label| Self::labelled(common, &label)));
         }
+        if stores.iter().any(|store| !store.is_checkout()) {
+            let moved = Self::moved_away(common);
+            stores.retain(|store| !moved.contains(store));
+        }
+        let mut roots: Vec<_> = stores.into_iter().map(|store| store.root).collect();
         roots.sort();
         Ok(roots)
     }
@@ -74,7 +80,22 @@ impl Store {
         self.root.strip_prefix(disk::parent(&self.common)).unwrap_or(&self.root).as_os_str().as_bytes()
     }
 
+    pub(super) fn labelled(common: &Path, label: &[u8]) -> Self {
+        Self::new(disk::parent(common).join(OsStr::from_bytes(label)).components().collect(), common.to_owned())
+    }
+
     pub(super) fn read_copy(&self) -> Reading<Vec<Record>> {
+        let mut records = self.moved_from().map_or(Ok(Vec::new()), |before| before.read_own_copy())?;
+        let own = self.read_own_copy()?;
+        if !records.is_empty() {
+            let ids: HashSet<_> = own.iter().map(|record| &record.id).collect();
+            records.retain(|record| !ids.contains(&record.id));
+        }
+        records.extend(own);
+        Ok(records)
+    }
+
+    fn read_own_copy(&self) -> Reading<Vec<Record>> {
         match json::read_within::<Copy<Vec<Record>>>(&self.safe_dir().join(COPY), COPY_LIMIT) {
             Ok(copy) => Ok(copy.map(|copy| copy.entries).unwrap_or_default()),
             Err(unread) => Err(Unread::new(format!("{unread} (it is the safety copy of the questions)"))),
@@ -83,11 +104,15 @@ impl Store {
 
     pub(super) fn write_copy(&self, entries: &[Record]) -> Result<()> {
         let dir = self.safe_dir();
-        let label = dir.join(LABEL);
-        if !label.exists() {
-            disk::make_dirs(&dir).and_then(|()| disk::replace(&label, self.label(), disk::ORDINARY)).writing(&label)?;
+        let (flag, waits) = (dir.join(WAITING), entries.iter().any(|record| record.answer.is_none()));
+        if waits && !flag.exists() {
+            disk::make_dirs(&dir).and_then(|()| disk::replace(&flag, self.label(), disk::ORDINARY)).writing(&flag)?;
         }
-        json::write(&dir.join(COPY), &Copy { entries })
+        json::write(&dir.join(COPY), &Copy { entries })?;
+        if !waits && flag.exists() {
+            fs::remove_file(&flag).writing(&flag)?;
+        }
+        Ok(())
     }
 }
 

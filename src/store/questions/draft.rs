@@ -76,9 +76,10 @@ impl<'a> Draft<'a> {
             original.replace(self.content.as_bytes()).writing(&original.path)?;
         }
         let records: Vec<_> = self.questions.entries.iter().map(Record::from).collect();
+        let store = self.locked.store;
         let copied = match self.copy {
-            Ok(copy) if copy == records => Ok(()),
-            Ok(_) => self.locked.store.write_copy(&records),
+            Ok(copy) if copy == records && store.moved_from().is_none() => Ok(()),
+            Ok(_) => store.write_copy(&records).and_then(|()| self.locked.settle()),
             Err(unread) => Err(unread.into()),
         };
         match copied {

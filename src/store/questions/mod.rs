@@ -4,6 +4,7 @@ mod copy;
 mod draft;
 mod format;
 mod merge;
+mod moving;
 mod wording;
 
 use std::path::PathBuf;

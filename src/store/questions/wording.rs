@@ -28,6 +28,10 @@ impl AnswerText {
     pub fn new(typed: &str) -> Result<Self> {
         accept(typed, "answer").map(Self)
     }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }
 
 fn accept(typed: &str, what: &str) -> Result<String> {
