@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use super::{Done, Questions, Reading, TaskRecord, Time};
 
+/// The folder of a checkout's own records, from its root. Git never sees it.
+pub const LOCAL_DIR: &str = ".ai/local";
+
 /// Where a checkout stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Head {

@@ -2,6 +2,7 @@
 
 mod branch;
 mod checkout;
+mod debt;
 mod event;
 mod pull;
 mod question;
@@ -15,6 +16,7 @@ mod verdict;
 
 pub use branch::*;
 pub use checkout::*;
+pub use debt::*;
 pub use event::*;
 pub use pull::*;
 pub use question::*;

@@ -1,0 +1,44 @@
+//! Dating branches and worktrees by their reflogs, for a start that has no census.
+
+use super::{Ref, Repo, Step, Tree};
+use crate::model::{Age, Reading, Time};
+
+/// When a reflog says that something was created, if it says so.
+#[derive(Clone, Copy, Debug)]
+pub struct Birth(Option<i64>);
+
+impl Birth {
+    fn of(log: &[Step]) -> Self {
+        // `git branch -c` copies the source's whole log, and then notes that it did.
+        let copied = log.iter().filter(|step| step.message.starts_with("Branch: copied"));
+        Self(log.first().into_iter().chain(copied).map(|step| step.seconds).max())
+    }
+
+    pub fn time(self) -> Option<Time> {
+        Time::from_timestamp(self.0?, 0)
+    }
+
+    pub fn age(self, start: Time) -> Age {
+        match self.0 {
+            Some(born) if born >= start.timestamp() => Age::New,
+            Some(_) => Age::Older,
+            None => Age::Unknown,
+        }
+    }
+}
+
+impl Repo {
+    /// The birth of a ref, by its full name.
+    pub fn birth(&self, name: &str) -> Reading<Birth> {
+        Ok(Birth::of(&self.reflog(name)?))
+    }
+
+    pub fn branch_births(&self, branches: &[Ref]) -> Reading<Vec<Birth>> {
+        let names: Vec<_> = branches.iter().map(|branch| format!("refs/heads/{}", branch.name)).collect();
+        self.reflogs(&names, Birth::of)
+    }
+
+    pub fn worktree_births(&self, trees: &[Tree]) -> Reading<Vec<Birth>> {
+        self.reflogs(&trees.iter().map(Tree::head_name).collect::<Vec<_>>(), Birth::of)
+    }
+}

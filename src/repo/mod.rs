@@ -1,0 +1,61 @@
+//! Everything that is read from git. This is the only module that imports gix.
+
+mod baselines;
+mod birth;
+mod cli;
+mod graph;
+mod landed;
+mod objects;
+mod open;
+mod provenance;
+mod refs;
+mod settings;
+mod status;
+mod touched;
+mod trunk;
+mod worktrees;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use baselines::BaselineGlobs;
+pub use birth::Birth;
+pub use cli::without_git_location;
+pub use gix::ObjectId as Id;
+pub use provenance::Provenance;
+pub use refs::{Ref, Step};
+pub use status::{Content, Drift, Status, Watch};
+pub use touched::Touched;
+pub use trunk::Trunk;
+pub use worktrees::Tree;
+
+/// One checkout's view of its repository. It keeps the config that it was opened with, so open it anew to refresh.
+#[derive(Clone)]
+pub struct Repo {
+    gix: Arc<gix::ThreadSafeRepository>,
+    root: PathBuf,
+    git_dir: PathBuf,
+    common: PathBuf,
+    /// gix opens such a repository and finds no refs in it, so they are read through the git program.
+    reftable: bool,
+}
+
+impl Repo {
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder with this checkout's HEAD and index.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    /// The folder that all checkouts share.
+    pub fn common(&self) -> &Path {
+        &self.common
+    }
+
+    fn local(&self) -> gix::Repository {
+        self.gix.to_thread_local()
+    }
+}

@@ -1,0 +1,227 @@
+//! Commits, trees and blobs: looking up a path, comparing two trees, merging three versions.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use gix::bstr::{BString, ByteSlice};
+use gix::merge::blob::{Resolution, builtin_driver};
+use gix::objs::tree::{EntryKind, EntryRef, name_order};
+use gix::objs::{FindExt, FindHeader, TreeRef};
+
+use super::open::chain;
+use super::{Id, Repo};
+use crate::model::{OrUnread, Reading, Time, Unread};
+
+/// The most that is read of one file.
+pub(super) const FILE_LIMIT: u64 = 64 << 20;
+
+/// What a path holds: its mode and its bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Version {
+    pub kind: EntryKind,
+    pub id: Id,
+}
+
+impl Version {
+    pub fn is_file(self) -> bool {
+        matches!(self.kind, EntryKind::Blob | EntryKind::BlobExecutable)
+    }
+}
+
+impl From<&EntryRef<'_>> for Version {
+    fn from(entry: &EntryRef) -> Self {
+        Self { kind: entry.mode.kind(), id: entry.oid.to_owned() }
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind.as_octal_str(), self.id)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Change {
+    pub path: BString,
+    pub before: Option<Version>,
+    pub after: Option<Version>,
+}
+
+/// One thread's access to the object database.
+pub(super) struct Objects {
+    pub gix: gix::Repository,
+}
+
+impl Repo {
+    pub(super) fn objects(&self) -> Objects {
+        let mut gix = self.local();
+        gix.object_cache_size(1 << 20);
+        Objects { gix }
+    }
+
+    pub fn commit_time(&self, commit: Id) -> Reading<Time> {
+        let seconds = self.objects().commit(commit)?.seconds;
+        Time::from_timestamp(seconds, 0).ok_or_else(|| Unread::new(format!("commit {commit} has an impossible date")))
+    }
+
+    /// The bytes of a file in a commit.
+    pub fn file_at(&self, commit: Id, path: &str) -> Reading<Option<Vec<u8>>> {
+        let objects = self.objects();
+        let version = objects.version(objects.tree_of(Some(commit))?, path.as_bytes())?;
+        version.map(|version| objects.blob(version.id, path)).transpose()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Commit {
+    pub tree: Id,
+    pub parents: Vec<Id>,
+    pub seconds: i64,
+}
+
+impl Objects {
+    pub fn commit(&self, id: Id) -> Reading<Commit> {
+        let what = format_args!("commit {}", id.to_hex_with_len(7));
+        if id.kind() != self.gix.object_hash() {
+            return Err("its hash is of another kind than this repository's").reading(what);
+        }
+        let mut buffer = Vec::new();
+        let commit = self.gix.objects.find_commit(&id, &mut buffer).map_err(chain).reading(what)?;
+        let seconds = commit.committer().reading(what)?.seconds();
+        Ok(Commit { tree: commit.tree(), parents: commit.parents().collect(), seconds })
+    }
+
+    /// The tree of a commit, or the empty tree before the first one.
+    pub fn tree_of(&self, commit: Option<Id>) -> Reading<Id> {
+        commit.map_or(Ok(self.empty_tree()), |commit| Ok(self.commit(commit)?.tree))
+    }
+
+    pub fn empty_tree(&self) -> Id {
+        Id::empty_tree(self.gix.object_hash())
+    }
+
+    pub fn tree<'a>(&self, id: Id, buffer: &'a mut Vec<u8>) -> Reading<TreeRef<'a>> {
+        if id.is_empty_tree() {
+            return Ok(TreeRef::empty());
+        }
+        self.gix.objects.find_tree(&id, buffer).map_err(chain).reading(format_args!("tree {}", id.to_hex_with_len(7)))
+    }
+
+    pub fn blob(&self, id: Id, path: impl fmt::Display) -> Reading<Vec<u8>> {
+        let what = format_args!("{path} as committed");
+        if self.size(id).reading(what)? > FILE_LIMIT {
+            return Err("it is larger than 64 MiB").reading(what);
+        }
+        let mut buffer = Vec::new();
+        Ok(self.gix.objects.find_blob(&id, &mut buffer).map_err(chain).reading(what)?.data.to_owned())
+    }
+
+    fn size(&self, id: Id) -> Result<u64, String> {
+        let header = self.gix.objects.try_header(&id).map_err(chain)?;
+        header.map(|header| header.size).ok_or_else(|| format!("object {} is missing", id.to_hex_with_len(7)))
+    }
+
+    /// What a tree holds at a path. A folder is not a version.
+    pub fn version(&self, mut tree: Id, path: &[u8]) -> Reading<Option<Version>> {
+        let mut buffer = Vec::new();
+        let (folders, name) = path.rsplit_once_str("/").unwrap_or((b"", path));
+        for folder in folders.split_str("/").filter(|folder| !folder.is_empty()) {
+            match self.tree(tree, &mut buffer)?.bisect_entry(folder.as_bstr(), true) {
+                Some(entry) => tree = entry.oid.to_owned(),
+                None => return Ok(None),
+            }
+        }
+        Ok(self.tree(tree, &mut buffer)?.bisect_entry(name.as_bstr(), false).as_ref().map(Version::from))
+    }
+
+    /// Every file that differs between two trees.
+    pub fn diff(&self, before: Id, after: Id) -> Reading<Vec<Change>> {
+        self.diff_where(before, after, &|_| true)
+    }
+
+    /// Like [`diff`](Self::diff), but it opens only the folders, and names only the files, that are `wanted`.
+    /// A folder is offered with its trailing `/`.
+    pub fn diff_where(&self, before: Id, after: Id, wanted: &dyn Fn(&[u8]) -> bool) -> Reading<Vec<Change>> {
+        let mut changes = Vec::new();
+        self.diff_below(&mut Vec::new(), before, after, wanted, &mut changes)?;
+        Ok(changes)
+    }
+
+    fn diff_below(
+        &self,
+        path: &mut Vec<u8>,
+        before: Id,
+        after: Id,
+        wanted: &dyn Fn(&[u8]) -> bool,
+        changes: &mut Vec<Change>,
+    ) -> Reading<()> {
+        if before == after {
+            return Ok(());
+        }
+        let mut buffers = (Vec::new(), Vec::new());
+        let (before, after) = (self.tree(before, &mut buffers.0)?, self.tree(after, &mut buffers.1)?);
+        let (mut olds, mut news) = (before.entries.iter().peekable(), after.entries.iter().peekable());
+        let folder = path.len();
+        loop {
+            let order = match (olds.peek(), news.peek()) {
+                (Some(a), Some(b)) => name_order(a.filename, a.mode.is_tree(), b.filename, b.mode.is_tree()),
+                (Some(_), None) => Ordering::Less,
+                (None, _) => Ordering::Greater,
+            };
+            let (old, new) = (olds.next_if(|_| order.is_le()), news.next_if(|_| order.is_ge()));
+            let Some(entry) = old.or(new) else { return Ok(()) };
+            let (before, after) = (old.map(Version::from), new.map(Version::from));
+            if before == after {
+                continue;
+            }
+            path.extend_from_slice(entry.filename);
+            path.extend(entry.mode.is_tree().then_some(b'/'));
+            if wanted(path) {
+                if entry.mode.is_tree() {
+                    let [before, after] = [before, after].map(|side| side.map_or(self.empty_tree(), |side| side.id));
+                    self.diff_below(path, before, after, wanted, changes)?;
+                } else {
+                    changes.push(Change { path: path.as_slice().into(), before, after });
+                }
+            }
+            path.truncate(folder);
+        }
+    }
+
+    /// Whether making the edit `from` → `to` in `onto` gives exactly `result`, without a conflict.
+    pub fn replays(&self, [from, to]: [Option<Version>; 2], onto: Option<Version>, result: Option<Version>) -> Reading<bool> {
+        if let Some(merged) = trivial_merge(from, to, onto) {
+            return Ok(merged == result);
+        }
+        let (Some(from), Some(to), Some(onto), Some(result)) = (from, to, onto, result) else { return Ok(false) };
+        if ![from, to, onto].into_iter().all(Version::is_file)
+            || trivial_merge(from.kind, to.kind, onto.kind) != Some(result.kind)
+        {
+            return Ok(false);
+        }
+        if let Some(merged) = trivial_merge(from.id, to.id, onto.id) {
+            return Ok(merged == result.id);
+        }
+        let [from, to, onto] = [from, to, onto].map(|version| self.blob(version.id, "a file"));
+        let (from, to, onto) = (from?, to?, onto?);
+        if [&from, &to, &onto].into_iter().any(|bytes| is_binary(bytes)) {
+            return Ok(false);
+        }
+        let (mut merged, mut lines) = (Vec::new(), Default::default());
+        let outcome = builtin_driver::text(&mut merged, &mut lines, Default::default(), &onto, &from, &to, Default::default());
+        let id = gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, &merged).reading("a merge")?;
+        Ok(outcome == Resolution::Complete && id == result.id)
+    }
+}
+
+/// The outcome of a merge in which at most one side has something to say.
+fn trivial_merge<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
+    if base == ours || ours == theirs { Some(theirs) } else { (base == theirs).then_some(ours) }
+}
+
+/// How much of a file git looks at to call it binary.
+pub(super) const SNIFF: usize = 8000;
+
+pub(super) fn is_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(SNIFF)].contains(&0)
+}

@@ -1,0 +1,89 @@
+//! Finding and opening a checkout.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{env, fs};
+
+use super::Repo;
+use crate::error::{Error, Result};
+use crate::model::{OrUnread, Reading};
+use crate::text::first_few;
+
+impl Repo {
+    /// Opens the checkout that holds `dir`. `GIT_DIR` and its kin are not consulted: inside a git hook they name
+    /// one checkout, and every other would be read as that one.
+    pub fn discover(dir: &Path) -> Result<Self> {
+        let outside = |why: String| Error::usage(why).hint("run it inside a git checkout, or name one with -C DIR");
+        let dir = fs::canonicalize(dir).map_err(|cause| outside(format!("cannot enter {}: {cause}", dir.display())))?;
+        let is_bare = |dir: &Path| !dir.ends_with(".git") && dir.join("HEAD").is_file() && dir.join("objects").is_dir();
+        let top = dir.ancestors().find(|dir| dir.join(".git").symlink_metadata().is_ok());
+        let top = top.or_else(|| dir.ancestors().find(|dir| is_bare(dir)));
+        let top = top.ok_or_else(|| outside(format!("{} is not a git repository, nor inside one", dir.display())))?;
+        let location = if is_bare(top) && !top.join(".git").exists() { top.to_owned() } else { top.join(".git") };
+        let repo = Self::open(&location, top)
+            .map_err(|why| Error::usage(why.to_string()).hint("see what `git status` says there"))?;
+
+        if repo.git_dir == repo.common && repo.is_bare() {
+            let paths: Vec<_> = repo.worktrees()?.iter().map(|tree| tree.path.display().to_string()).collect();
+            let hint = match paths.as_slice() {
+                [] => "add one with `git worktree add DIR`".to_owned(),
+                paths => format!("use one of its worktrees: {}", first_few(paths)),
+            };
+            return Err(Error::usage(format!("{} is a bare repository, with no working tree", top.display())).hint(hint));
+        }
+        let holds_dir = |path: &Path| dir.starts_with(path) && !top.starts_with(path);
+        if dir != top
+            && let Some(lost) = repo.worktrees().unwrap_or_default().iter().find(|tree| holds_dir(&tree.path))
+        {
+            return Err(Error::usage(format!("the worktree {} has lost its .git file", lost.path.display()))
+                .hint("`git worktree repair` in the main checkout puts it back"));
+        }
+        Ok(repo)
+    }
+
+    /// Opens exactly the checkout at `root`, and never one above it.
+    pub fn at(root: &Path) -> Reading<Self> {
+        Self::open(&root.join(".git"), root)
+    }
+
+    /// Opens only what all checkouts share, on behalf of one that may be gone.
+    pub fn shared(common: &Path, root: &Path) -> Reading<Self> {
+        Self::open(common, root)
+    }
+
+    fn open(location: &Path, root: &Path) -> Reading<Self> {
+        let what = format!("the repository at {}", root.display());
+        // gix asks for the current folder, which may be a checkout that was removed under us.
+        if env::current_dir().is_err() {
+            env::set_current_dir("/").reading(&what)?;
+        }
+        let options = gix::open::Options::default()
+            .open_path_as_is(true)
+            .bail_if_untrusted(true)
+            .config_overrides(["core.safecrlf=false"]);
+        let mut gix = gix::ThreadSafeRepository::open_opts(location, options).map_err(chain).reading(&what)?;
+        gix.work_tree = Some(root.to_owned());
+        let local = gix.to_thread_local();
+        Ok(Self {
+            root: root.to_owned(),
+            git_dir: fs::canonicalize(local.git_dir()).reading(&what)?,
+            common: fs::canonicalize(local.common_dir()).reading(&what)?,
+            reftable: local.config_snapshot().string("extensions.refStorage").is_some_and(|kind| kind == "reftable"),
+            gix: Arc::new(gix),
+        })
+    }
+
+    /// Whether the repository has no main working tree. It may still have linked ones.
+    pub(super) fn is_bare(&self) -> bool {
+        self.flag("core.bare")
+    }
+
+    pub(super) fn flag(&self, key: &str) -> bool {
+        self.local().config_snapshot().boolean(key).unwrap_or(false)
+    }
+}
+
+/// A gix error with its causes, on one line.
+pub(super) fn chain(error: gix::Error) -> String {
+    format!("{error:#}")
+}

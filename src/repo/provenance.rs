@@ -1,0 +1,174 @@
+//! Which of the changes since the start came from the trunk, and which are the task's. HEAD's reflog tells.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gix::bstr::BString;
+use gix::hashtable::HashSet;
+
+use super::graph::Graph;
+use super::objects::{Change, Objects, Version};
+use super::{Id, Repo, Step, Trunk};
+use crate::model::{Reading, Time};
+
+/// The committed history between the start and HEAD.
+pub struct Provenance {
+    /// From the start commit to HEAD.
+    pub(super) committed: BTreeMap<BString, Change>,
+    arrivals: Vec<Arrival>,
+    /// Paths that a commit of the task changed. They stay its own after that commit lands.
+    own: BTreeSet<BString>,
+}
+
+/// A state of the trunk that came into this checkout.
+struct Arrival {
+    /// The tree that it shares with the start.
+    base: Id,
+    tree: Id,
+    /// HEAD was switched or reset to the trunk, leaving behind what the start commit had beyond it.
+    replaced_start: bool,
+}
+
+impl Repo {
+    pub fn provenance(&self, start: Option<Id>, at: Option<Time>, head: Option<Id>, trunk: Option<&Trunk>) -> Reading<Provenance> {
+        let mut graph = self.graph()?;
+        let objects = &graph.objects;
+        let committed = objects.diff(objects.tree_of(start)?, objects.tree_of(head)?)?;
+        let committed = committed.into_iter().map(|change| (change.path.clone(), change)).collect();
+        let mut provenance = Provenance { committed, arrivals: Vec::new(), own: BTreeSet::new() };
+        if let (Some(start), Some(at), Some(head), Some(trunk)) = (start, at, head, trunk) {
+            // Where history cannot be traced, nothing is put down to the trunk and every change counts.
+            (provenance.arrivals, provenance.own) = self.trace(&mut graph, start, at, head, trunk).unwrap_or_default();
+        }
+        Ok(provenance)
+    }
+
+    fn trace(&self, graph: &mut Graph, start: Id, at: Time, head: Id, trunk: &Trunk) -> Reading<(Vec<Arrival>, BTreeSet<BString>)> {
+        let merging = self.tip("MERGE_HEAD")?;
+        if head == start && merging.is_none() {
+            return Ok(Default::default());
+        }
+        let log = self.reflog("HEAD")?;
+        let steps = steps_since(&log, start, at);
+        if steps.iter().all(Step::is_commit) && merging.is_none() {
+            return Ok(Default::default());
+        }
+
+        let timeline = Timeline::read(self, trunk)?;
+        let (mut own, mut received, mut replaced_start) = (HashSet::default(), Vec::new(), false);
+        for step in steps.iter().filter(|step| !is_rebased_copy(step)) {
+            let held = timeline.held_at(graph, step, trunk)?;
+            let hidden: Vec<Id> = held.iter().copied().chain(step.old).chain([start]).collect();
+            own.extend(graph.range(step.new, &hidden)?);
+            if !step.is_commit() || graph.commit(step.new)?.parents.len() > 1 {
+                let shared = graph.merge_base(step.new, &held)?;
+                let moved = step.message.starts_with("checkout:") || step.message.starts_with("reset:");
+                replaced_start |= moved && shared == Some(step.new);
+                received.extend(shared);
+            }
+        }
+
+        let mut arrived = vec![graph.merge_base(head, &received)?];
+        if let Some(merging) = merging {
+            arrived.push(graph.merge_base(merging, &trunk.tips())?);
+        }
+        let mut arrivals = Vec::new();
+        for commit in arrived.into_iter().flatten() {
+            let base = graph.merge_base(start, &[commit])?;
+            arrivals.push(Arrival { base: graph.objects.tree_of(base)?, tree: graph.commit(commit)?.tree, replaced_start });
+        }
+        let mut paths = BTreeSet::new();
+        for id in own {
+            let commit = graph.commit(id)?;
+            if commit.parents.len() <= 1 {
+                let before = graph.tree_before(&commit)?;
+                paths.extend(graph.objects.diff(before, commit.tree)?.into_iter().map(|change| change.path));
+            }
+        }
+        Ok((arrivals, paths))
+    }
+}
+
+impl Provenance {
+    /// Whether the trunk's changes alone explain how a file got from `then` to `now`.
+    pub(super) fn is_from_trunk(&self, objects: &Objects, path: &BString, then: Option<Version>, now: Option<Version>) -> Reading<bool> {
+        for arrival in self.arrivals_for(path) {
+            let edit = [objects.version(arrival.base, path)?, objects.version(arrival.tree, path)?];
+            if (arrival.replaced_start && now == edit[1]) || objects.replays(edit, then, now)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The trunk's versions of a file that came here, unless the task's own changes may be in them.
+    pub(super) fn trunk_versions(&self, objects: &Objects, path: &BString) -> Reading<Vec<Version>> {
+        self.arrivals_for(path).filter_map(|arrival| objects.version(arrival.tree, path).transpose()).collect()
+    }
+
+    pub(super) fn has_arrivals(&self) -> bool {
+        !self.arrivals.is_empty()
+    }
+
+    fn arrivals_for(&self, path: &BString) -> impl Iterator<Item = &Arrival> {
+        let theirs = !self.own.contains(path);
+        self.arrivals.iter().filter(move |_| theirs)
+    }
+}
+
+/// The steps since HEAD stood at the start commit; none if the log does not reach back that far.
+/// A date can be forged, so it only serves to choose among several visits to that commit.
+fn steps_since(log: &[Step], start: Id, at: Time) -> &[Step] {
+    let mut departures = (0..log.len()).filter(|&place| log[place].old == Some(start));
+    let last = departures.clone().next_back();
+    departures.find(|&place| log[place].seconds >= at.timestamp()).or(last).map_or(&[], |place| &log[place..])
+}
+
+/// A rebase copies commits, whose originals are in the log already if they are the task's.
+fn is_rebased_copy(step: &Step) -> bool {
+    let action = step.message.split(':').next().unwrap_or_default();
+    ["(pick)", "(continue)", "(reword)", "(edit)", "(squash)", "(fixup)", "(finish)"].iter().any(|kind| action.ends_with(kind))
+}
+
+/// Each value that the trunk's refs have had, oldest first, with the time that it was set.
+struct Timeline(Vec<Vec<(i64, Id)>>);
+
+impl Timeline {
+    fn read(repo: &Repo, trunk: &Trunk) -> Reading<Self> {
+        let values = |found: &super::Ref| {
+            let log = repo.reflog(&found.name)?;
+            let first = log.first().map_or(Some(found.tip), |step| step.old).map(|id| (i64::MIN, id));
+            Ok(first.into_iter().chain(log.iter().map(|step| (step.seconds, step.new))).collect())
+        };
+        trunk.refs.iter().map(values).collect::<Reading<_>>().map(Self)
+    }
+
+    /// Where the trunk stood when a step was taken. Within one second the dates do not tell whether a commit was made
+    /// here and then landed, or landed and then came here, so the kind of step decides.
+    fn held_at(&self, graph: &mut Graph, step: &Step, trunk: &Trunk) -> Reading<Vec<Id>> {
+        let own = match graph.commit(step.new)?.parents[..] {
+            [_, merged] if merges_other_branch(step, trunk) && !step.message.ends_with("Fast-forward") => Some(merged),
+            _ if step.is_commit() || step.message.contains(": Merge made by") => Some(step.new),
+            _ => merges_other_branch(step, trunk).then_some(step.new),
+        };
+        let mut held = Vec::new();
+        for values in &self.0 {
+            for &(_, value) in values.iter().rev().filter(|(seconds, _)| *seconds <= step.seconds) {
+                if own.map_or(Ok(true), |own| graph.range(own, &[value]).map(|beyond| !beyond.is_empty()))? {
+                    held.push(value);
+                    break;
+                }
+            }
+        }
+        Ok(held)
+    }
+}
+
+/// Whether a step is `merge <branch>` or `pull <remote> <branch>` for a branch that is not the trunk.
+fn merges_other_branch(step: &Step, trunk: &Trunk) -> bool {
+    let command = step.message.split([':', '(']).next().unwrap_or_default();
+    let words: Vec<_> = command.split_whitespace().filter(|word| !word.starts_with('-')).collect();
+    let (["merge", names @ ..] | ["pull", _, names @ ..]) = words.as_slice() else { return false };
+    // `FETCH_HEAD`, `@{u}` and a bare hash may be either, and are left to the dates.
+    let is_branch = |name: &str| name != "FETCH_HEAD" && !name.contains("@{") && Repo::id(name).is_err();
+    names.iter().any(|name| is_branch(name) && !trunk.is_named(name))
+}

@@ -1,0 +1,186 @@
+//! The raw lists of refs and reflogs, from files or from a reftable. All logic above them exists once.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use gix::bstr::ByteSlice;
+use gix::refs::Target;
+
+use super::open::chain;
+use super::{Id, Repo};
+use crate::model::{Head, OrUnread, Reading, Unread};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ref {
+    /// Without the prefix that was listed.
+    pub name: String,
+    pub tip: Id,
+}
+
+/// One line of a reflog.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// `None` where the ref was born.
+    pub old: Option<Id>,
+    pub new: Id,
+    pub seconds: i64,
+    pub message: String,
+}
+
+impl Step {
+    /// Whether this step made a commit of its own, as opposed to moving to one or copying one in a rebase.
+    pub fn is_commit(&self) -> bool {
+        let verb = self.message.split([' ', ':']).next();
+        matches!(verb, Some("commit" | "cherry-pick" | "revert" | "am"))
+    }
+}
+
+impl Repo {
+    pub fn head(&self) -> Reading<Head> {
+        self.head_named("HEAD")
+    }
+
+    /// Reads `HEAD`, `main-worktree/HEAD` or `worktrees/<id>/HEAD`.
+    pub(super) fn head_named(&self, name: &str) -> Reading<Head> {
+        let (branch, commit) = match self.points_at(name)? {
+            Some(target) => (target.strip_prefix("refs/heads/").map(str::to_owned), self.tip(&target)?),
+            None => (None, Some(self.tip(name)?.ok_or_else(|| Unread::new(format!("{name} is missing")))?)),
+        };
+        Ok(Head { branch, commit: commit.map(|id| id.to_string()) })
+    }
+
+    /// The commit of a ref, by its full name.
+    pub fn tip(&self, name: &str) -> Reading<Option<Id>> {
+        if self.reftable {
+            return self.query(&["rev-parse", "-q", "--verify", name])?.as_deref().map(Self::id).transpose();
+        }
+        let mut name = name.to_owned();
+        // git follows five symbolic refs at most.
+        for _ in 0..=5 {
+            match self.target(&name)? {
+                None => return Ok(None),
+                Some(Target::Object(id)) => return Ok(Some(id)),
+                Some(Target::Symbolic(next)) => name = next.to_string(),
+            }
+        }
+        Err(Unread::new(format!("{name} is part of a loop of symbolic refs")))
+    }
+
+    /// The ref that a symbolic ref names; `None` for any other.
+    pub(super) fn points_at(&self, name: &str) -> Reading<Option<String>> {
+        if self.reftable {
+            return self.query(&["symbolic-ref", "-q", name]);
+        }
+        Ok(self.target(name)?.and_then(|target| target.try_name().map(ToString::to_string)))
+    }
+
+    fn target(&self, name: &str) -> Reading<Option<Target>> {
+        let Ok(name) = <&gix::refs::PartialNameRef>::try_from(name) else { return Ok(None) };
+        let found = self.gix.refs.try_find(name).map_err(chain).reading(name.as_bstr())?;
+        // gix takes a ref that it cannot open for one that does not exist, which would read as an unborn branch.
+        let loose = self.common.join(name.as_bstr().to_str_lossy().as_ref());
+        if found.is_none() && loose.symlink_metadata().is_ok_and(|file| !file.is_dir()) {
+            return Err(Unread::new(format!("cannot read {}", name.as_bstr())));
+        }
+        Ok(found.map(|found| found.target))
+    }
+
+    /// The local branches, by name.
+    pub fn branches(&self) -> Reading<Vec<Ref>> {
+        self.refs_under("refs/heads/")
+    }
+
+    /// The refs below a prefix that ends in `/`, by name. Symbolic ones are aliases, and are left out.
+    pub fn refs_under(&self, prefix: &str) -> Reading<Vec<Ref>> {
+        let named = |name: &[u8], tip| Ref { name: String::from_utf8_lossy(&name[prefix.len()..]).into_owned(), tip };
+        let mut refs = Vec::new();
+        if self.reftable {
+            for line in self.run(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", prefix])?.lines() {
+                if let [tip, name] = line.fields_with(|c| c == ' ').collect::<Vec<_>>()[..] {
+                    refs.push(named(name, Id::from_hex(tip).reading(prefix)?));
+                }
+            }
+        } else {
+            let store = self.gix.refs.iter().map_err(chain).reading(prefix)?;
+            for found in store.prefixed(prefix.try_into().reading(prefix)?).reading(prefix)? {
+                let found = found.map_err(chain).reading(prefix)?;
+                if let Target::Object(tip) = found.target {
+                    refs.push(named(found.name.as_bstr(), tip));
+                }
+            }
+        }
+        refs.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(refs)
+    }
+
+    /// The commit that a revision names, in any of git's spellings.
+    pub fn resolve(&self, revision: &str) -> Reading<Option<Id>> {
+        let commit = format!("{revision}^{{commit}}");
+        let found = self.query(&["rev-parse", "-q", "--verify", "--end-of-options", &commit])?;
+        found.as_deref().map(Self::id).transpose()
+    }
+
+    pub fn id(hash: &str) -> Reading<Id> {
+        Id::from_hex(hash.as_bytes()).map_err(|_| Unread::new(format!("{hash:?} is not a full commit hash")))
+    }
+
+    /// One reflog, oldest step first; empty if there is none.
+    pub fn reflog(&self, name: &str) -> Reading<Vec<Step>> {
+        Ok(self.reflogs(&[name.to_owned()], <[Step]>::to_vec)?.remove(0))
+    }
+
+    /// What `digest` makes of each named reflog.
+    pub(super) fn reflogs<T>(&self, names: &[String], digest: impl Fn(&[Step]) -> T) -> Reading<Vec<T>> {
+        if self.reftable {
+            let logs = self.reftable_logs(names)?;
+            return Ok(names.iter().map(|name| digest(logs.get(name).map_or(&[], Vec::as_slice))).collect());
+        }
+        names.iter().map(|name| Ok(digest(&self.file_log(name)?))).collect()
+    }
+
+    fn file_log(&self, name: &str) -> Reading<Vec<Step>> {
+        let what = format_args!("the reflog of {name}");
+        let bytes = match fs::read(self.log_path(name)) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            read => read.reading(what)?,
+        };
+        let step = |line: gix::refs::file::log::LineRef| Step {
+            old: Some(line.previous_oid()).filter(|id| !id.is_null()),
+            new: line.new_oid(),
+            seconds: line.signature.seconds(),
+            message: line.message.to_str_lossy().into_owned(),
+        };
+        gix::refs::file::log::iter::forward(&bytes).map(|line| line.map(step).reading(what)).collect()
+    }
+
+    fn log_path(&self, name: &str) -> PathBuf {
+        match name.strip_suffix("HEAD").filter(|_| !name.starts_with("refs/")) {
+            Some("") => self.git_dir.join("logs/HEAD"),
+            Some("main-worktree/") => self.common.join("logs/HEAD"),
+            Some(worktree) => self.common.join(worktree).join("logs/HEAD"),
+            None => self.common.join("logs").join(name),
+        }
+    }
+
+    fn reftable_logs(&self, names: &[String]) -> Reading<HashMap<String, Vec<Step>>> {
+        let mut logs = HashMap::<String, Vec<Step>>::new();
+        if names.is_empty() {
+            return Ok(logs);
+        }
+        let log = ["log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gD %gs", "--ignore-missing", "--stdin"];
+        let printed = self.run_with_input(&log, &(names.join("\n") + "\n"))?;
+        for line in printed.to_str_lossy().lines().rev() {
+            let fields = line.split_once(' ').and_then(|(new, rest)| {
+                let (name, rest) = rest.split_once("@{")?;
+                let (seconds, message) = rest.split_once('}')?;
+                Some((new, name, seconds.parse().ok()?, message.trim_start()))
+            });
+            let (new, name, seconds, message) = fields.ok_or_else(|| Unread::new("git printed an odd reflog line"))?;
+            let steps = logs.entry(name.to_owned()).or_default();
+            let old = steps.last().map(|step| step.new);
+            steps.push(Step { old, new: Self::id(new)?, seconds, message: message.to_owned() });
+        }
+        Ok(logs)
+    }
+}

@@ -1,0 +1,115 @@
+//! The index: loading it, walking it folder by folder, and comparing it with HEAD.
+
+use std::collections::{BTreeMap, HashMap};
+
+use gix::bstr::{BString, ByteSlice};
+use gix::index::entry::{Flags, Mode, Stat};
+use gix::index::{Entry, State, extension};
+
+use crate::model::{OrUnread, Reading};
+use crate::repo::objects::{Objects, Version};
+use crate::repo::open::chain;
+use crate::repo::{Id, Repo};
+
+pub fn load(repo: &Repo, objects: &Objects) -> Reading<State> {
+    // Like git, this trusts the structure and skips the checksum, which costs more than all the rest.
+    let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
+    let file = gix::index::File::at_or_default(repo.git_dir.join("index"), objects.gix.object_hash(), true, options);
+    let mut index = State::from(file.map_err(chain).reading("the index")?);
+    if index.is_sparse() {
+        expand(&mut index, objects)?;
+    }
+    Ok(index)
+}
+
+/// A sparse index has one entry for a whole folder outside the cone, and a file can appear there all the same.
+fn expand(index: &mut State, objects: &Objects) -> Reading<()> {
+    let folders = index.entries().iter().filter(|entry| entry.mode.is_sparse());
+    let folders: Vec<_> = folders.map(|entry| (entry.path(index).to_owned(), entry.id)).collect();
+    index.remove_entries(|_, _, entry| entry.mode.is_sparse());
+    for (folder, tree) in folders {
+        for file in objects.diff(objects.empty_tree(), tree)? {
+            let Some(version) = file.after else { continue };
+            let (path, mode) = ([&folder[..], &file.path].concat(), gix::objs::tree::EntryMode::from(version.kind));
+            index.dangerously_push_entry(Stat::default(), version.id, Flags::SKIP_WORKTREE, Mode::from(mode), path.as_bstr());
+        }
+    }
+    index.sort_entries();
+    Ok(())
+}
+
+/// What an entry would be committed as; `None` for one side of a conflict or a mere intent to add.
+pub fn version(entry: &Entry) -> Option<Version> {
+    let settled = entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD);
+    Some(Version { kind: entry.mode.to_tree_entry_mode().filter(|_| settled)?.kind(), id: entry.id })
+}
+
+/// A file or a folder directly inside a folder of the index.
+pub struct Child<'a> {
+    /// From the root, with no trailing `/`.
+    pub path: &'a [u8],
+    pub name: &'a [u8],
+    pub is_folder: bool,
+    /// All entries below a folder, or the stages of a file.
+    pub entries: &'a [Entry],
+}
+
+/// Splits the entries of one folder, whose path takes `prefix` bytes with its `/`, into its children, in git's order.
+pub fn children<'a>(index: &'a State, mut entries: &'a [Entry], prefix: usize) -> impl Iterator<Item = Child<'a>> {
+    std::iter::from_fn(move || {
+        let first = entries.first()?.path(index).as_bytes();
+        let slash = first.get(prefix..)?.find_byte(b'/').map(|slash| prefix + slash);
+        let count = match slash {
+            Some(slash) => entries.partition_point(|entry| entry.path(index).starts_with(&first[..=slash])),
+            None => entries.iter().take_while(|entry| entry.path(index) == first).count(),
+        };
+        let path = &first[..slash.unwrap_or(first.len())];
+        let entries = entries.split_off(..count.max(1))?;
+        Some(Child { path, name: &path[prefix..], is_folder: slash.is_some(), entries })
+    })
+}
+
+/// Each path at which the index differs from a tree, with the tree's version.
+pub fn staged(objects: &Objects, index: &State, tree: Id) -> Reading<BTreeMap<BString, Option<Version>>> {
+    let mut comparison = Comparison { objects, index, staged: BTreeMap::new() };
+    comparison.folder(b"", tree, index.entries(), index.tree())?;
+    Ok(comparison.staged)
+}
+
+struct Comparison<'a> {
+    objects: &'a Objects,
+    index: &'a State,
+    staged: BTreeMap<BString, Option<Version>>,
+}
+
+impl Comparison<'_> {
+    fn folder(&mut self, prefix: &[u8], tree: Id, entries: &[Entry], cached: Option<&extension::Tree>) -> Reading<()> {
+        // The index remembers the tree of each folder in which nothing was staged since.
+        if cached.is_some_and(|cached| cached.num_entries.is_some() && cached.id == tree) {
+            return Ok(());
+        }
+        let mut buffer = Vec::new();
+        let tree = self.objects.tree(tree, &mut buffer)?;
+        let committed = tree.entries.iter().map(|entry| ((entry.filename.as_bytes(), entry.mode.is_tree()), entry.into()));
+        let mut committed: HashMap<_, Version> = committed.collect();
+        let cached: HashMap<_, _> = cached.iter().flat_map(|cached| &cached.children).map(|it| (&it.name[..], it)).collect();
+
+        for child in children(self.index, entries, prefix.len()) {
+            let version = committed.remove(&(child.name, child.is_folder));
+            if child.is_folder {
+                let tree = version.map_or(self.objects.empty_tree(), |version| version.id);
+                self.folder(&[child.path, b"/"].concat(), tree, child.entries, cached.get(child.name).copied())?;
+            } else if version.is_none() || version != self::version(&child.entries[0]) {
+                self.staged.insert(child.path.into(), version);
+            }
+        }
+        for ((name, is_folder), version) in committed {
+            if is_folder {
+                self.folder(&[prefix, name, b"/"].concat(), version.id, &[], None)?;
+            } else {
+                self.staged.insert([prefix, name].concat().into(), Some(version));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! How the working tree differs from HEAD: the one pass that every reading of files shares.
+//!
+//! It differs from `git status -uall` on purpose in two ways. Nothing can hide a change, neither an index flag nor a
+//! setting, and a worktree nested in the checkout is not one of its files.
+
+mod content;
+mod index;
+mod listing;
+mod sweep;
+mod tools;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use gix::bstr::{BString, ByteSlice};
+use gix::objs::tree::EntryKind;
+
+pub use content::{Content, Drift};
+use sweep::{Found, Sweep, Until};
+pub(super) use tools::Toolbox;
+
+use super::objects::Version;
+use super::{Id, Repo};
+use crate::model::Reading;
+
+/// Told of folders as a pass meets them, so that whoever watches them misses nothing in between.
+pub trait Watch: Sync {
+    /// Called before the folder is listed.
+    fn enter(&self, folder: &Path);
+    fn ignored(&self, folder: &Path);
+}
+
+pub struct Status {
+    repo: Repo,
+    index: gix::index::State,
+    head: Option<Id>,
+    head_tree: Id,
+    /// Where the index differs from HEAD, with HEAD's version.
+    staged: BTreeMap<BString, Option<Version>>,
+    found: Found,
+}
+
+/// A path whose working file differs from the index. An untracked file may be huge, so it is hashed on demand.
+type Edit = OnceLock<Reading<Option<Version>>>;
+
+pub(super) fn os_path(path: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(path))
+}
+
+impl Repo {
+    pub fn status(&self, watch: Option<&dyn Watch>) -> Reading<Status> {
+        Status::take(self, Until::TheEnd, watch)
+    }
+
+    /// Stops at the first change.
+    pub fn is_dirty(&self) -> Reading<bool> {
+        Ok(Status::take(self, Until::AChange, None)?.is_dirty())
+    }
+}
+
+impl Status {
+    fn take(repo: &Repo, until: Until, watch: Option<&dyn Watch>) -> Reading<Self> {
+        let objects = repo.objects();
+        let head = repo.head()?.commit.as_deref().map(Repo::id).transpose()?;
+        let head_tree = objects.tree_of(head)?;
+        let index = index::load(repo, &objects)?;
+        let staged = index::staged(&objects, &index, head_tree)?;
+        let found = match until {
+            Until::AChange if !staged.is_empty() => Found::default(),
+            _ => Sweep::new(repo, &index, until, watch)?.over(&[BString::default()])?,
+        };
+        Ok(Self { repo: repo.clone(), index, head, head_tree, staged, found })
+    }
+
+    /// Reads only these paths again, each with all that lies below it. Says whether they can matter at all.
+    pub fn refresh(&mut self, paths: &BTreeSet<PathBuf>, watch: Option<&dyn Watch>) -> Reading<bool> {
+        let mut roots: Vec<BString> = paths.iter().map(|path| self.affected_by(path)).collect();
+        roots.sort_by(|a, b| os_path(a).cmp(os_path(b)));
+        roots.dedup_by(|below, above| os_path(below).starts_with(os_path(above)));
+        let found = Sweep::new(&self.repo, &self.index, Until::TheEnd, watch)?.over(&roots)?;
+        let forgot = roots.iter().filter(|root| self.found.forget(root)).count();
+        let matters = forgot > 0 || !found.edits.is_empty() || !found.nested.is_empty();
+        self.found.absorb(found);
+        Ok(matters)
+    }
+
+    /// The smallest path whose reading takes in a change at `path`.
+    fn affected_by(&self, path: &Path) -> BString {
+        let mut affected = PathBuf::new();
+        for name in path {
+            let folder = self.repo.root.join(&affected);
+            let is_plain_folder = || folder.symlink_metadata().is_ok_and(|it| it.is_dir()) && !folder.join(".git").exists();
+            let governs_folder = [".git", ".gitignore", ".gitattributes"].iter().any(|special| name == *special);
+            if governs_folder || (!affected.as_os_str().is_empty() && !is_plain_folder()) {
+                break;
+            }
+            affected.push(name);
+        }
+        affected.as_os_str().as_bytes().into()
+    }
+
+    /// Whether this was taken against the given commit, so that [`refresh`](Self::refresh) can keep it current.
+    pub fn is_against(&self, head: Option<Id>) -> bool {
+        self.head == head
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        self.changed_paths().next().is_some()
+    }
+
+    /// Every staged, unstaged or untracked path.
+    pub fn changed(&self) -> Vec<String> {
+        self.changed_paths().collect::<BTreeSet<_>>().into_iter().map(ToString::to_string).collect()
+    }
+
+    /// Ignored files, and ignored folders with a trailing `/`.
+    pub fn ignored(&self) -> Vec<String> {
+        self.found.ignored.keys().map(ToString::to_string).collect()
+    }
+
+    /// The mode and hash of each changed file, as a census records them.
+    pub fn fingerprints(&self) -> Reading<BTreeMap<String, Option<String>>> {
+        let versions = self.changed_versions()?.into_iter();
+        Ok(versions.map(|(path, version)| (path.to_string(), version.map(|version| version.to_string()))).collect())
+    }
+
+    /// Drops untracked files, as if they were not there.
+    pub fn overlook(&mut self, paths: &[String]) {
+        for path in paths.iter().map(|path| BString::from(path.as_str())) {
+            if self.is_untracked(&path) {
+                self.found.forget(&path);
+            }
+        }
+    }
+
+    pub(super) fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    pub(super) fn tools(&self) -> Toolbox<'_> {
+        Toolbox::new(&self.repo, &self.index)
+    }
+
+    pub(super) fn changed_paths(&self) -> impl Iterator<Item = &BString> {
+        self.staged.keys().chain(self.found.edits.keys())
+    }
+
+    pub(super) fn is_untracked(&self, path: &BString) -> bool {
+        self.found.edits.contains_key(path) && self.index.entry_range(path.as_bstr()).is_none()
+    }
+
+    pub(super) fn version_in_head(&self, path: &BString) -> Option<Version> {
+        self.staged.get(path).copied().unwrap_or_else(|| self.version_in_index(path))
+    }
+
+    /// The index's version, unless the working tree has another.
+    pub(super) fn version_if_unedited(&self, path: &BString) -> Option<Version> {
+        self.version_in_index(path).filter(|_| !self.found.edits.contains_key(path))
+    }
+
+    fn version_in_index(&self, path: &BString) -> Option<Version> {
+        self.index.entry_by_path(path.as_bstr()).and_then(index::version)
+    }
+
+    /// What the working tree holds at a path.
+    pub(super) fn version(&self, path: &BString, tools: &Toolbox) -> Reading<Option<Version>> {
+        let Some(edit) = self.found.edits.get(path) else { return Ok(self.version_in_index(path)) };
+        let hash = || match self.found.nested.get(path) {
+            Some(nested) => {
+                let clean_head = nested.head.filter(|_| !nested.is_dirty());
+                let id = clean_head.map_or_else(|| nested.content().map(|content| content.id), Ok)?;
+                Ok(Some(Version { kind: EntryKind::Commit, id }))
+            }
+            None => tools.hash(path, None),
+        };
+        edit.get_or_init(hash).clone()
+    }
+}

@@ -1,0 +1,272 @@
+//! Compares the working tree with the index, each folder listed and statted in one visit, on all cores.
+
+use std::collections::BTreeMap;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
+
+use gix::bstr::{BString, ByteSlice};
+use gix::index::entry::{Flags, Mode, stat};
+use gix::index::{Entry, State};
+use gix::objs::tree::name_order;
+use rayon::prelude::*;
+use rustix::fs::{CWD, FileType};
+
+use super::index::{self, Child};
+use super::{Edit, Status, Toolbox, Watch, listing, os_path};
+use crate::model::{LOCAL_DIR, OrUnread, Reading, Unread};
+use crate::repo::Repo;
+use crate::sync::locked;
+
+/// Everything counts, whatever `core.trustCtime` and `core.checkStat` say. A false alarm only costs a hash.
+const STRICT: stat::Options = stat::Options { trust_ctime: true, check_stat: true, use_nsec: true, use_stdev: false };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    AChange,
+    TheEnd,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub edits: BTreeMap<BString, Edit>,
+    /// Submodules and other repositories inside the checkout, changed or not.
+    pub nested: BTreeMap<BString, Status>,
+    pub ignored: BTreeMap<BString, ()>,
+}
+
+impl Found {
+    /// Drops what is known of a path and all below it. Says whether any of that was content.
+    pub fn forget(&mut self, path: &BString) -> bool {
+        forget(&mut self.ignored, path);
+        forget(&mut self.edits, path) | forget(&mut self.nested, path)
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.edits.extend(other.edits);
+        self.nested.extend(other.nested);
+        self.ignored.extend(other.ignored);
+    }
+}
+
+fn forget<T>(map: &mut BTreeMap<BString, T>, path: &BString) -> bool {
+    let before = map.len();
+    if path.is_empty() {
+        map.clear();
+    }
+    map.remove(path);
+    // `0` is the byte after `/`.
+    let [from, to] = [b"/", b"0"].map(|end| BString::from([&path[..], end].concat()));
+    map.extract_if(from..to, |_, _| true).for_each(drop);
+    map.len() < before
+}
+
+pub struct Sweep<'a> {
+    repo: &'a Repo,
+    index: &'a State,
+    until: Until,
+    watch: Option<&'a dyn Watch>,
+    executable_bit: bool,
+    ignore_case: bool,
+    precompose_unicode: bool,
+    sparse: bool,
+    tools: Toolbox<'a>,
+    worktrees: OnceLock<Reading<Vec<PathBuf>>>,
+    found: Mutex<Found>,
+    finished: AtomicBool,
+}
+
+/// Something on disk: an open folder, a name in it, and the path that this has from the root.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    folder: BorrowedFd<'a>,
+    name: &'a [u8],
+    path: &'a [u8],
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(repo: &'a Repo, index: &'a State, until: Until, watch: Option<&'a dyn Watch>) -> Reading<Self> {
+        let abilities = repo.local().filesystem_options().reading("the git config")?;
+        Ok(Self {
+            repo,
+            index,
+            until,
+            watch,
+            executable_bit: abilities.executable_bit,
+            ignore_case: abilities.ignore_case,
+            precompose_unicode: abilities.precompose_unicode,
+            sparse: repo.flag("core.sparseCheckout"),
+            tools: Toolbox::new(repo, index),
+            worktrees: OnceLock::new(),
+            found: Mutex::default(),
+            finished: AtomicBool::new(false),
+        })
+    }
+
+    /// Sweeps each path and all below it. The empty path is the whole checkout.
+    pub fn over(self, paths: &[BString]) -> Reading<Found> {
+        let root = &self.repo.root;
+        let folder = listing::open_folder(CWD, root.as_os_str().as_bytes()).reading(root.display())?;
+        let folder = folder.ok_or_else(|| Unread::new(format!("{} is gone", root.display())))?;
+        for path in paths {
+            if path.is_empty() {
+                self.inside(folder.as_fd(), b"", self.index.entries())?;
+            } else {
+                self.anything(Place { folder: folder.as_fd(), name: path, path })?;
+            }
+        }
+        Ok(std::mem::take(&mut locked(&self.found)))
+    }
+
+    /// Sweeps a path without a listing of its folder to say what it is.
+    fn anything(&self, place: Place) -> Reading<()> {
+        let file = self.index.entry_range(place.path.as_bstr()).map(|stages| self.index.entry(stages.start));
+        let below = self.index.prefixed_entries([place.path, b"/"].concat().as_bstr());
+        file.map_or(Ok(()), |entry| self.tracked_file(place, entry))?;
+        below.map_or(Ok(()), |entries| self.folder(place, entries))?;
+        let Some(stat) = listing::stat(place.folder, place.name).reading(place.path.as_bstr())? else { return Ok(()) };
+        let tracked = match listing::kind(&stat) {
+            FileType::Directory => below.is_some() || file.is_some_and(|entry| entry.mode.is_submodule()),
+            _ => file.is_some(),
+        };
+        if tracked { Ok(()) } else { self.untracked(place, listing::kind(&stat)) }
+    }
+
+    fn folder(&self, place: Place, entries: &[Entry]) -> Reading<()> {
+        if self.finished.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        match listing::open_folder(place.folder, place.name).reading(place.path.as_bstr())? {
+            Some(folder) => self.inside(folder.as_fd(), &[place.path, b"/"].concat(), entries),
+            None => {
+                entries.iter().for_each(|entry| self.absent(entry));
+                Ok(())
+            }
+        }
+    }
+
+    fn inside(&self, folder: BorrowedFd, prefix: &[u8], entries: &[Entry]) -> Reading<()> {
+        if let Some(watch) = self.watch {
+            watch.enter(&self.repo.root.join(os_path(prefix)));
+        }
+        let children: Vec<_> = index::children(self.index, entries, prefix.len()).collect();
+        let mut strangers = Vec::new();
+        let note_stranger = |name: &[u8], kind: FileType| {
+            if !self.is_among(&children, name, kind.is_dir()) {
+                strangers.push(([prefix, &self.as_git_spells(name)].concat(), kind));
+            }
+        };
+        listing::list(folder, note_stranger).reading(format_args!("the folder ./{}", prefix.as_bstr()))?;
+
+        let tracked = |child: &Child| {
+            let place = Place { folder, name: child.name, path: child.path };
+            if child.is_folder { self.folder(place, child.entries) } else { self.tracked_file(place, &child.entries[0]) }
+        };
+        let untracked = |(path, kind): &(Vec<u8>, _)| self.untracked(Place { folder, name: &path[prefix.len()..], path }, *kind);
+        // Sharing out a handful of files costs more than statting them.
+        let share = if children.iter().any(|child| child.is_folder) { 1 } else { 256 };
+        children.par_iter().with_min_len(share).try_for_each(tracked)?;
+        strangers.par_iter().try_for_each(untracked)
+    }
+
+    fn is_among(&self, children: &[Child], name: &[u8], is_dir: bool) -> bool {
+        let name = self.as_git_spells(name);
+        let fits = |child: &Child| if is_dir { child.is_folder || child.entries[0].mode.is_submodule() } else { !child.is_folder };
+        let exactly = |as_folder| {
+            let place = children.binary_search_by(|child| name_order(child.name, child.is_folder, &name, as_folder));
+            place.is_ok_and(|place| fits(&children[place]))
+        };
+        let in_any_case = || children.iter().any(|child| child.name.eq_ignore_ascii_case(&name) && fits(child));
+        exactly(is_dir) || (is_dir && exactly(false)) || (self.ignore_case && in_any_case())
+    }
+
+    fn as_git_spells<'n>(&self, name: &'n [u8]) -> std::borrow::Cow<'n, [u8]> {
+        match self.precompose_unicode && !name.is_ascii() {
+            true => gix::utils::str::precompose_bstr(name.as_bstr().into()).to_vec().into(),
+            false => name.into(),
+        }
+    }
+
+    fn tracked_file(&self, place: Place, entry: &Entry) -> Reading<()> {
+        let stat = listing::stat(place.folder, place.name).reading(place.path.as_bstr())?;
+        let Some(stat) = stat.filter(|stat| !listing::kind(stat).is_dir() || entry.mode.is_submodule()) else {
+            self.absent(entry);
+            return Ok(());
+        };
+        let mode = match listing::kind(&stat) {
+            FileType::Directory if self.repository(place, Some(entry))? => return Ok(()),
+            FileType::Directory => return self.folder(place, &[]),
+            FileType::Symlink => Mode::SYMLINK,
+            _ if !self.executable_bit => entry.mode,
+            _ if stat.st_mode & 0o100 != 0 => Mode::FILE_EXECUTABLE,
+            _ => Mode::FILE,
+        };
+        let indexed = index::version(entry);
+        // git marks an entry that it could not vouch for with a size of 0.
+        let vouched = entry.stat.size != 0 || entry.id.is_empty_blob();
+        let untouched = mode == entry.mode
+            && entry.stat.matches(&listing::as_indexed(&stat), STRICT)
+            && !entry.stat.is_racy(self.index.timestamp(), STRICT);
+        if !(untouched && vouched && indexed.is_some()) {
+            let now = self.tools.hash(place.path, Some(entry.mode))?;
+            if now != indexed || indexed.is_none() {
+                self.edited(place.path, Edit::from(Ok(now)));
+            }
+        }
+        Ok(())
+    }
+
+    fn absent(&self, entry: &Entry) {
+        if !(self.sparse && entry.flags.contains(Flags::SKIP_WORKTREE)) {
+            self.edited(entry.path(self.index), Edit::from(Ok(None)));
+        }
+    }
+
+    fn untracked(&self, place: Place, kind: FileType) -> Reading<()> {
+        // Our own records are never content, even before their `.gitignore` is written.
+        if os_path(place.path).starts_with(LOCAL_DIR) || !(kind.is_dir() || kind.is_file() || kind.is_symlink()) {
+            return Ok(());
+        }
+        if self.tools.is_ignored(place.path, kind.is_dir())? {
+            let slash: &[u8] = if kind.is_dir() { b"/" } else { b"" };
+            locked(&self.found).ignored.insert([place.path, slash].concat().into(), ());
+            if let Some(watch) = self.watch.filter(|_| kind.is_dir()) {
+                watch.ignored(&self.repo.root.join(os_path(place.path)));
+            }
+        } else if !kind.is_dir() {
+            self.edited(place.path, Edit::new());
+        } else if !self.is_worktree(place.path)? && !self.repository(place, None)? {
+            self.folder(place, &[])?;
+        }
+        Ok(())
+    }
+
+    fn is_worktree(&self, path: &[u8]) -> Reading<bool> {
+        let all = self.worktrees.get_or_init(|| Ok(self.repo.worktrees()?.into_iter().map(|tree| tree.path).collect()));
+        Ok(all.as_ref()?.contains(&self.repo.root.join(os_path(path))))
+    }
+
+    /// Takes the status of a folder that is a repository of its own, and says whether it is one.
+    fn repository(&self, place: Place, submodule: Option<&Entry>) -> Reading<bool> {
+        let root = self.repo.root.join(os_path(place.path));
+        if gix::discover::is_git(&root.join(".git")).is_err() {
+            return Ok(false);
+        }
+        let repo = Repo::at(&root)?;
+        self.watch.inspect(|watch| watch.enter(&repo.git_dir));
+        let status = Status::take(&repo, self.until, self.watch)?;
+        let recorded = submodule.and_then(index::version).map(|version| version.id);
+        if status.is_dirty() || recorded.is_none() || status.head != recorded {
+            self.edited(place.path, Edit::new());
+        }
+        locked(&self.found).nested.insert(place.path.into(), status);
+        Ok(true)
+    }
+
+    fn edited(&self, path: &[u8], edit: Edit) {
+        locked(&self.found).edits.insert(path.into(), edit);
+        self.finished.store(self.until == Until::AChange, Ordering::Relaxed);
+    }
+}

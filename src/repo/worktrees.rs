@@ -1,0 +1,114 @@
+//! The working trees that a repository has registered.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use gix::bstr::ByteSlice;
+
+use super::Repo;
+use crate::model::{Head, OrUnread, Reading, Time};
+
+/// A registered working tree, main or linked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tree {
+    pub path: PathBuf,
+    /// The folder with its HEAD and index.
+    pub git_dir: PathBuf,
+    pub linked: bool,
+    /// Its folder or its `.git` file is not there.
+    pub missing: bool,
+}
+
+impl Tree {
+    /// The name of its HEAD, as seen from any checkout.
+    pub fn head_name(&self) -> String {
+        match self.git_dir.file_name().filter(|_| self.linked) {
+            Some(id) => format!("worktrees/{}/HEAD", id.to_string_lossy()),
+            None => "main-worktree/HEAD".to_owned(),
+        }
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.linked && self.git_dir.join("locked").exists()
+    }
+
+    /// The git operation that is under way in it.
+    pub fn operation(&self) -> Option<&'static str> {
+        const TRACES: [(&str, &str); 7] = [
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase"),
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+            ("sequencer", "cherry-pick"),
+            ("BISECT_START", "bisection"),
+        ];
+        TRACES.into_iter().find(|(trace, _)| self.git_dir.join(trace).exists()).map(|(_, operation)| operation)
+    }
+
+    /// The branch that a rebase or a bisection has left for now, and will return to.
+    pub fn suspended_branch(&self) -> Option<String> {
+        let traces = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
+        let name = traces.into_iter().find_map(|trace| fs::read_to_string(self.git_dir.join(trace)).ok())?;
+        Some(name.trim().trim_start_matches("refs/heads/").to_owned())
+    }
+}
+
+impl Repo {
+    /// The main working tree, if there is one, and then the linked ones by path.
+    pub fn worktrees(&self) -> Reading<Vec<Tree>> {
+        let what = "the list of worktrees";
+        let mut trees = Vec::new();
+        let entries = match fs::read_dir(self.common.join("worktrees")) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            entries => Some(entries.reading(what)?),
+        };
+        for entry in entries.into_iter().flatten() {
+            let git_dir = entry.reading(what)?.path();
+            let dot_git = match fs::read(git_dir.join("gitdir")) {
+                // git is just adding or removing it, or it is a stray file.
+                Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => continue,
+                read => git_dir.join(OsStr::from_bytes(read.reading(git_dir.display())?.trim_end())),
+            };
+            let folder = dot_git.parent().unwrap_or(&dot_git);
+            let path = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+            trees.push(Tree { missing: !leads_to(&dot_git, &git_dir), path, git_dir, linked: true });
+        }
+        trees.sort_by(|a, b| a.path.cmp(&b.path));
+        let main = self.main_path().map(|path| Tree { path, git_dir: self.common.clone(), linked: false, missing: false });
+        Ok(main.into_iter().chain(trees).collect())
+    }
+
+    fn main_path(&self) -> Option<PathBuf> {
+        let common = &self.common;
+        if self.is_bare() {
+            None
+        } else if common.ends_with(".git") {
+            common.parent().map(Path::to_owned)
+        } else if leads_to(&self.root.join(".git"), common) {
+            Some(self.root.clone())
+        } else {
+            // A submodule records where its files are. A `--separate-git-dir` does not.
+            let recorded = self.local().config_snapshot().string("core.worktree")?;
+            fs::canonicalize(common.join(OsStr::from_bytes(&recorded))).ok()
+        }
+    }
+
+    pub fn head_of(&self, tree: &Tree) -> Reading<Head> {
+        self.head_named(&tree.head_name())
+    }
+
+    /// When this checkout, or the main one, last fetched.
+    pub fn last_fetch(&self) -> Option<Time> {
+        let written = |dir: &PathBuf| fs::metadata(dir.join("FETCH_HEAD")).and_then(|file| file.modified()).ok();
+        [&self.git_dir, &self.common].into_iter().filter_map(written).max().map(Time::from)
+    }
+}
+
+/// Whether a `.git` file names this git folder. Another repository may have taken a deleted worktree's place.
+fn leads_to(dot_git: &Path, git_dir: &Path) -> bool {
+    let named = gix::discover::path::from_gitdir_file(dot_git).unwrap_or_else(|_| dot_git.to_owned());
+    named == git_dir || fs::canonicalize(named).is_ok_and(|named| named == git_dir)
+}
