@@ -3,6 +3,7 @@
 pub mod error;
 pub mod forge;
 pub mod model;
+pub mod ops;
 pub mod repo;
 pub mod store;
 pub mod sync;

@@ -77,12 +77,21 @@ impl Repo {
                 return Err("it is a symbolic link").reading(path);
             }
             let text = String::from_utf8(objects.blob(version.id, &path)?);
-            found.insert(path.to_string(), text.map_err(|_| "it is not UTF-8").reading(format_args!("{path} as committed"))?);
+            found.insert(
+                path.to_string(),
+                text.map_err(|_| "it is not UTF-8").reading(format_args!("{path} as committed"))?,
+            );
         }
         Ok(found)
     }
 
-    fn baselines_below(&self, folder: &[u8], globs: &BaselineGlobs, tools: &Toolbox, found: &mut BTreeMap<String, String>) -> Reading<()> {
+    fn baselines_below(
+        &self,
+        folder: &[u8],
+        globs: &BaselineGlobs,
+        tools: &Toolbox,
+        found: &mut BTreeMap<String, String>,
+    ) -> Reading<()> {
         let entries = match fs::read_dir(self.root.join(os_path(folder))) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !folder.is_empty() => return Ok(()),
             entries => entries.reading(folder.as_bstr())?,

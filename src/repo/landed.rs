@@ -50,7 +50,8 @@ fn standings(graph: &mut Graph, trunk: &[Id], tips: &[Id]) -> Reading<Vec<Standi
         let counts = if commit.colours[TRUNK] { &mut shared } else { &mut ahead };
         commit.colours.ones().for_each(|colour| counts[colour] += 1);
     }
-    let standing = |colour| Standing { landed: ahead[colour] == 0, ahead: ahead[colour], behind: shared[TRUNK] - shared[colour] };
+    let standing =
+        |colour| Standing { landed: ahead[colour] == 0, ahead: ahead[colour], behind: shared[TRUNK] - shared[colour] };
     let mut standings: Vec<_> = (1..groups.len()).map(standing).collect();
 
     let mut sides = Vec::new();
@@ -115,7 +116,8 @@ impl Side {
             candidates.extend(commits.map(|commit| ((commit.commit.seconds, commit.id), commit.commit.tree)));
         }
 
-        let own: Vec<_> = painted.iter().filter(|commit| commit.colours[self.colour] && !commit.colours[TRUNK]).collect();
+        let own: Vec<_> =
+            painted.iter().filter(|commit| commit.colours[self.colour] && !commit.colours[TRUNK]).collect();
         let mut trees: Vec<Id> = candidates.into_values().collect();
         // A tip that returns to an earlier state would match the trunk's copy of that state, from before it was left.
         if own.iter().any(|commit| commit.id != self.tip && commit.commit.tree == self.tree) {

@@ -189,7 +189,12 @@ impl Objects {
     }
 
     /// Whether making the edit `from` → `to` in `onto` gives exactly `result`, without a conflict.
-    pub fn replays(&self, [from, to]: [Option<Version>; 2], onto: Option<Version>, result: Option<Version>) -> Reading<bool> {
+    pub fn replays(
+        &self,
+        [from, to]: [Option<Version>; 2],
+        onto: Option<Version>,
+        result: Option<Version>,
+    ) -> Reading<bool> {
         if let Some(merged) = trivial_merge(from, to, onto) {
             return Ok(merged == result);
         }
@@ -208,7 +213,8 @@ impl Objects {
             return Ok(false);
         }
         let (mut merged, mut lines) = (Vec::new(), Default::default());
-        let outcome = builtin_driver::text(&mut merged, &mut lines, Default::default(), &onto, &from, &to, Default::default());
+        let outcome =
+            builtin_driver::text(&mut merged, &mut lines, Default::default(), &onto, &from, &to, Default::default());
         let id = gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, &merged).reading("a merge")?;
         Ok(outcome == Resolution::Complete && id == result.id)
     }

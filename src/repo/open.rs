@@ -29,7 +29,9 @@ impl Repo {
                 [] => "add one with `git worktree add DIR`".to_owned(),
                 paths => format!("use one of its worktrees: {}", first_few(paths)),
             };
-            return Err(Error::usage(format!("{} is a bare repository, with no working tree", top.display())).hint(hint));
+            return Err(
+                Error::usage(format!("{} is a bare repository, with no working tree", top.display())).hint(hint)
+            );
         }
         let holds_dir = |path: &Path| dir.starts_with(path) && !top.starts_with(path);
         if dir != top

@@ -29,7 +29,13 @@ struct Arrival {
 }
 
 impl Repo {
-    pub fn provenance(&self, start: Option<Id>, at: Option<Time>, head: Option<Id>, trunk: Option<&Trunk>) -> Reading<Provenance> {
+    pub fn provenance(
+        &self,
+        start: Option<Id>,
+        at: Option<Time>,
+        head: Option<Id>,
+        trunk: Option<&Trunk>,
+    ) -> Reading<Provenance> {
         let mut graph = self.graph()?;
         let objects = &graph.objects;
         let committed = objects.diff(objects.tree_of(start)?, objects.tree_of(head)?)?;
@@ -42,7 +48,14 @@ impl Repo {
         Ok(provenance)
     }
 
-    fn trace(&self, graph: &mut Graph, start: Id, at: Time, head: Id, trunk: &Trunk) -> Reading<(Vec<Arrival>, BTreeSet<BString>)> {
+    fn trace(
+        &self,
+        graph: &mut Graph,
+        start: Id,
+        at: Time,
+        head: Id,
+        trunk: &Trunk,
+    ) -> Reading<(Vec<Arrival>, BTreeSet<BString>)> {
         let merging = self.tip("MERGE_HEAD")?;
         if head == start && merging.is_none() {
             return Ok(Default::default());
@@ -74,7 +87,11 @@ impl Repo {
         let mut arrivals = Vec::new();
         for commit in arrived.into_iter().flatten() {
             let base = graph.merge_base(start, &[commit])?;
-            arrivals.push(Arrival { base: graph.objects.tree_of(base)?, tree: graph.commit(commit)?.tree, replaced_start });
+            arrivals.push(Arrival {
+                base: graph.objects.tree_of(base)?,
+                tree: graph.commit(commit)?.tree,
+                replaced_start,
+            });
         }
         let mut paths = BTreeSet::new();
         for id in own {
@@ -90,7 +107,13 @@ impl Repo {
 
 impl Provenance {
     /// Whether the trunk's changes alone explain how a file got from `then` to `now`.
-    pub(super) fn is_from_trunk(&self, objects: &Objects, path: &BString, then: Option<Version>, now: Option<Version>) -> Reading<bool> {
+    pub(super) fn is_from_trunk(
+        &self,
+        objects: &Objects,
+        path: &BString,
+        then: Option<Version>,
+        now: Option<Version>,
+    ) -> Reading<bool> {
         for arrival in self.arrivals_for(path) {
             let edit = [objects.version(arrival.base, path)?, objects.version(arrival.tree, path)?];
             if (arrival.replaced_start && now == edit[1]) || objects.replays(edit, then, now)? {
@@ -126,7 +149,9 @@ fn steps_since(log: &[Step], start: Id, at: Time) -> &[Step] {
 /// A rebase copies commits, whose originals are in the log already if they are the task's.
 fn is_rebased_copy(step: &Step) -> bool {
     let action = step.message.split(':').next().unwrap_or_default();
-    ["(pick)", "(continue)", "(reword)", "(edit)", "(squash)", "(fixup)", "(finish)"].iter().any(|kind| action.ends_with(kind))
+    ["(pick)", "(continue)", "(reword)", "(edit)", "(squash)", "(fixup)", "(finish)"]
+        .iter()
+        .any(|kind| action.ends_with(kind))
 }
 
 /// Each value that the trunk's refs have had, oldest first, with the time that it was set.

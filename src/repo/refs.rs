@@ -168,7 +168,8 @@ impl Repo {
         if names.is_empty() {
             return Ok(logs);
         }
-        let log = ["log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gD %gs", "--ignore-missing", "--stdin"];
+        let log =
+            ["log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gD %gs", "--ignore-missing", "--stdin"];
         let printed = self.run_with_input(&log, &(names.join("\n") + "\n"))?;
         for line in printed.to_str_lossy().lines().rev() {
             let fields = line.split_once(' ').and_then(|(new, rest)| {

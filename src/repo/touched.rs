@@ -25,7 +25,11 @@ pub struct Touched {
 impl Status {
     /// The files that differ from the start commit, but for those that the trunk brought and those that were
     /// `dirty` at the start and are the same now.
-    pub fn touched(&self, history: &Provenance, dirty: Option<&BTreeMap<String, Option<String>>>) -> Reading<Vec<Touched>> {
+    pub fn touched(
+        &self,
+        history: &Provenance,
+        dirty: Option<&BTreeMap<String, Option<String>>>,
+    ) -> Reading<Vec<Touched>> {
         let (objects, tools) = (self.repo().objects(), self.tools());
         let mut touched = Vec::new();
         for raw in history.committed.keys().chain(self.changed_paths()).collect::<BTreeSet<_>>() {

@@ -69,7 +69,9 @@ impl Repo {
             let git_dir = entry.reading(what)?.path();
             let dot_git = match fs::read(git_dir.join("gitdir")) {
                 // git is just adding or removing it, or it is a stray file.
-                Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => continue,
+                Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                    continue;
+                }
                 read => git_dir.join(OsStr::from_bytes(read.reading(git_dir.display())?.trim_end())),
             };
             let folder = dot_git.parent().unwrap_or(&dot_git);
@@ -77,7 +79,8 @@ impl Repo {
             trees.push(Tree { missing: !leads_to(&dot_git, &git_dir), path, git_dir, linked: true });
         }
         trees.sort_by(|a, b| a.path.cmp(&b.path));
-        let main = self.main_path().map(|path| Tree { path, git_dir: self.common.clone(), linked: false, missing: false });
+        let main =
+            self.main_path().map(|path| Tree { path, git_dir: self.common.clone(), linked: false, missing: false });
         Ok(main.into_iter().chain(trees).collect())
     }
 

@@ -31,7 +31,13 @@ fn expand(index: &mut State, objects: &Objects) -> Reading<()> {
         for file in objects.diff(objects.empty_tree(), tree)? {
             let Some(version) = file.after else { continue };
             let (path, mode) = ([&folder[..], &file.path].concat(), gix::objs::tree::EntryMode::from(version.kind));
-            index.dangerously_push_entry(Stat::default(), version.id, Flags::SKIP_WORKTREE, Mode::from(mode), path.as_bstr());
+            index.dangerously_push_entry(
+                Stat::default(),
+                version.id,
+                Flags::SKIP_WORKTREE,
+                Mode::from(mode),
+                path.as_bstr(),
+            );
         }
     }
     index.sort_entries();
@@ -90,9 +96,11 @@ impl Comparison<'_> {
         }
         let mut buffer = Vec::new();
         let tree = self.objects.tree(tree, &mut buffer)?;
-        let committed = tree.entries.iter().map(|entry| ((entry.filename.as_bytes(), entry.mode.is_tree()), entry.into()));
+        let committed =
+            tree.entries.iter().map(|entry| ((entry.filename.as_bytes(), entry.mode.is_tree()), entry.into()));
         let mut committed: HashMap<_, Version> = committed.collect();
-        let cached: HashMap<_, _> = cached.iter().flat_map(|cached| &cached.children).map(|it| (&it.name[..], it)).collect();
+        let cached: HashMap<_, _> =
+            cached.iter().flat_map(|cached| &cached.children).map(|it| (&it.name[..], it)).collect();
 
         for child in children(self.index, entries, prefix.len()) {
             let version = committed.remove(&(child.name, child.is_folder));

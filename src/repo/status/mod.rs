@@ -92,7 +92,8 @@ impl Status {
         let mut affected = PathBuf::new();
         for name in path {
             let folder = self.repo.root.join(&affected);
-            let is_plain_folder = || folder.symlink_metadata().is_ok_and(|it| it.is_dir()) && !folder.join(".git").exists();
+            let is_plain_folder =
+                || folder.symlink_metadata().is_ok_and(|it| it.is_dir()) && !folder.join(".git").exists();
             let governs_folder = [".git", ".gitignore", ".gitattributes"].iter().any(|special| name == *special);
             if governs_folder || (!affected.as_os_str().is_empty() && !is_plain_folder()) {
                 break;

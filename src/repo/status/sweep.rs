@@ -162,9 +162,14 @@ impl<'a> Sweep<'a> {
 
         let tracked = |child: &Child| {
             let place = Place { folder, name: child.name, path: child.path };
-            if child.is_folder { self.folder(place, child.entries) } else { self.tracked_file(place, &child.entries[0]) }
+            if child.is_folder {
+                self.folder(place, child.entries)
+            } else {
+                self.tracked_file(place, &child.entries[0])
+            }
         };
-        let untracked = |(path, kind): &(Vec<u8>, _)| self.untracked(Place { folder, name: &path[prefix.len()..], path }, *kind);
+        let untracked =
+            |(path, kind): &(Vec<u8>, _)| self.untracked(Place { folder, name: &path[prefix.len()..], path }, *kind);
         // Sharing out a handful of files costs more than statting them.
         let share = if children.iter().any(|child| child.is_folder) { 1 } else { 256 };
         children.par_iter().with_min_len(share).try_for_each(tracked)?;
@@ -173,7 +178,9 @@ impl<'a> Sweep<'a> {
 
     fn is_among(&self, children: &[Child], name: &[u8], is_dir: bool) -> bool {
         let name = self.as_git_spells(name);
-        let fits = |child: &Child| if is_dir { child.is_folder || child.entries[0].mode.is_submodule() } else { !child.is_folder };
+        let fits = |child: &Child| {
+            if is_dir { child.is_folder || child.entries[0].mode.is_submodule() } else { !child.is_folder }
+        };
         let exactly = |as_folder| {
             let place = children.binary_search_by(|child| name_order(child.name, child.is_folder, &name, as_folder));
             place.is_ok_and(|place| fits(&children[place]))

@@ -94,11 +94,18 @@ impl<'a> Toolbox<'a> {
         Ok(Some(Version { kind, id }))
     }
 
-    fn hash_filtered(&self, Tools { gix, filters, .. }: &mut Tools, path: &[u8], file: File, size: u64) -> io::Result<Id> {
+    fn hash_filtered(
+        &self,
+        Tools { gix, filters, .. }: &mut Tools,
+        path: &[u8],
+        file: File,
+        size: u64,
+    ) -> io::Result<Id> {
         let (pipeline, stack) = match filters {
             Some(filters) => filters,
             None => {
-                let stack = gix.attributes_only(self.index, attributes::Source::WorktreeThenIdMapping).map_err(failed)?;
+                let stack =
+                    gix.attributes_only(self.index, attributes::Source::WorktreeThenIdMapping).map_err(failed)?;
                 filters.insert(gix::filter::Pipeline::new(gix, stack.detach()).map_err(failed)?.into_parts())
             }
         };
