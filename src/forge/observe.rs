@@ -16,6 +16,7 @@ use crate::model::{Observation, Pull};
 
 const MAX_WALKS: usize = 4;
 
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Observed {
     pub observation: Observation,
     /// What is missing from it and why, a line each.

@@ -138,7 +138,8 @@ impl Forge {
 
     /// People give the API's root or just the site's.
     fn given_api(self, text: &str) -> Result<Url> {
-        let url = web_url(text).filter(|url| !url.path().contains('@')).ok_or_else(|| {
+        // A password with `/`, `?` or `#` in it ends the host early, and its head would be taken for one.
+        let url = web_url(text).filter(|url| !url.as_str().contains('@')).ok_or_else(|| {
             Error::usage("donedeck.apiUrl is not an http or https URL").hint(format!(
                 "for example: git config donedeck.apiUrl https://git.example.com/{}",
                 self.api_path().join("/")

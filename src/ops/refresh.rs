@@ -1,0 +1,146 @@
+//! The two operations that use the network: observing the forge, and `git fetch`.
+
+use std::path::Path;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use chrono::Utc;
+use serde::{Deserialize, Serialize};
+
+use super::Deck;
+use crate::error::{Error, Kind, Result};
+use crate::forge::{self, Access, Client, Observed, Progress, Target};
+use crate::model::Time;
+use crate::store::{FileLock, json, observation, shared_dir};
+use crate::text;
+
+/// The holder may be a cockpit that was suspended in the middle of a walk.
+const LOCK_PATIENCE: Duration = Duration::from_secs(120);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refreshed {
+    /// The forge was observed, and the observation recorded.
+    Observed(Observed),
+    /// Only with a maximum age: no forge is known, it was asked lately, or another process is asking it now.
+    Skipped,
+}
+
+/// The last time that any process of this repository asked a forge.
+#[derive(Serialize, Deserialize)]
+struct Attempt {
+    target: String,
+    /// Where the token came from. A rate limit binds one caller, so setting a token ends an anonymous one.
+    access: String,
+    failed_at: Option<Time>,
+    limited_until: Option<Time>,
+}
+
+/// Observes the forge and records the result. It blocks; `max_age` makes it a no-op unless a refresh is due.
+pub fn refresh(deck: &Deck, max_age: Option<Duration>, progress: &mut dyn FnMut(Progress)) -> Result<Refreshed> {
+    let common = deck.common();
+    let target = match Target::find(&deck.repo.forge_settings()) {
+        Err(error) if error.kind == Kind::Missing && max_age.is_some() => return Ok(Refreshed::Skipped),
+        found => found.map_err(|error| with_what_stays(error, common))?,
+    };
+    // It is held from before the walk begins until it is recorded, so an older walk never replaces a newer one.
+    let lock_file = shared_dir(common).join("forge.lock");
+    let _lock = match FileLock::try_acquire(&lock_file)? {
+        Some(lock) => lock,
+        None if max_age.is_some() => return Ok(Refreshed::Skipped),
+        None => wait_for(&lock_file, progress)?.ok_or_else(|| with_what_stays(still_busy(), common))?,
+    };
+    // This record and the cache only save requests, so one that cannot be read is as good as none.
+    let attempt_file = shared_dir(common).join("forge-attempt.json");
+    let cache_file = shared_dir(common).join("forge-cache.json");
+    let last = json::read::<Attempt>(&attempt_file).ok().flatten();
+    if max_age.is_some_and(|max_age| is_fresh(common, &target, last.as_ref(), max_age)) {
+        return Ok(Refreshed::Skipped);
+    }
+
+    // Without them the list is still true; only checks go unread, and `ci` is then unknown.
+    let checked_out = deck.checked_out_branches();
+    let access = Access::find(&target).map_err(|error| with_what_stays(error, common))?;
+    let limit = last.filter(|last| last.target == target.to_string() && last.access == access.to_string());
+    let cache = json::read(&cache_file).ok().flatten().unwrap_or_default();
+    let mut client = Client::new(&target, &access, cache, limit.and_then(|last| last.limited_until))?;
+    let outcome = forge::observe(&mut client, checked_out.as_deref().unwrap_or_default(), progress)
+        .map_err(|failure| with_what_stays(failure.explain(&target, &access), common))
+        .and_then(|observed| observation::write(common, &observed.observation).map(|()| observed));
+
+    let attempt = Attempt {
+        target: target.to_string(),
+        access: access.to_string(),
+        failed_at: outcome.is_err().then(Utc::now),
+        limited_until: client.limited_until,
+    };
+    let noted = json::write(&attempt_file, &attempt);
+    let mut observed = outcome?;
+    observed.warnings.extend(checked_out.err().map(|unread| format!("no checks were asked for: {unread}")));
+    observed.warnings.extend(noted.and(json::write(&cache_file, &client.cache)).err().map(|error| error.message));
+    Ok(Refreshed::Observed(observed))
+}
+
+/// Which repository would be asked for, where and with which token, or why none. It uses no network.
+pub fn forge_plan(deck: &Deck) -> Result<String> {
+    let target = Target::find(&deck.repo.forge_settings())?;
+    Ok(format!("{target}, with {}", Access::find(&target)?))
+}
+
+/// Fetches every remote, with no prompt and no use of the terminal.
+pub fn fetch(deck: &Deck) -> Result<()> {
+    if deck.repo.forge_settings().remotes.is_empty() {
+        return Ok(());
+    }
+    let mut git = deck.repo.git();
+    git.args(["fetch", "--all", "--quiet", "--no-auto-gc"]);
+    // These helpers would open a window, which needs no terminal.
+    git.env("GIT_ASKPASS", "").env("SSH_ASKPASS_REQUIRE", "never").env("GCM_INTERACTIVE", "never");
+    git.env("GIT_TERMINAL_PROMPT", "0");
+    let cause = match forge::run_unattended(git, FETCH_TIMEOUT) {
+        Ok(output) if output.status.success() => return Ok(()),
+        Ok(output) => {
+            let said = forge::without_credentials(&String::from_utf8_lossy(&output.stderr));
+            let line = said.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("Warning: "));
+            line.map_or_else(|| output.status.to_string(), |line| line.trim_start_matches("fatal: ").to_owned())
+        }
+        Err(error) => error.to_string(),
+    };
+    Err(Error::missing(format!("git fetch failed: {}", text::harmless(&cause)))
+        .hint("run git fetch in a terminal, where it can ask for a password"))
+}
+
+fn wait_for(lock_file: &Path, progress: &mut dyn FnMut(Progress)) -> Result<Option<FileLock>> {
+    progress(Progress::Waiting);
+    let began = Instant::now();
+    loop {
+        sleep(Duration::from_millis(50));
+        let lock = FileLock::try_acquire(lock_file)?;
+        if lock.is_some() || began.elapsed() > LOCK_PATIENCE {
+            return Ok(lock);
+        }
+    }
+}
+
+fn still_busy() -> Error {
+    Error::missing(format!("another donedeck has been observing the forge for over {}s", LOCK_PATIENCE.as_secs()))
+        .hint("let it end; if it is a suspended cockpit, resume it")
+}
+
+fn is_fresh(common: &Path, target: &Target, last: Option<&Attempt>, max_age: Duration) -> bool {
+    // A time in the future comes from a clock that was wrong, and says nothing of age.
+    let recent = |time: Time| (Utc::now() - time).to_std().is_ok_and(|age| age < max_age);
+    let observed_at = observation::read_ours(common).ok().flatten().map(|observation| observation.observed_at);
+    last.is_none_or(|last| last.target == target.to_string())
+        && observed_at.into_iter().chain(last.and_then(|last| last.failed_at)).any(recent)
+}
+
+/// Adds to a failure how old the facts are that the cockpit goes on showing.
+fn with_what_stays(error: Error, common: &Path) -> Error {
+    let stays = match observation::read_ours(common) {
+        Ok(Some(last)) => format!("the observation from {} ago stays", text::span(Utc::now() - last.observed_at)),
+        Ok(None) => "there is no earlier observation".to_owned(),
+        Err(unread) => unread.to_string(),
+    };
+    Error { kind: Kind::Missing, message: format!("{}; {stays}", error.message), ..error }
+}
