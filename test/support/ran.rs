@@ -46,6 +46,14 @@ impl Ran {
         self
     }
 
+    /// Expects a cause that holds `text` and a hint, one line each, and nothing else.
+    #[track_caller]
+    pub fn refuses(self, code: i32, text: &str) -> Self {
+        let labels: Vec<_> = self.output().lines().map(|line| line.split(": ").next().map(String::from)).collect();
+        assert_eq!(labels, [Some("error".into()), Some("hint".into())], "\n{}", self.output());
+        self.exits(code).says(text)
+    }
+
     /// Expects `text` on stdout or stderr.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {

@@ -1,0 +1,56 @@
+//! Leaving a note for whoever goes on with a task.
+
+use std::path::PathBuf;
+
+use super::Deck;
+use super::active::active_task;
+use crate::error::{Error, Result};
+use crate::model::{Questions, Reading, Task, TaskState};
+use crate::store::{Event, Handover, NOTE_LIMIT};
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HandedOver {
+    pub path: PathBuf,
+    pub task_id: String,
+    pub closed: bool,
+    pub warnings: Vec<String>,
+}
+
+/// Stores the note for the latest task, which has to be active only if it is to be closed.
+pub fn handover(deck: &Deck, note: &str, close: bool) -> Result<HandedOver> {
+    if note.trim().is_empty() {
+        return Err(Error::usage("the note is empty").hint("pipe it in: donedeck handover < note.md"));
+    } else if note.len() as u64 > NOTE_LIMIT {
+        return Err(Error::usage(format!("the note is longer than {}", text::size(NOTE_LIMIT))).hint("shorten it"));
+    }
+    let latest = || -> Result<Task> {
+        let finished = deck.store.task()?.latest().filter(|_| !close).cloned();
+        finished.map_or_else(|| active_task(deck), Ok)
+    };
+    latest()?;
+    let (head, changed_files) = (deck.repo.head()?, deck.changed_files()?);
+    let locked = deck.store.lock()?;
+    let task = latest()?;
+    let note = format!("{}{}", note.trim_end(), still_open(&deck.store.questions()));
+    let path =
+        locked.write_handover(Handover { task: &task, head: &head, changed_files: &changed_files, note: &note })?;
+    locked.log(&head, Some(&task.id), Event::TaskHandedOver { path: path.clone(), closed: close })?;
+    if close {
+        locked.end(TaskState::HandedOver)?;
+    }
+    Ok(HandedOver { path, task_id: task.id, closed: close, warnings: locked.warnings() })
+}
+
+/// The section under the note; empty if nothing waits.
+fn still_open(questions: &Reading<Questions>) -> String {
+    let lines: Vec<_> = match questions {
+        Ok(questions) => {
+            let open = questions.open().map(|question| format!("- {}: {}", question.id, question.text));
+            let malformed = questions.malformed.iter().map(|it| format!("- malformed line {}: {}", it.line, it.text));
+            open.chain(malformed).collect()
+        }
+        Err(unread) => vec![format!("Unknown: {unread}")],
+    };
+    if lines.is_empty() { String::new() } else { format!("\n\n## Open questions\n\n{}", lines.join("\n")) }
+}
