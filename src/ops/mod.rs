@@ -2,17 +2,15 @@
 
 mod active;
 mod deck;
-mod refresh;
-
-pub use deck::Deck;
-pub use refresh::{Refreshed, fetch, forge_plan, refresh};
 mod handover;
 mod history;
 mod questions;
+mod refresh;
 pub mod scope;
 
 pub use deck::Deck;
 pub use handover::{HandedOver, handover};
 pub use history::history;
 pub use questions::{Asked, Resolved, ask, checkout_of, find_question, resolve};
+pub use refresh::{Refreshed, fetch, forge_plan, refresh};
 pub use scope::{Widened, widen_scope};
