@@ -57,11 +57,11 @@ impl BaselineGlobs {
 }
 
 impl Repo {
-    pub fn baselines(&self, globs: &BaselineGlobs, start: Option<Id>, head: Option<Id>) -> Reading<Baselines> {
+    pub fn baselines(&self, globs: &BaselineGlobs, start: Option<Id>, head: impl FnOnce() -> Reading<Option<Id>>) -> Reading<Baselines> {
         let then = self.committed_baselines(globs, start)?;
         // A sparse checkout keeps some of them only in git.
         let sparse = self.flag("core.sparseCheckout");
-        let mut now = if sparse { self.committed_baselines(globs, head)? } else { BTreeMap::new() };
+        let mut now = if sparse { self.committed_baselines(globs, head()?)? } else { BTreeMap::new() };
         let no_index = gix::index::State::new(self.local().object_hash());
         self.baselines_below(b"", globs, &Toolbox::new(self, &no_index), &mut now)?;
         Ok(Baselines { then, now })

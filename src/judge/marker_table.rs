@@ -1,0 +1,147 @@
+//! The usual ways to get a green run without doing the work, by language.
+
+use std::sync::OnceLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// Silences a linter, a type checker or a coverage tool.
+    Suppression,
+    /// Skips a test, or focuses on one and so skips the rest.
+    Skip,
+    Stub,
+}
+
+struct Language {
+    /// File name endings, without the dot.
+    endings: &'static str,
+    suppressions: &'static str,
+    skips: &'static str,
+    stubs: &'static str,
+}
+
+/// A file of none of these languages, and prose, has no markers. A script without an ending counts as shell or Python.
+const LANGUAGES: [Language; 12] = [
+    Language {
+        endings: "rs",
+        suppressions: r"#!?\[\s*(cfg_attr\(.*)?(allow|expect)\s*\(",
+        skips: r"#\[\s*(cfg_attr\(.*,\s*)?ignore\b",
+        stubs: r"\b(todo|unimplemented)!\s*[(\[{]",
+    },
+    Language {
+        endings: "py pyi pyx ipynb",
+        suppressions: r"#\s*((ruff|flake8):\s*)?(noqa|NOQA|nosec)\b|#\s*(type|pyright|ty|mypy):\s*ignore|pylint:\s*(disable|skip-file)|pragma:\s*no ?cover",
+        skips: r"\bmark\.(skip|skipif|xfail)\b|\bpytest\.(skip|xfail|importorskip)\(|@(unittest\.)?(skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\(",
+        stubs: r"\braise\s+NotImplementedError\b",
+    },
+    Language {
+        endings: "js jsx mjs cjs ts tsx mts cts vue svelte astro css scss",
+        suppressions: r"\b(eslint|oxlint|stylelint)-disable|@ts-(ignore|nocheck|expect-error)|\b(biome|deno-lint)-ignore|tslint:disable|\b(istanbul|c8|v8) ignore|\$FlowFixMe",
+        skips: r"\b(it|test|describe|context|suite)(\.[a-z]+)?\.(skip|only|todo|fixme|skipIf)\b|^\s*(xit|xtest|xdescribe|fit|fdescribe)\s*\(|\bthis\.skip\(",
+        stubs: r#"\bthrow new Error\(.(?i:not (yet )?implemented|unimplemented|todo)"#,
+    },
+    Language {
+        endings: "go",
+        suppressions: r"//\s*nolint\b|//\s*lint:(file-)?ignore|#nosec\b",
+        skips: r"\b[tb]\.Skip(f|Now)?\(",
+        stubs: r#"\bpanic\("(?i:not (yet )?implemented|unimplemented|todo)"#,
+    },
+    Language {
+        endings: "rb rake",
+        suppressions: r"\b(rubocop|standard)\s*:\s*(disable|todo)|:nocov:",
+        skips: r"^\s*(xit|xspecify|xdescribe|xcontext|xscenario|fit|fdescribe|fcontext|skip|pending)(\s*$|\s+[^=\s]|\()|\b(focus|skip):\s*true",
+        stubs: r"\braise\s+NotImplementedError\b",
+    },
+    Language {
+        endings: "java kt kts scala groovy",
+        suppressions: r"@(file:)?Suppress(Warnings|Lint|FBWarnings)?\s*\(|@nowarn\b|\bNO(SONAR|PMD)\b|CHECKSTYLE:\s*OFF|ktlint-disable",
+        skips: r"@(Disabled|Ignore)\b|@Test\s*\(.*enabled\s*=\s*false",
+        stubs: r#"\bTODO\(("|\))|=\s*\?\?\?|UnsupportedOperationException\("(?i:not (yet )?implemented|unimplemented|todo)"#,
+    },
+    Language {
+        endings: "cs fs",
+        suppressions: r"#pragma\s+warning\s+disable|#nullable\s+disable|#nowarn\b|\bSuppressMessage\s*\(|ReSharper disable",
+        skips: r"\[(Ignore|Explicit)\b|\(\s*Skip\s*=|\bAssert\.(Ignore|Inconclusive)\(",
+        stubs: r"\bNotImplementedException\b",
+    },
+    Language {
+        endings: "c h cc cpp cxx hh hpp m mm",
+        suppressions: r"\bNOLINT|#\s*pragma\s+(GCC|clang)\s+diagnostic\s+ignored|#\s*pragma\s+warning\s*\(\s*disable|cppcheck-suppress",
+        skips: r"\bGTEST_SKIP\b|\bTEST(_F|_P)?\s*\(.*\bDISABLED_",
+        stubs: r#"\b(assert|logic_error|runtime_error)\(.*"(?i:not (yet )?implemented|unimplemented)"#,
+    },
+    Language {
+        endings: "php",
+        suppressions: r"@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)|@codeCoverageIgnore",
+        skips: r"\bmarkTest(Skipped|Incomplete)\(|\)->(skip|only|todo)\(",
+        stubs: r#"Exception\(.(?i:not (yet )?implemented|unimplemented|todo)"#,
+    },
+    Language {
+        endings: "swift dart",
+        suppressions: r"swiftlint:disable|//\s*ignore(_for_file)?:",
+        skips: r"\bXCTSkip|@(Test|Suite)\(.*\.disabled\(|@Skip\(|\bskip:\s*true",
+        stubs: r#"\bfatalError\("(?i:not (yet )?implemented|unimplemented|todo)|\bUnimplementedError\("#,
+    },
+    Language {
+        endings: "ex exs",
+        suppressions: r"credo:disable|@dialyzer\b",
+        skips: r"@(module|describe)?tag\s+(:skip\b|skip:)",
+        stubs: r#"\braise\s+"(?i:not (yet )?implemented|unimplemented|todo)"#,
+    },
+    Language {
+        endings: "sh bash zsh bats",
+        suppressions: r"#\s*shellcheck\s+disable",
+        skips: r"^\s*skip(\s*$|\s+[^=\s(])",
+        stubs: r#"\becho\s+.(?i:not (yet )?implemented|unimplemented)"#,
+    },
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Marker {
+    pub kind: Kind,
+    pub line: usize,
+    /// The line, trimmed.
+    pub text: String,
+}
+
+/// The places in [`LANGUAGES`] of those that a file may be written in.
+fn languages_of(path: &str) -> impl Iterator<Item = usize> {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let endings = match name.rsplit_once('.') {
+        Some((_, ending)) => vec![ending.to_ascii_lowercase()],
+        // README, NOTICE and their kin.
+        None if !name.contains(char::is_lowercase) => Vec::new(),
+        None => vec!["sh".to_owned(), "py".to_owned()],
+    };
+    (0..LANGUAGES.len()).filter(move |&place| LANGUAGES[place].endings.split(' ').any(|known| endings.iter().any(|it| it == known)))
+}
+
+pub fn may_have_markers(path: &str) -> bool {
+    languages_of(path).next().is_some()
+}
+
+pub fn find_markers(path: &str, text: &[u8]) -> Vec<Marker> {
+    static PATTERNS: [OnceLock<Regex>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
+    let mut markers = Vec::new();
+    for place in languages_of(path) {
+        let pattern = PATTERNS[place].get_or_init(|| compile(&LANGUAGES[place]));
+        if !pattern.is_match(text) {
+            continue;
+        }
+        for (line, bytes) in (1..).zip(text.split(|&byte| byte == b'\n')).filter(|(_, bytes)| pattern.is_match(bytes)) {
+            for found in pattern.captures_iter(bytes) {
+                let kinds = [("suppression", Kind::Suppression), ("skip", Kind::Skip), ("stub", Kind::Stub)];
+                let kinds = kinds.into_iter().filter(|(group, _)| found.name(group).is_some());
+                let text = || String::from_utf8_lossy(&bytes[..bytes.len().min(400)]).trim().to_owned();
+                markers.extend(kinds.map(|(_, kind)| Marker { kind, line, text: text() }));
+            }
+        }
+    }
+    markers
+}
+
+fn compile(Language { suppressions, skips, stubs, .. }: &Language) -> Regex {
+    let pattern = format!("(?<suppression>{suppressions})|(?<skip>{skips})|(?<stub>{stubs})");
+    RegexBuilder::new(&pattern).unicode(false).multi_line(true).build().expect("the table holds valid patterns")
+}

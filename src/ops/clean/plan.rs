@@ -1,0 +1,122 @@
+//! What a removal would take.
+
+use std::path::{Path, PathBuf};
+
+use super::hazards;
+use crate::error::{Error, Result};
+use crate::model::{Age, Head, Reading, Removal};
+use crate::ops::read::refs::{self, Standings};
+use crate::ops::read::Basis;
+use crate::ops::{Deck, Query};
+use crate::repo::{Id, Repo, Step, Tree};
+
+/// A branch, a worktree, or both.
+pub struct Target<'a> {
+    pub branch: Option<String>,
+    pub tree: Option<&'a Tree>,
+    pub tip: Option<Id>,
+}
+
+/// The repository as one look at it found it.
+pub struct Planner {
+    pub basis: Basis,
+    pub standings: Standings,
+    pub trees: Vec<(Tree, Reading<Head>)>,
+}
+
+/// Plans the removal of a branch, by its name, or of a worktree, by its path.
+pub fn plan_removal(deck: &Deck, name: &str) -> Result<Removal> {
+    let planner = Planner::new(deck)?;
+    let path = deck.dir.join(name);
+    let target = match planner.branch(name)? {
+        None => planner.worktree(&real_path(&path))?,
+        branch => branch,
+    };
+    let unknown = || Error::missing(format!("{name:?} is no branch and no worktree")).hint("git branch and git worktree list name them");
+    Ok(planner.plan(&target.ok_or_else(unknown)?))
+}
+
+/// Plans the removal of all that is new since the start, or with `all` of everything but the trunk.
+pub fn plan_landed(deck: &Deck, all: bool) -> Result<Vec<Removal>> {
+    let planner = Planner::new(deck)?;
+    let basis = &planner.basis;
+    if !all && basis.start.is_none() {
+        return Err(Error::missing("there is no start, so nothing counts as new").hint("add --all to take older branches too"));
+    }
+    let (branches, worktrees) = (refs::branches(basis)?, refs::worktrees(basis)?);
+    let mut targets = Vec::new();
+    for (branch, found) in branches.all.iter().zip(basis.branches()?) {
+        let tree = planner.trees_on(&branch.name).next();
+        let in_new_worktree = tree.is_some_and(|tree| worktrees.new_ones().any(|new| new.path == tree.path));
+        if !branch.trunk && (all || branch.age == Age::New || in_new_worktree) {
+            targets.push(Target { branch: Some(branch.name.clone()), tree, tip: Some(found.tip) });
+        }
+    }
+    for worktree in worktrees.linked().filter(|worktree| all || worktree.age == Age::New) {
+        targets.extend(planner.worktree(&worktree.path)?.filter(|target| target.branch.is_none()));
+    }
+
+    planner.standings.learn(basis, targets.iter().filter_map(|target| target.tip));
+    let plan = |target: &Target| {
+        let mut removal = planner.plan(target);
+        removal.hazards.extend(target.tree.and_then(|tree| planner.reason_to_leave(tree, target)));
+        removal
+    };
+    Ok(targets.iter().map(plan).collect())
+}
+
+/// The path with its links resolved, also when its last part is missing.
+fn real_path(path: &Path) -> PathBuf {
+    let through_parent = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(through_parent).unwrap_or_else(|| path.to_owned())
+}
+
+impl Planner {
+    pub fn new(deck: &Deck) -> Result<Self> {
+        let basis = Basis::of(deck, &Query::default()).checked()?;
+        let trees = basis.trees()?.iter().map(|tree| (tree.clone(), deck.repo.head_of(tree))).collect();
+        Ok(Self { basis, standings: Standings::default(), trees })
+    }
+
+    pub fn branch(&self, name: &str) -> Reading<Option<Target<'_>>> {
+        let tip = self.basis.repo().tip(&format!("refs/heads/{name}"))?;
+        Ok(tip.map(|tip| Target { branch: Some(name.to_owned()), tree: self.trees_on(name).next(), tip: Some(tip) }))
+    }
+
+    pub fn worktree(&self, path: &Path) -> Reading<Option<Target<'_>>> {
+        let Some((tree, head)) = self.trees.iter().find(|(tree, _)| tree.path == path) else { return Ok(None) };
+        let head = head.as_ref()?;
+        let tip = head.commit.as_deref().map(Repo::id).transpose()?;
+        // The trunk never goes, but a worktree that has it checked out may.
+        let is_trunk = |name: &String| matches!(&self.basis.trunk, Ok(Some(trunk)) if trunk.name == *name);
+        let branch = head.branch.clone().filter(|name| tip.is_some() && !is_trunk(name));
+        Ok(Some(Target { branch, tree: Some(tree), tip }))
+    }
+
+    pub fn trees_on(&self, branch: &str) -> impl Iterator<Item = &Tree> {
+        let is_on = move |head: &Head| head.branch.as_deref() == Some(branch);
+        self.trees.iter().filter(move |(_, head)| head.as_ref().is_ok_and(is_on)).map(|(tree, _)| tree)
+    }
+
+    pub fn plan(&self, target: &Target) -> Removal {
+        let (hazards, ignored) = hazards::find(self, target);
+        Removal {
+            branch: target.branch.clone(),
+            worktree: target.tree.map(|tree| tree.path.clone()),
+            tip: target.tip.map(|tip| tip.to_string()),
+            ignored,
+            hazards,
+        }
+    }
+
+    /// Why a sweep passes over a worktree that could be removed by name.
+    fn reason_to_leave(&self, tree: &Tree, target: &Target) -> Option<String> {
+        if tree.missing {
+            return Some("its folder is missing, perhaps on a disk that is not mounted".to_owned());
+        }
+        let logs = target.branch.iter().map(|branch| format!("refs/heads/{branch}")).chain([tree.head_name()]);
+        let committed = logs.filter_map(|log| self.basis.repo().reflog(&log).ok()).flatten().any(|step| Step::is_commit(&step));
+        let ahead = target.tip.is_some_and(|tip| self.standings.of(&self.basis, tip).is_ok_and(|standing| standing.ahead > 0));
+        (!committed && !ahead).then(|| "it has no commit of its own yet".to_owned())
+    }
+}

@@ -1,0 +1,96 @@
+//! The removal itself: look again, keep a copy, and only then let go.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use chrono::Utc;
+
+use super::plan::{Planner, Target};
+use crate::error::{Error, Result};
+use crate::model::{LOCAL_DIR, Removal, Removed};
+use crate::ops::Deck;
+use crate::store::{Event, archive};
+use crate::text::{first_few, shell_word};
+
+/// Removes what was `planned`, if that is still all that would go and it is still safe.
+pub fn remove(deck: &Deck, planned: &Removal, with_ignored: bool) -> Result<Removed> {
+    refuse(planned, planned, with_ignored)?;
+    // Under its lock, no question can arrive in the worktree between the last look and its end.
+    let doomed = planned.worktree.as_deref().map(|path| deck.store_of(path));
+    let lock = doomed.as_ref().map(|store| store.lock()).transpose()?;
+
+    let planner = Planner::new(deck)?;
+    let target = match (&planned.worktree, &planned.branch) {
+        (Some(path), _) => planner.worktree(path)?,
+        (None, branch) => planner.branch(branch.as_deref().unwrap_or_default())?,
+    };
+    let target = target.ok_or_else(|| Error::missing(format!("{} is gone already", planned.name())))?;
+    let removal = planner.plan(&target);
+    refuse(&removal, planned, with_ignored)?;
+
+    let archive = archive::keep(deck.common(), &removal.name(), &keepsakes(deck, &target))?;
+    let restore = keep_tip(deck, &removal)?;
+    let_go(deck, &removal).map_err(|error| error.hint(format!("its records are kept in {}", archive.display())))?;
+    drop(lock);
+
+    let Removal { branch, worktree, tip, .. } = removal.clone();
+    let event = Event::Removed { branch, worktree, tip, archive: archive.clone(), restore: restore.clone() };
+    let task = planner.basis.task.as_ref().ok().and_then(|task| Some(task.active()?.id.as_str()));
+    let recorded = deck.store.lock().and_then(|locked| locked.log(&deck.repo.head()?, task, event));
+    recorded.map_err(|error| {
+        let restore = restore.as_deref().unwrap_or("it had no commit");
+        error.hint(format!("{} was removed all the same; to restore it: {restore}", removal.name()))
+    })?;
+    Ok(Removed { removal, archive, restore })
+}
+
+fn refuse(now: &Removal, planned: &Removal, with_ignored: bool) -> Result<()> {
+    let refusal = |reason: String| Error::conflict(format!("{} is not removed: {reason}", planned.name()));
+    let unseen: Vec<_> = now.ignored.iter().filter(|path| !with_ignored || !planned.ignored.contains(path)).collect();
+    let ignored = (!unseen.is_empty()).then(|| format!("it has ignored files: {}", first_few(&unseen)));
+    if !now.hazards.is_empty() {
+        let reasons: Vec<_> = now.hazards.iter().cloned().chain(ignored).collect();
+        Err(refusal(reasons.join("; ")).hint("nothing can force it; settle that first"))
+    } else if let Some(ignored) = ignored {
+        Err(refusal(ignored).hint("move out what you need, then add --with-ignored"))
+    } else if (&now.branch, &now.worktree, &now.tip) != (&planned.branch, &planned.worktree, &planned.tip) {
+        Err(refusal("it changed since it was looked at".to_owned()).hint("look at it again"))
+    } else {
+        Ok(())
+    }
+}
+
+/// What the archive gets, each under its name there.
+fn keepsakes(deck: &Deck, target: &Target) -> Vec<(PathBuf, PathBuf)> {
+    let branch_log = target.branch.iter().map(|branch| ("branch.reflog".into(), deck.common().join("logs/refs/heads").join(branch)));
+    let of_tree = target.tree.iter().flat_map(|tree| [(LOCAL_DIR.into(), tree.path.join(LOCAL_DIR)), ("git".into(), tree.git_dir.clone())]);
+    branch_log.chain(of_tree).collect()
+}
+
+/// Puts the tip out of the reach of `git gc`, and gives the command that brings it back.
+fn keep_tip(deck: &Deck, removal: &Removal) -> Result<Option<String>> {
+    let Some(tip) = &removal.tip else { return Ok(None) };
+    let folder = format!("{}-{}", Utc::now().format("%Y%m%dT%H%M%SZ"), &tip[..12]);
+    let kept = format!("refs/donedeck/removed/{folder}/{}", removal.branch.as_deref().unwrap_or("detached"));
+    deck.repo.run(["-c", "core.fsync=reference", "update-ref", &kept, tip])?;
+    let kept = shell_word(&kept);
+    Ok(Some(match &removal.branch {
+        Some(branch) => format!("git branch {} {kept}", shell_word(branch)),
+        None => format!("git worktree add --detach {} {kept}", shell_word(&removal.name())),
+    }))
+}
+
+fn let_go(deck: &Deck, removal: &Removal) -> Result<()> {
+    if let Some(path) = &removal.worktree {
+        // Without `--force`, git takes one more look for changes at the last moment.
+        let remove = ["-c", "status.showUntrackedFiles=all", "worktree", "remove"].map(OsStr::new);
+        deck.repo.run(remove.into_iter().chain([path.as_os_str()]))?;
+    }
+    if let (Some(branch), Some(tip)) = (&removal.branch, &removal.tip) {
+        // With the old value given, a commit that arrived just now keeps the branch.
+        deck.repo.run(["update-ref", "--no-deref", "-d", &format!("refs/heads/{branch}"), tip])?;
+        // Most branches have no section, and one that stays does no harm.
+        deck.repo.run(["config", "--local", "--remove-section", &format!("branch.{branch}")]).ok();
+    }
+    Ok(())
+}

@@ -1,0 +1,189 @@
+//! Ending a task. Only `completed` can be refused; the other outcomes are honest reports.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::read::{Basis, Parts, inbox, refs::Standings};
+use super::shell::{Shell, Stop};
+use super::{Deck, Query, snapshot, verify};
+use crate::error::{Doing, Error, Result};
+use crate::model::{Done, Outcome, Progress, Question, Run, Snapshot, Status, Task, TaskRecord, TaskState, id};
+use crate::store::{Event, Locked, Mark, NOTE_LIMIT};
+use crate::text::size;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FinishRequest {
+    pub outcome: Outcome,
+    pub verify_command: Option<String>,
+    pub note: Option<Note>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub text: String,
+    /// The file that it came from.
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Finished {
+    Accepted {
+        task_id: String,
+        outcome: Outcome,
+        /// The questions that do not pass.
+        owed: Vec<Done>,
+        open: Vec<Question>,
+    },
+    Refused {
+        task_id: String,
+        unmet: Vec<Done>,
+    },
+    /// majordomus governs this checkout, and this is what it made of the request.
+    Delegated {
+        exit: i32,
+    },
+}
+
+pub fn finish(deck: &Deck, request: &FinishRequest, stop: &Stop, progress: &mut dyn FnMut(Progress)) -> Result<Finished> {
+    if request.note.as_ref().is_some_and(|note| note.text.len() as u64 > NOTE_LIMIT) {
+        return Err(Error::usage(format!("the note is larger than {}", size(NOTE_LIMIT))).hint("shorten it"));
+    }
+    let basis = Basis::of(deck, &Query::default());
+    let task = active(basis.task.as_ref().map_err(Clone::clone)?)?.clone();
+    let ending = Ending { deck, task: &task, request };
+    if request.outcome != Outcome::Completed {
+        return ending.conclude(&Arc::new(basis), &[], None);
+    }
+
+    let basis = Arc::new(basis.checked()?);
+    let first = snapshot::take(&basis, &[]);
+    let is_run = |id: &str| id == id::TESTED || basis.rules.checks.iter().any(|check| check.id == id);
+    let mut unmet: Vec<_> = unmet(&first).filter(|done| !is_run(&done.id)).cloned().collect();
+    let shell = &mut Shell { root: deck.root(), stop, progress };
+    if unmet.is_empty() && deck.store.is_governed() {
+        return delegate(request, shell);
+    }
+    match verify::tested(&basis, request.verify_command.as_deref()) {
+        Ok(tested) if unmet.is_empty() => {
+            let jobs: Vec<_> = [tested].into_iter().chain(verify::checks(&basis, |id| basis.is_gate(id))).collect();
+            let mut ran = verify::run(&basis, &jobs, shell)?;
+            ending.conclude(&Arc::new(Basis::of(deck, &Query::default())), &ran.appeared, ran.runs.remove(id::TESTED))
+        }
+        tested => {
+            if let Some(fault) = tested.err().filter(|_| !deck.store.is_governed()) {
+                let lacking = |done: &Done| Done {
+                    status: Status::Fail,
+                    evidence: fault.message.clone(),
+                    remediation: fault.hint.clone().unwrap_or_default(),
+                    ..done.clone()
+                };
+                unmet.extend(first.done.iter().find(|done| done.id == id::TESTED).map(lacking));
+            }
+            let mark = |done: &Done| if is_run(&done.id) { Mark::Skipped } else { Mark::Pass };
+            ending.refuse(&ending.lock()?, unmet, contract(&first, mark))
+        }
+    }
+}
+
+fn active(record: &TaskRecord) -> Result<&Task> {
+    const NEXT: &str = "donedeck start TITLE begins one";
+    match record {
+        TaskRecord::Absent => Err(Error::missing("there is no task to finish").hint(NEXT)),
+        TaskRecord::Unusable(why) => Err(Error::missing(why).hint(NEXT)),
+        TaskRecord::Present(task) if task.state == TaskState::Active => Ok(task),
+        TaskRecord::Present(task) => Err(Error::conflict(format!("task {} is already finished, as {}", task.id, task.state.name()))
+            .hint("donedeck start TITLE begins the next")),
+    }
+}
+
+fn unmet(snapshot: &Snapshot) -> impl Iterator<Item = &Done> {
+    snapshot.done.iter().filter(|done| done.gate && done.status != Status::Pass)
+}
+
+/// Each gate with its mark. A standing gate that was not asked counts as skipped.
+fn contract(snapshot: &Snapshot, mark: impl Fn(&Done) -> Mark) -> BTreeMap<String, Mark> {
+    let gates = snapshot.done.iter().filter(|done| done.gate).map(|done| (done.id.clone(), mark(done)));
+    id::STANDING_GATES.map(|id| (id.to_owned(), Mark::Skipped)).into_iter().chain(gates).collect()
+}
+
+struct Ending<'a> {
+    deck: &'a Deck,
+    task: &'a Task,
+    request: &'a FinishRequest,
+}
+
+impl Ending<'_> {
+    /// Takes the lock, provided that the task is still the active one.
+    fn lock(&self) -> Result<Locked<'_>> {
+        let locked = self.deck.store.lock()?;
+        if active(&self.deck.store.task()?)?.id != self.task.id {
+            return Err(Error::conflict(format!("task {} was ended meanwhile, and another started", self.task.id)));
+        }
+        Ok(locked)
+    }
+
+    fn conclude(&self, basis: &Arc<Basis>, appeared: &[String], verify: Option<Run>) -> Result<Finished> {
+        let (outcome, task_id) = (self.request.outcome, self.task.id.clone());
+        let mut parts = Parts::take(basis, &Standings::default(), appeared);
+        let locked = self.lock()?;
+        // A question may have arrived since, and none can while the lock is held.
+        parts.here = Arc::new(inbox::here(self.deck));
+        let snapshot = parts.snapshot();
+
+        let gated = outcome == Outcome::Completed;
+        let contract = contract(&snapshot, |_| if gated { Mark::Pass } else { Mark::Skipped });
+        let unmet: Vec<_> = unmet(&snapshot).cloned().collect();
+        if gated && !unmet.is_empty() {
+            return self.refuse(&locked, unmet, contract);
+        }
+        let head = self.deck.repo.head()?;
+        if let Some(note) = &self.request.note {
+            locked.write_note(&task_id, &note.text)?;
+        }
+        // The ledger comes first, so that a failure leaves the task active and the finish can be repeated.
+        locked.log(&head, Some(&task_id), Event::TaskFinished { outcome, contract, verify })?;
+        locked.end(TaskState::Finished(outcome))?;
+        let open = snapshot.here.questions.iter().flat_map(|questions| questions.open().cloned()).collect();
+        let owed = snapshot.done.into_iter().filter(|done| done.status != Status::Pass).collect();
+        Ok(Finished::Accepted { task_id, outcome, owed, open })
+    }
+
+    fn refuse(&self, locked: &Locked, unmet: Vec<Done>, mut contract: BTreeMap<String, Mark>) -> Result<Finished> {
+        let refused: Vec<_> = unmet.iter().map(|done| done.id.clone()).collect();
+        contract.extend(refused.iter().map(|id| (id.clone(), Mark::Fail)));
+        let event = Event::TaskRefused { outcome: self.request.outcome, refused, contract };
+        locked.log(&self.deck.repo.head()?, Some(&self.task.id), event)?;
+        Ok(Finished::Refused { task_id: self.task.id.clone(), unmet })
+    }
+}
+
+/// majordomus's contract is larger than ours, so where it governs only it can call a task completed.
+fn delegate(request: &FinishRequest, shell: &mut Shell) -> Result<Finished> {
+    let mut args: Vec<OsString> = ["finish", "--outcome", request.outcome.name()].map(Into::into).into();
+    if let Some(command) = &request.verify_command {
+        args.extend(["--verify-command".into(), command.into()]);
+    }
+    let mut spooled = None;
+    if let Some(note) = &request.note {
+        let path = match &note.path {
+            Some(path) => std::path::absolute(path).doing("find the note")?,
+            None => {
+                let file = spooled.insert(tempfile::NamedTempFile::new().doing("pass on the note")?);
+                file.write_all(note.text.as_bytes()).doing("pass on the note")?;
+                file.path().to_owned()
+            }
+        };
+        args.extend(["--note".into(), path.into()]);
+    }
+    match shell.program("majordomus", &args) {
+        Ok(exit) => Ok(Finished::Delegated { exit }),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+            Err(Error::missing("majordomus governs this checkout (.ai/manifest.yaml) and is not installed, so nothing can call the task completed")
+                .hint("install majordomus, or finish with another outcome"))
+        }
+        Err(cause) => Err(verify::not_run("majordomus finish", &cause)),
+    }
+}

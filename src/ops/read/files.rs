@@ -1,0 +1,168 @@
+//! The questions that read the working tree. They share one status pass, which a file event updates in place.
+
+use std::cell::{LazyCell, OnceCell};
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::basis::{Basis, Judged};
+use crate::judge::{self, MarkedFile, find_markers};
+use crate::model::{Done, RULES_PATH, Reading, id};
+use crate::repo::{BaselineGlobs, Provenance, Status, Touched, Watch};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FilesPart {
+    pub done: Vec<Done>,
+    pub dirty: Option<Reading<bool>>,
+}
+
+/// Each reading is taken when a question first needs it, and kept until a change makes it stale.
+pub struct Files {
+    basis: Arc<Basis>,
+    watch: Option<Arc<dyn Watch + Send>>,
+    globs: OnceCell<Reading<BaselineGlobs>>,
+    status: OnceCell<Reading<Status>>,
+    history: OnceCell<Judged<Provenance>>,
+    debt: OnceCell<Option<Done>>,
+    marked: HashMap<String, MarkedFile>,
+}
+
+impl Files {
+    /// The questions that are always asked here.
+    pub const IDS: [&str; 4] = [id::TESTED, id::COMMITTED, id::NO_NEW_DEBT, id::NO_NEW_MARKERS];
+
+    pub fn new(basis: Arc<Basis>, watch: Option<Arc<dyn Watch + Send>>) -> Self {
+        let (globs, status, history, debt, marked) = Default::default();
+        Self { basis, watch, globs, status, history, debt, marked }
+    }
+
+    /// Takes up other records or refs. The status stays, as long as HEAD did.
+    pub fn rebased(mut self, basis: Arc<Basis>) -> Self {
+        let still_holds = |status: &Reading<Status>| matches!((status, basis.head_id()), (Ok(status), Ok(head)) if status.is_against(head));
+        let status = self.status.take().filter(still_holds).map_or_else(OnceCell::new, OnceCell::from);
+        Self { status, ..Self::new(basis, self.watch) }
+    }
+
+    /// Reads these paths again. Says whether an answer can have changed.
+    pub fn refresh(&mut self, paths: &BTreeSet<PathBuf>) -> bool {
+        let is_debt = |globs: &BaselineGlobs| paths.iter().any(|path| globs.concern(path));
+        let debt = self.globs().is_ok_and(is_debt) && self.debt.take().is_some();
+        self.marked.retain(|marked, _| !Path::new(marked).ancestors().any(|path| paths.contains(path)));
+        let watch = self.watch.as_deref().map(|watch| watch as &dyn Watch);
+        match self.status.get_mut().and_then(|status| status.as_mut().ok()?.refresh(paths, watch).ok()) {
+            Some(matters) => matters || debt,
+            None => {
+                self.status.take();
+                true
+            }
+        }
+    }
+
+    /// Judges as if these untracked files were not there.
+    pub fn overlook(&mut self, paths: &[String]) {
+        if !paths.is_empty()
+            && self.status().is_ok()
+            && let Some(Ok(status)) = self.status.get_mut()
+        {
+            status.overlook(paths);
+        }
+    }
+
+    pub fn part(&mut self) -> FilesPart {
+        let mut marked = std::mem::take(&mut self.marked);
+        let (basis, start) = (&*self.basis, self.basis.start_name());
+        let touched = LazyCell::new(|| self.touched());
+        let paths = |wanted: fn(&&Touched) -> bool| -> Judged<Vec<&str>> {
+            Ok(touched.as_ref().map_err(Clone::clone)?.iter().filter(wanted).map(|file| file.path.as_str()).collect())
+        };
+        let compared = || format!("the working tree against {start}");
+
+        let scope = basis.task.as_ref().map(|task| task.active().map(|task| &task.scope).filter(|scope| !scope.is_empty()));
+        let done = [
+            scope.transpose().and_then(|scope| basis.answer(id::SCOPE, compared(), || Ok(judge::scope(scope?, &paths(|_| true)?)))),
+            basis.answer(id::COMMITTED, "the working tree and the index against HEAD".into(), || {
+                Ok(judge::committed(self.status()?.changed()))
+            }),
+            self.debt.get_or_init(|| self.debt()).clone(),
+            basis.answer(id::NO_NEW_MARKERS, compared(), || self.markers(touched.as_ref().map_err(Clone::clone)?, &mut marked)),
+            basis.answer(id::REGRESSION_TESTED, compared(), || Ok(judge::regression_tested(&paths(|file| !file.deleted)?))),
+            self.handover(),
+        ];
+        let done = done.into_iter().flatten().chain(self.runs()).collect();
+        let dirty = (basis.query.panes || self.status.get().is_some()).then(|| Ok(self.status()?.is_dirty()));
+        self.marked = marked;
+        FilesPart { done, dirty }
+    }
+
+    fn status(&self) -> Reading<&Status> {
+        let watch = self.watch.as_deref().map(|watch| watch as &dyn Watch);
+        Ok(self.status.get_or_init(|| self.basis.repo().status(watch)).as_ref()?)
+    }
+
+    fn globs(&self) -> Reading<&BaselineGlobs> {
+        Ok(self.globs.get_or_init(|| BaselineGlobs::new(&self.basis.rules.baselines)).as_ref()?)
+    }
+
+    fn history(&self) -> Judged<&Provenance> {
+        let basis = &self.basis;
+        let read = || {
+            let trunk = basis.trunk.as_ref().ok().and_then(Option::as_ref);
+            Ok(basis.repo().provenance(basis.start_commit()?, basis.start_time().ok(), basis.head_id()?, trunk)?)
+        };
+        self.history.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    fn touched(&self) -> Judged<Vec<Touched>> {
+        let (history, status) = (self.history()?, self.status()?);
+        Ok(status.touched(history, self.basis.census()?.map(|census| &census.dirty))?)
+    }
+
+    /// `tested` and the added checks.
+    fn runs(&self) -> Vec<Done> {
+        let basis = &self.basis;
+        let runs = LazyCell::new(|| basis.deck.store.runs());
+        let content = LazyCell::new(|| Ok(self.status()?.content()?.fingerprint()));
+        let answer = |id: &str, ruled: Option<&str>| {
+            basis.answer(id, "the recorded run and the content now".into(), || {
+                basis.start()?;
+                Ok(judge::tested(runs.as_ref()?.get(id), ruled, || content.clone()))
+            })
+        };
+        let checks = basis.rules.checks.iter().filter_map(|check| answer(&check.id, Some(&check.run)));
+        answer(id::TESTED, basis.rules.verify.as_deref()).into_iter().chain(checks).collect()
+    }
+
+    fn debt(&self) -> Option<Done> {
+        let basis = &self.basis;
+        basis.answer(id::NO_NEW_DEBT, format!("the baselines at {} and now", basis.start_name()), || {
+            Ok(judge::no_new_debt(&basis.repo().baselines(self.globs()?, basis.start_commit()?, || basis.head_id())?))
+        })
+    }
+
+    fn markers(&self, touched: &[Touched], known: &mut HashMap<String, MarkedFile>) -> Judged {
+        let (repo, history) = (self.basis.repo(), self.history()?);
+        let read = |file: &Touched| {
+            let find = |text: &Vec<u8>| find_markers(&file.path, text);
+            let after = if file.deleted { None } else { Some(file.text(repo)?.iter().flat_map(find).collect::<Vec<_>>()) };
+            // Most files have none, and then what they had does not matter.
+            let texts = if after.as_ref().is_some_and(Vec::is_empty) { Vec::new() } else { file.texts_before(repo, history)? };
+            Ok((file.path.clone(), MarkedFile { path: file.path.clone(), before: texts.iter().map(find).collect(), after }))
+        };
+        let code: Vec<_> = touched.iter().filter(|file| judge::may_have_markers(&file.path)).collect();
+        let unread = code.par_iter().with_min_len(32).filter(|file| !known.contains_key(&file.path));
+        known.extend(unread.map(|file| read(file)).collect::<Reading<Vec<_>>>()?);
+        let files: Vec<_> = code.iter().map(|file| &known[&file.path]).collect();
+        Ok(judge::no_new_markers(&files, touched.iter().any(|file| file.existed && file.path == RULES_PATH)))
+    }
+
+    fn handover(&self) -> Option<Done> {
+        let basis = &self.basis;
+        basis.answer(id::HANDOVER, "the handovers of this checkout".into(), || {
+            let (task, notes) = (basis.task.as_ref()?.latest(), basis.deck.store.handovers()?);
+            let note = notes.iter().rfind(|note| task.is_some_and(|task| note.task_id.as_ref() == Some(&task.id)));
+            Ok(judge::handover(note.map(|note| note.path.strip_prefix(basis.deck.root()).unwrap_or(&note.path))))
+        })
+    }
+}

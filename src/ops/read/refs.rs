@@ -1,0 +1,196 @@
+//! The questions that read refs and history, and the lists of branches and worktrees.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+
+use chrono::Utc;
+
+use super::basis::{Basis, Judged};
+use crate::judge;
+use crate::model::{Age, Branch, Branches, Done, Part, Reading, Standing, Unread, Worktree, Worktrees, id};
+use crate::ops::start::census_path;
+use crate::repo::{Birth, Id, Repo, Trunk};
+use crate::sync::locked;
+
+/// The question that is always asked here.
+pub const IDS: [&str; 1] = [id::NOTHING_ACCUMULATED];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RefsPart {
+    pub done: Vec<Done>,
+    pub branches: Part<Branches>,
+    pub worktrees: Part<Worktrees>,
+}
+
+/// Standings by commit. They hold for as long as the trunk stays where it is.
+#[derive(Default)]
+pub struct Standings(Mutex<(Option<Trunk>, HashMap<Id, Reading<Standing>>)>);
+
+impl Standings {
+    /// Reads those that are not known yet, all in one walk. Says whether there were any.
+    pub fn learn(&self, basis: &Basis, tips: impl IntoIterator<Item = Id>) -> bool {
+        let Ok(Some(trunk)) = &basis.trunk else { return false };
+        let missing: Vec<_> = {
+            let (against, known) = &mut *locked(&self.0);
+            if against.as_ref() != Some(trunk) {
+                (*against, *known) = (Some(trunk.clone()), HashMap::new());
+            }
+            let mut seen = HashSet::new();
+            tips.into_iter().filter(|tip| !known.contains_key(tip) && seen.insert(*tip)).collect()
+        };
+        if missing.is_empty() {
+            return false;
+        }
+        let standings = basis.repo().standings(trunk, &missing);
+        let (against, known) = &mut *locked(&self.0);
+        if against.as_ref() == Some(trunk) {
+            known.extend(missing.into_iter().zip(standings));
+        }
+        true
+    }
+
+    /// `None` if it has not been read.
+    pub fn get(&self, basis: &Basis, tip: Id) -> Option<Reading<Standing>> {
+        match &basis.trunk {
+            Err(why) => Some(Err(why.clone())),
+            Ok(None) => Some(Err(Unread::new("there is no trunk to compare it with"))),
+            Ok(trunk) => {
+                let (against, known) = &*locked(&self.0);
+                known.get(&tip).filter(|_| against == trunk).cloned()
+            }
+        }
+    }
+
+    pub fn of(&self, basis: &Basis, tip: Id) -> Reading<Standing> {
+        self.learn(basis, [tip]);
+        self.get(basis, tip).unwrap_or_else(|| Err(Unread::new("the trunk moved while it was read")))
+    }
+
+    /// Drops the failures, whose cause may have been mended.
+    pub fn retry(&self) {
+        locked(&self.0).1.retain(|_, standing| standing.is_ok());
+    }
+}
+
+pub fn read(basis: &Basis, standings: &Standings) -> RefsPart {
+    let wanted = basis.query.panes || basis.asks(id::NOTHING_ACCUMULATED);
+    let (mut branches, mut worktrees) = wanted.then(|| (branches(basis), worktrees(basis))).unzip();
+    if let Some(Ok(branches)) = branches.as_mut().filter(|_| basis.query.panes) {
+        place(basis, standings, branches, worktrees.as_mut().and_then(|listed| listed.as_mut().ok()));
+    }
+
+    let source = match basis.census() {
+        Ok(None) => format!("the reflogs since {}", basis.start_stamp()),
+        _ => "the census at the start, and the branches and worktrees now".to_owned(),
+    };
+    let accumulated = branches.as_ref().zip(worktrees.as_ref()).and_then(|(branches, worktrees)| {
+        basis.answer(id::NOTHING_ACCUMULATED, source, || {
+            basis.start()?;
+            if basis.census()?.is_none() {
+                basis.start_time()?;
+                basis.branch_births().and(basis.tree_births())?;
+            }
+            Ok(judge::nothing_accumulated(branches.as_ref()?, worktrees.as_ref()?))
+        })
+    });
+    RefsPart {
+        done: [pushed(basis), integrated(basis, standings), accumulated].into_iter().flatten().collect(),
+        branches: branches.map(|listed| listed.map(Arc::new)),
+        worktrees: worktrees.map(|listed| listed.map(Arc::new)),
+    }
+}
+
+/// The age of each of `count` things: by the census if there is one, else by their reflogs.
+fn ages<'a, T>(
+    basis: &'a Basis,
+    counted: Reading<Option<T>>,
+    was_counted: impl Fn(&T, usize) -> bool + 'a,
+    births: impl FnOnce() -> Reading<&'a [Birth]>,
+) -> Box<dyn Fn(usize) -> Age + 'a>
+where
+    T: 'a,
+{
+    match (counted, basis.start_time()) {
+        (Ok(Some(counted)), _) => Box::new(move |place| if was_counted(&counted, place) { Age::Older } else { Age::New }),
+        (Ok(None), Ok(start)) if let Ok(births) = births() => Box::new(move |place| births[place].age(start)),
+        _ => Box::new(|_| Age::Unknown),
+    }
+}
+
+pub fn branches(basis: &Basis) -> Reading<Branches> {
+    let refs = basis.branches()?;
+    let census = basis.census().map(|census| census.map(|census| &census.branches));
+    let age = ages(basis, census.clone(), |counted, place| counted.binary_search(&refs[place].name).is_ok(), || basis.branch_births());
+    let trunk = basis.trunk.as_ref().ok().and_then(|trunk| Some(&trunk.as_ref()?.name));
+    let all = refs.iter().enumerate().map(|(place, found)| {
+        let trunk = trunk == Some(&found.name);
+        Branch { name: found.name.clone(), age: if trunk { Age::Older } else { age(place) }, trunk, standing: None }
+    });
+    let is_gone = |name: &&String| refs.binary_search_by(|found| found.name.cmp(name)).is_err();
+    let gone = census.ok().flatten().map(|counted| counted.iter().filter(is_gone).cloned().collect());
+    Ok(Branches { all: all.collect(), gone })
+}
+
+pub fn worktrees(basis: &Basis) -> Reading<Worktrees> {
+    let trees = basis.trees()?;
+    let census = basis.census().map(|census| census.map(|census| &census.worktrees));
+    let age = ages(basis, census.clone(), |counted, place| counted.contains(&census_path(&trees[place].path)), || basis.tree_births());
+    let all = trees.iter().enumerate().map(|(place, tree)| Worktree {
+        path: tree.path.clone(),
+        branch: None,
+        age: if tree.linked { age(place) } else { Age::Older },
+        linked: tree.linked,
+        locked: basis.query.panes && tree.is_locked(),
+        missing: tree.missing,
+        standing: None,
+    });
+    let is_gone = |path: &&std::path::PathBuf| !trees.iter().any(|tree| census_path(&tree.path) == **path);
+    let gone = census.ok().flatten().map(|counted| counted.iter().filter(is_gone).cloned().collect());
+    Ok(Worktrees { all: all.collect(), gone })
+}
+
+/// Gives each worktree its branch, and each row that is shown at first its standing.
+fn place(basis: &Basis, standings: &Standings, branches: &mut Branches, worktrees: Option<&mut Worktrees>) {
+    let (Ok(refs), trees) = (basis.branches(), basis.trees().unwrap_or_default()) else { return };
+    let heads: Vec<_> = trees.iter().map(|tree| basis.repo().head_of(tree)).collect();
+    let checked_out = heads.iter().flatten().filter_map(|head| Repo::id(head.commit.as_deref()?).ok());
+    let new = branches.all.iter().zip(refs).filter(|(branch, _)| branch.age == Age::New).map(|(_, found)| found.tip);
+    standings.learn(basis, new.chain(checked_out));
+
+    for (branch, found) in branches.all.iter_mut().zip(refs) {
+        branch.standing = standings.get(basis, found.tip);
+    }
+    for (worktree, head) in worktrees.into_iter().flat_map(|listed| &mut listed.all).zip(heads) {
+        match head {
+            Err(why) => worktree.standing = Some(Err(why)),
+            Ok(head) if head.branch.is_some() => worktree.branch = head.branch,
+            Ok(head) => worktree.standing = head.commit.and_then(|commit| standings.get(basis, Repo::id(&commit).ok()?)),
+        }
+    }
+}
+
+fn pushed(basis: &Basis) -> Option<Done> {
+    let repo = basis.repo();
+    if !basis.asks(id::PUSHED) || repo.forge_settings().remotes.is_empty() {
+        return basis.moot(id::PUSHED, "there is no remote", "git remote add origin URL");
+    }
+    basis.answer(id::PUSHED, "HEAD and the remote-tracking branches".into(), || {
+        let Some(head) = basis.head_id()? else { return Ok(judge::pushed(None)) };
+        let tips: Vec<_> = repo.refs_under("refs/remotes/")?.iter().map(|found| found.tip).collect();
+        let beyond = repo.commits_beyond(head, &tips)?;
+        // A squash leaves the work on the remote's trunk, and the pushed branch is often deleted.
+        let trunk = basis.trunk.as_ref()?.as_ref().and_then(Trunk::remote).filter(|_| beyond > 0);
+        let squashed = trunk.map(|trunk| repo.standing(&trunk, head)).transpose()?.is_some_and(|standing| standing.landed);
+        Ok(judge::pushed(Some(if squashed { 0 } else { beyond })))
+    })
+}
+
+fn integrated(basis: &Basis, standings: &Standings) -> Option<Done> {
+    let Some(trunk) = basis.trunk.as_ref().map(Option::as_ref).transpose() else {
+        return basis.moot(id::INTEGRATED, "there is no trunk", "name it in the rules file, as trunk = \"BRANCH\"");
+    };
+    basis.answer(id::INTEGRATED, "HEAD and the trunk's branches, local and remote".into(), || -> Judged {
+        let standing = basis.head_id()?.map(|head| standings.of(basis, head)).transpose()?;
+        Ok(judge::integrated(standing, &trunk?.name, basis.repo().last_fetch().map(|at| Utc::now() - at)))
+    })
+}

@@ -1,0 +1,23 @@
+//! A task cannot edit its way out of the rules that it started under.
+
+use crate::model::{RULES_PATH, Rules, Start};
+use crate::repo::Repo;
+use crate::store;
+
+/// Adds to the rules what they required at the start commit.
+pub fn keep_required(rules: &mut Rules, repo: &Repo, start: Option<&Start>) {
+    let Some(then) = at_start(repo, start) else { return };
+    let lost = |id: &String| then.require.contains(id) && !rules.checks.iter().any(|check| check.id == *id);
+    let checks: Vec<_> = then.checks.iter().filter(|check| lost(&check.id)).cloned().collect();
+    rules.checks.extend(checks);
+    rules.skip.retain(|id| !then.require.contains(id));
+    rules.require.extend(then.require);
+    rules.baselines.extend(then.baselines);
+    rules.verify = rules.verify.take().or(then.verify);
+}
+
+/// Rules that were broken at the start required nothing, and a start commit that is gone must not refuse a finish.
+fn at_start(repo: &Repo, start: Option<&Start>) -> Option<Rules> {
+    let commit = Repo::id(start?.head.as_ref().ok()?.as_deref()?).ok()?;
+    store::rules::parse(&repo.file_at(commit, RULES_PATH).ok()??).ok()
+}

@@ -1,0 +1,143 @@
+//! Runs a command with its output streamed, in a process group that cannot outlive us.
+
+use std::io::{self, PipeReader, Read};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::thread;
+use std::time::Duration;
+
+use regex::bytes::Regex;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use crate::model::Progress;
+use crate::repo::without_git_location;
+use crate::text::harmless;
+
+/// How often a silent command is looked at.
+const TICK: Duration = Duration::from_millis(25);
+/// A line longer than this is passed on in pieces.
+const LINE_LIMIT: usize = 8 << 10;
+
+/// Stops a run from another thread.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    pub fn stop(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+pub struct Shell<'a> {
+    pub root: &'a Path,
+    pub stop: &'a Stop,
+    pub progress: &'a mut dyn FnMut(Progress),
+}
+
+impl Shell<'_> {
+    /// Runs a command line and gives its exit code. A failure anywhere in a pipe is a failure.
+    pub fn line(&mut self, line: &str) -> io::Result<i32> {
+        match self.program("bash", &["-o", "pipefail", "-c", "--", line]) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => self.program("sh", &["-c", "--", line]),
+            ran => ran,
+        }
+    }
+
+    /// A run that was stopped ends with [`io::ErrorKind::Interrupted`].
+    pub fn program(&mut self, program: &str, args: &[impl AsRef<std::ffi::OsStr>]) -> io::Result<i32> {
+        let group = Group::new()?;
+        let (output, writer) = io::pipe()?;
+        let mut child = without_git_location(&mut Command::new(program))
+            .args(args)
+            .current_dir(self.root)
+            .process_group(group.id)
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer)
+            .spawn()?;
+        let status = self.follow(&mut child, output);
+        drop(group);
+        child.wait()?;
+        status.map(|status| status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
+    }
+
+    /// The command's exit ends this, not the end of its output: a daemon that it started may hold the pipe for ever.
+    fn follow(&mut self, child: &mut Child, mut output: PipeReader) -> io::Result<ExitStatus> {
+        let (mut line, mut pause) = (Vec::new(), Duration::from_micros(100));
+        loop {
+            let exited = child.try_wait()?;
+            let waiting = rustix::io::ioctl_fionread(&output)?;
+            let mut bytes = Vec::new();
+            output.by_ref().take(waiting).read_to_end(&mut bytes)?;
+            for byte in bytes {
+                if byte != b'\n' {
+                    line.push(byte);
+                }
+                if byte == b'\n' || line.len() >= LINE_LIMIT {
+                    self.pass_on(&std::mem::take(&mut line));
+                }
+            }
+            if let Some(status) = exited {
+                if !line.is_empty() {
+                    self.pass_on(&line);
+                }
+                return Ok(status);
+            }
+            if self.stop.is_set() {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            let mut ready = [PollFd::new(&output, PollFlags::IN)];
+            rustix::io::retry_on_intr(|| poll(&mut ready, Timespec::try_from(TICK).ok().as_ref()))?;
+            // A pipe that was closed is always ready, and the exit usually follows at once.
+            if waiting == 0 && ready[0].revents().contains(PollFlags::HUP) {
+                thread::sleep(pause);
+                pause = TICK.min(pause * 2);
+            }
+        }
+    }
+
+    fn pass_on(&mut self, line: &[u8]) {
+        static STYLING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]").expect("a valid pattern"));
+        // A progress bar redraws itself after each carriage return.
+        let last = line.rsplit(|&byte| byte == b'\r').find(|part| !part.is_empty()).unwrap_or_default();
+        let plain = STYLING.replace_all(last, &b""[..]);
+        (self.progress)(Progress::Line(harmless(&String::from_utf8_lossy(&plain).replace('\t', "    ")).into_owned()));
+    }
+}
+
+/// A process group, led by a guard that waits for its input to close and then ends every member. The input closes
+/// when this is dropped and also when we die, by whatever signal.
+struct Group {
+    id: i32,
+    guard: Option<Child>,
+}
+
+impl Group {
+    fn new() -> io::Result<Self> {
+        let guard = Command::new("/bin/sh")
+            .args(["-c", "trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 1; kill -KILL 0"])
+            .current_dir("/")
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self { id: guard.id().cast_signed(), guard: Some(guard) })
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if let Some(mut guard) = self.guard.take() {
+            drop(guard.stdin.take());
+            thread::spawn(move || guard.wait());
+        }
+    }
+}

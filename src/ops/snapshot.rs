@@ -1,0 +1,32 @@
+//! One reading of a checkout.
+
+use std::sync::Arc;
+
+use super::Deck;
+use super::read::refs::Standings;
+use super::read::{Basis, Parts};
+use crate::error::Result;
+use crate::model::Snapshot;
+
+/// What to read. The default is this checkout's done questions and no more.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Query {
+    /// Measure from this revision in place of the checkout's own start.
+    pub since: Option<String>,
+    /// Ask just these questions.
+    pub only: Option<Vec<String>>,
+    /// Judge the other checkouts too.
+    pub all: bool,
+    /// List the branches, the worktrees, the backlog and the other checkouts.
+    pub panes: bool,
+    /// Read the other checkouts' questions, even without the panes.
+    pub inbox: bool,
+}
+
+pub fn snapshot(deck: &Deck, query: &Query) -> Result<Snapshot> {
+    Ok(take(&Arc::new(Basis::of(deck, query).checked()?), &[]))
+}
+
+pub(super) fn take(basis: &Arc<Basis>, overlook: &[String]) -> Snapshot {
+    Parts::take(basis, &Standings::default(), overlook).snapshot()
+}

@@ -1,0 +1,109 @@
+//! Starting a task.
+
+use std::path::PathBuf;
+
+use chrono::{SubsecRound, Utc};
+
+use super::{Deck, scope};
+use crate::error::{Error, Result};
+use crate::model::{Census, Question, Task, TaskRecord, TaskState};
+use crate::store::{Event, TEXT_LIMIT, new_task_id};
+use crate::text::{one_line, size};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NewTask {
+    pub title: String,
+    pub scope: Vec<String>,
+    pub owner: Option<String>,
+    pub profile: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Started {
+    pub task: Task,
+    /// The questions that earlier tasks left open. They block this one too.
+    pub open: Vec<Question>,
+    /// The latest handover note.
+    pub handover: Option<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
+    let title = filled("title", &new.title)?;
+    let profile = filled("profile", new.profile.as_deref().unwrap_or("implementation"))?;
+    let user = || std::env::var("USER").ok().filter(|user| !user.trim().is_empty());
+    let owner = filled("owner", &new.owner.or_else(user).unwrap_or_else(|| "unknown".to_owned()))?;
+    let scope = scope::normalise(&new.scope)?;
+    if new.scope.is_empty() && deck.store.is_governed() {
+        return Err(Error::usage("majordomus governs this checkout, and its tasks need a scope").hint("add --scope PATH,…"));
+    }
+    refuse_if_active(&deck.store.task()?)?;
+
+    // The clock is read first, so that whatever the census misses is also new by its date.
+    let now = Utc::now().trunc_subsecs(0);
+    let (head, census) = (deck.repo.head()?, census(deck)?);
+    let task = Task {
+        id: new_task_id(now),
+        title,
+        profile,
+        owner,
+        scope,
+        started_at: Ok(now),
+        state: TaskState::Active,
+        branch: head.branch.clone(),
+        head: Ok(head.commit.clone()),
+        dirty: !census.dirty.is_empty(),
+    };
+
+    let locked = deck.store.lock()?;
+    let previous = deck.store.task()?;
+    refuse_if_active(&previous)?;
+    locked.begin(&task, &census)?;
+    let event = Event::TaskStarted { profile: task.profile.clone(), owner: task.owner.clone(), scope: task.scope.clone() };
+    let unlogged = locked.log(&head, Some(&task.id), event).err();
+
+    let (questions, handovers) = (deck.store.questions(), deck.store.handovers());
+    let mut warnings = locked.warnings();
+    warnings.extend(unlogged.map(|error| error.message));
+    warnings.extend([questions.as_ref().err(), handovers.as_ref().err()].into_iter().flatten().map(ToString::to_string));
+    if let TaskRecord::Unusable(why) = previous {
+        warnings.push(format!("{why}; it is now in the archive"));
+    }
+    Ok(Started {
+        task,
+        open: questions.iter().flat_map(|questions| questions.open().cloned()).collect(),
+        handover: handovers.ok().and_then(|mut notes| notes.pop()).map(|note| note.path),
+        warnings,
+    })
+}
+
+fn filled(what: &str, typed: &str) -> Result<String> {
+    match one_line(typed) {
+        line if line.is_empty() => Err(Error::usage(format!("the {what} is blank")).hint(format!("give the task its {what}"))),
+        line if line.len() as u64 > TEXT_LIMIT => {
+            Err(Error::usage(format!("the {what} is longer than {}", size(TEXT_LIMIT))).hint("shorten it"))
+        }
+        line => Ok(line),
+    }
+}
+
+fn refuse_if_active(record: &TaskRecord) -> Result<()> {
+    let Some(Task { id, title, .. }) = record.active() else { return Ok(()) };
+    Err(Error::conflict(format!("task {id} is still active: {title}"))
+        .hint("end it first: donedeck finish --outcome completed, or partial"))
+}
+
+fn census(deck: &Deck) -> Result<Census> {
+    let repo = &deck.repo;
+    let (dirty, branches) = rayon::join(|| repo.status(None)?.fingerprints(), || repo.branches());
+    Ok(Census {
+        branches: branches?.into_iter().map(|branch| branch.name).collect(),
+        worktrees: repo.worktrees()?.iter().filter(|tree| tree.linked).map(|tree| census_path(&tree.path)).collect(),
+        dirty: dirty?,
+    })
+}
+
+/// A path as JSON can hold it.
+pub(super) fn census_path(path: &std::path::Path) -> PathBuf {
+    path.to_string_lossy().into_owned().into()
+}
