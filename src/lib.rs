@@ -2,6 +2,8 @@
 
 pub mod error;
 pub mod forge;
+pub mod judge;
+pub mod live;
 pub mod model;
 pub mod ops;
 pub mod repo;

@@ -10,7 +10,8 @@ pub fn nothing_accumulated(branches: &Branches, worktrees: &Worktrees) -> Verdic
         let worktrees = worktrees.linked().filter(|worktree| worktree.age == age);
         branches.chain(worktrees.map(|worktree| worktree.path.display().to_string())).collect()
     };
-    let totals = format!("{} and {} now", count(branches.all.len(), "branch"), count(worktrees.linked().count(), "worktree"));
+    let totals =
+        format!("{} and {} now", count(branches.all.len(), "branch"), count(worktrees.linked().count(), "worktree"));
     match (aged(Age::New), aged(Age::Unknown)) {
         (new, _) if !new.is_empty() => {
             let evidence = format!("{} new: {} ({totals})", new.len(), first_few(&new));

@@ -12,9 +12,10 @@ pub fn blockers(questions: &Questions) -> Verdict {
         1 => format!("1 open: {}", first.text),
         n => format!("{n} open, the first: {}", first.text),
     });
-    let malformed = questions.malformed.first().map(|first| {
-        format!("{} at {}: {}", count(lines.len(), "malformed entry"), first_few(&lines), first.reason)
-    });
+    let malformed = questions
+        .malformed
+        .first()
+        .map(|first| format!("{} at {}: {}", count(lines.len(), "malformed entry"), first_few(&lines), first.reason));
     let next = match (open.first(), lines.first()) {
         (None, None) => return Verdict::pass("no question is open"),
         (_, Some(line)) => format!("correct {line} of .ai/local/state/open-questions.md"),

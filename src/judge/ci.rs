@@ -8,13 +8,15 @@ pub fn ci(pull: &Pull, head: Option<&str>) -> Verdict {
     const REFRESH: &str = "donedeck prs refresh";
     let number = pull.number;
     match (pull.head.as_deref(), pull.checks) {
-        (Some(checked), _) if Some(checked) != head => {
-            Verdict::queued(format!("#{number} is at another commit, {}", short(checked)), format!("git push, then {REFRESH}"))
-        }
+        (Some(checked), _) if Some(checked) != head => Verdict::queued(
+            format!("#{number} is at another commit, {}", short(checked)),
+            format!("git push, then {REFRESH}"),
+        ),
         (None, _) | (_, None) => Verdict::unknown(format!("no check is reported for #{number}"), REFRESH),
         (_, Some(Checks::Running)) => Verdict::queued(format!("the checks of #{number} are running"), REFRESH),
         (_, Some(Checks::Failed)) => {
-            Verdict::fail(format!("the checks of #{number} failed"), "mend what fails, and push").items(pull.url.iter().cloned().collect())
+            Verdict::fail(format!("the checks of #{number} failed"), "mend what fails, and push")
+                .items(pull.url.iter().cloned().collect())
         }
         (_, Some(Checks::Passed)) => Verdict::pass(format!("the checks of #{number} passed on this commit")),
     }

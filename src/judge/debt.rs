@@ -23,16 +23,22 @@ pub fn no_new_debt(Baselines { then, now }: &Baselines) -> Verdict {
         if from.is_empty() {
             introduced.extend(family.appeared.iter().map(ToString::to_string));
         } else {
-            findings.compare(&format!("{} (was {})", family.appeared.join(", "), family.vanished.join(", ")), &from, &to);
+            findings.compare(
+                &format!("{} (was {})", family.appeared.join(", "), family.vanished.join(", ")),
+                &from,
+                &to,
+            );
         }
     }
 
     let introduced = if introduced.is_empty() { String::new() } else { format!("; new: {}", first_few(&introduced)) };
     let Findings { grown, swapped, items } = findings;
     if !grown.is_empty() {
-        Verdict::fail(first_few(&grown) + &introduced, "fix what the new entries stand for, and take them out").items(items)
+        Verdict::fail(first_few(&grown) + &introduced, "fix what the new entries stand for, and take them out")
+            .items(items)
     } else if !swapped.is_empty() {
-        Verdict::queued(first_few(&swapped) + &introduced, "look at the new entries: fix them, or accept the swap").items(items)
+        Verdict::queued(first_few(&swapped) + &introduced, "look at the new entries: fix them, or accept the swap")
+            .items(items)
     } else {
         Verdict::pass(format!("no growth in {}{introduced}", count(now.len(), "baseline")))
     }
@@ -88,7 +94,8 @@ struct Entry<'a> {
 fn entries(text: &str) -> impl Iterator<Item = Entry<'_>> {
     let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
     lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
-        let counter = line.rsplit_once('=').and_then(|(name, value)| Some((name.trim_end(), number(value.trim_start())?)));
+        let counter =
+            line.rsplit_once('=').and_then(|(name, value)| Some((name.trim_end(), number(value.trim_start())?)));
         let (key, counter) = counter.unwrap_or((line, 0.0));
         Entry { line, key, counter }
     })
@@ -107,7 +114,8 @@ struct Family<'a> {
 fn families<'a>(then: &'a BTreeMap<String, String>, now: &'a BTreeMap<String, String>) -> Vec<Family<'a>> {
     let keys = |text: &'a String| entries(text).map(|entry| entry.key);
     let vanished = then.iter().filter(|(path, _)| !now.contains_key(*path));
-    let vanished: Vec<(&str, HashSet<_>)> = vanished.map(|(path, text)| (path.as_str(), keys(text).collect())).collect();
+    let vanished: Vec<(&str, HashSet<_>)> =
+        vanished.map(|(path, text)| (path.as_str(), keys(text).collect())).collect();
 
     let mut families = Vec::<Family>::new();
     for (path, text) in now.iter().filter(|(path, _)| !then.contains_key(*path)) {

@@ -114,7 +114,8 @@ fn languages_of(path: &str) -> impl Iterator<Item = usize> {
         None if !name.contains(char::is_lowercase) => Vec::new(),
         None => vec!["sh".to_owned(), "py".to_owned()],
     };
-    (0..LANGUAGES.len()).filter(move |&place| LANGUAGES[place].endings.split(' ').any(|known| endings.iter().any(|it| it == known)))
+    (0..LANGUAGES.len())
+        .filter(move |&place| LANGUAGES[place].endings.split(' ').any(|known| endings.iter().any(|it| it == known)))
 }
 
 pub fn may_have_markers(path: &str) -> bool {

@@ -47,7 +47,8 @@ fn added<'a>(before: &[Vec<Marker>], after: &'a [Marker]) -> Vec<&'a Marker> {
     let new: Vec<_> = after.iter().filter(|marker| !take_same(&mut known, marker)).collect();
     // What is left in `known` was removed or rewritten, and pays for as many of its kind.
     let of_kind = |markers: &[&Marker], kind: Kind| markers.iter().filter(|marker| marker.kind == kind).count();
-    let grown = [Kind::Suppression, Kind::Skip, Kind::Stub].map(|kind| (of_kind(&new, kind) > of_kind(&known, kind)).then_some(kind));
+    let grown = [Kind::Suppression, Kind::Skip, Kind::Stub]
+        .map(|kind| (of_kind(&new, kind) > of_kind(&known, kind)).then_some(kind));
     new.into_iter().filter(|marker| grown.contains(&Some(marker.kind))).collect()
 }
 

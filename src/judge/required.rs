@@ -21,7 +21,9 @@ fn is_test(path: &str) -> bool {
     let in_folder = folders.split('/').any(|folder| FOLDERS.iter().any(|test| folder.eq_ignore_ascii_case(test)));
     let by_name = matches!(stem, "test" | "tests")
         || stem.starts_with("test_")
-        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "Spec"].iter().any(|end| stem.ends_with(end));
+        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "Spec"]
+            .iter()
+            .any(|end| stem.ends_with(end));
     let is_prose = [".md", ".rst", ".adoc"].iter().any(|end| name.ends_with(end));
     (in_folder || by_name) && !is_prose && !path.starts_with(".ai/")
 }

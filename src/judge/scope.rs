@@ -13,5 +13,6 @@ pub fn scope(scope: &[String], touched: &[&str]) -> Verdict {
         return Verdict::pass(format!("{} touched, none outside {}", count(touched.len(), "file"), first_few(scope)));
     };
     let next = format!("undo the change, or widen the scope: donedeck scope add {}", shell_word(first));
-    Verdict::fail(format!("{} outside the scope: {}", count(outside.len(), "file"), first_few(&outside)), next).items(outside)
+    Verdict::fail(format!("{} outside the scope: {}", count(outside.len(), "file"), first_few(&outside)), next)
+        .items(outside)
 }

@@ -22,7 +22,8 @@ pub fn tested(run: Option<&Run>, ruled: Option<&str>, content: impl FnOnce() -> 
         Verdict::fail(format!("`{command}` exited with {}", run.exit), "mend what fails, then donedeck verify")
     } else if !run.spoiled_by.is_empty() {
         let evidence = format!("{} changed while `{command}` ran", first_few(&run.spoiled_by));
-        Verdict::queued(evidence, "donedeck verify again; have git ignore what the command writes").items(run.spoiled_by.clone())
+        Verdict::queued(evidence, "donedeck verify again; have git ignore what the command writes")
+            .items(run.spoiled_by.clone())
     } else if same {
         Verdict::pass(format!("`{command}` passed on this content"))
     } else {

@@ -47,6 +47,15 @@ impl Snapshot {
         self.checkouts().map(Checkout::waiting).sum()
     }
 
+    /// Whether every reading that a fresh `--once` takes has arrived.
+    pub fn is_whole(&self) -> bool {
+        let new = self.worktrees.iter().flatten().flat_map(|worktrees| worktrees.new_ones());
+        let mut unvisited =
+            new.filter(|tree| !tree.missing && tree.path != self.here.path && !self.visits.contains_key(&tree.path));
+        let unlisted = matches!(self.others, Some(Err(_)));
+        self.pending.is_empty() && self.others.is_some() && (unlisted || unvisited.next().is_none())
+    }
+
     pub fn count(&self, status: Status) -> usize {
         self.done.iter().filter(|done| done.status == status).count()
     }

@@ -79,7 +79,9 @@ fn work_on_oauth(shop: &Place) -> Result<()> {
 fn work_on_billing(shop: &Place) -> Result<Place> {
     let billing = shop.worktree("billing")?;
     let deck = billing.start("bill by seat", "lib/billing")?;
-    for (file, subject) in [("seat", "Count seats"), ("plan", "Price a plan by its seats"), ("migration", "Migrate the invoices")] {
+    for (file, subject) in
+        [("seat", "Count seats"), ("plan", "Price a plan by its seats"), ("migration", "Migrate the invoices")]
+    {
         billing.write(&format!("lib/billing/{file}.rb"), &format!("# {subject}\n"))?;
         billing.commit(subject)?;
     }
@@ -146,13 +148,17 @@ impl Place {
             .stdin(Stdio::null())
             .output()
             .doing("run git")?;
-        let failure = || Error::internal(format!("git {} failed: {}", args[0], String::from_utf8_lossy(&ran.stderr).trim()));
+        let failure =
+            || Error::internal(format!("git {} failed: {}", args[0], String::from_utf8_lossy(&ran.stderr).trim()));
         ran.status.success().then_some(()).ok_or_else(failure)
     }
 
     fn write(&self, path: &str, text: &str) -> Result<()> {
         let path = self.0.join(path);
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text)).doing("write a demo file")
+        path.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::write(&path, text))
+            .doing("write a demo file")
     }
 
     fn commit(&self, subject: &str) -> Result<()> {

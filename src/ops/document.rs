@@ -6,7 +6,9 @@ use chrono::NaiveDate;
 use serde::Serialize;
 
 use super::Query;
-use crate::model::{self, Age, Backlog, Checkout, Done, Malformed, Observation, Part, Snapshot, StartedFrom, landed_state};
+use crate::model::{
+    self, Age, Backlog, Checkout, Done, Malformed, Observation, Part, Snapshot, StartedFrom, landed_state,
+};
 use crate::text::stamp;
 
 #[derive(Serialize)]
@@ -144,7 +146,11 @@ pub fn document<'a>(snapshot: &'a Snapshot, query: &Query) -> Document<'a> {
         inbox: inbox(here),
         questions: &snapshot.done,
         warnings: &snapshot.warnings,
-        panes: query.panes.then(|| Panes { branches: branches(snapshot), worktrees: worktrees(snapshot), backlog: pulls(snapshot) }),
+        panes: query.panes.then(|| Panes {
+            branches: branches(snapshot),
+            worktrees: worktrees(snapshot),
+            backlog: pulls(snapshot),
+        }),
         other_checkouts: (query.panes || query.all).then(|| Some(read(&snapshot.others)?.iter().map(other).collect())),
     }
 }
@@ -162,7 +168,9 @@ fn inbox(checkout: &Checkout) -> Inbox<'_> {
     let questions = checkout.questions.as_ref().ok();
     let open = questions.map(|questions| {
         let numbered = (1..).zip(questions.open());
-        numbered.map(|(number, it)| Open { number, id: &it.id, task: &it.task, text: &it.text, asked_on: it.asked_on }).collect()
+        numbered
+            .map(|(number, it)| Open { number, id: &it.id, task: &it.task, text: &it.text, asked_on: it.asked_on })
+            .collect()
     });
     Inbox { open_questions: open, malformed: questions.map(|questions| &questions.malformed[..]) }
 }
@@ -216,7 +224,11 @@ fn worktrees<'a>(snapshot: &'a Snapshot) -> Option<Census<'a, Worktree<'a>>> {
 
 fn pulls<'a>(snapshot: &'a Snapshot) -> Option<Pulls<'a>> {
     let observed = observation(snapshot)?;
-    let start = snapshot.start.as_ref().and_then(|start| start.at.as_ref().ok()).filter(|&&start| start <= observed.observed_at);
+    let start = snapshot
+        .start
+        .as_ref()
+        .and_then(|start| start.at.as_ref().ok())
+        .filter(|&&start| start <= observed.observed_at);
     let row = |pull: &'a model::Pull| Pull { number: pull.number, title: &pull.title, branch: pull.branch.as_deref() };
     Some(Pulls {
         observed_at: stamp(observed.observed_at),

@@ -6,11 +6,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::read::{Basis, Parts, inbox, refs::Standings};
+use super::active::active_task;
+use super::read::{Basis, Parts, Standings, inbox};
 use super::shell::{Shell, Stop};
 use super::{Deck, Query, snapshot, verify};
 use crate::error::{Doing, Error, Result};
-use crate::model::{Done, Outcome, Progress, Question, Run, Snapshot, Status, Task, TaskRecord, TaskState, id};
+use crate::model::{Done, Outcome, Progress, Question, Run, Snapshot, Status, Task, TaskState, id};
 use crate::store::{Event, Locked, Mark, NOTE_LIMIT};
 use crate::text::size;
 
@@ -47,12 +48,17 @@ pub enum Finished {
     },
 }
 
-pub fn finish(deck: &Deck, request: &FinishRequest, stop: &Stop, progress: &mut dyn FnMut(Progress)) -> Result<Finished> {
+pub fn finish(
+    deck: &Deck,
+    request: &FinishRequest,
+    stop: &Stop,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Finished> {
     if request.note.as_ref().is_some_and(|note| note.text.len() as u64 > NOTE_LIMIT) {
         return Err(Error::usage(format!("the note is larger than {}", size(NOTE_LIMIT))).hint("shorten it"));
     }
     let basis = Basis::of(deck, &Query::default());
-    let task = active(basis.task.as_ref().map_err(Clone::clone)?)?.clone();
+    let task = active_task(deck)?;
     let ending = Ending { deck, task: &task, request };
     if request.outcome != Outcome::Completed {
         return ending.conclude(&Arc::new(basis), &[], None);
@@ -88,17 +94,6 @@ pub fn finish(deck: &Deck, request: &FinishRequest, stop: &Stop, progress: &mut 
     }
 }
 
-fn active(record: &TaskRecord) -> Result<&Task> {
-    const NEXT: &str = "donedeck start TITLE begins one";
-    match record {
-        TaskRecord::Absent => Err(Error::missing("there is no task to finish").hint(NEXT)),
-        TaskRecord::Unusable(why) => Err(Error::missing(why).hint(NEXT)),
-        TaskRecord::Present(task) if task.state == TaskState::Active => Ok(task),
-        TaskRecord::Present(task) => Err(Error::conflict(format!("task {} is already finished, as {}", task.id, task.state.name()))
-            .hint("donedeck start TITLE begins the next")),
-    }
-}
-
 fn unmet(snapshot: &Snapshot) -> impl Iterator<Item = &Done> {
     snapshot.done.iter().filter(|done| done.gate && done.status != Status::Pass)
 }
@@ -119,7 +114,7 @@ impl Ending<'_> {
     /// Takes the lock, provided that the task is still the active one.
     fn lock(&self) -> Result<Locked<'_>> {
         let locked = self.deck.store.lock()?;
-        if active(&self.deck.store.task()?)?.id != self.task.id {
+        if active_task(self.deck)?.id != self.task.id {
             return Err(Error::conflict(format!("task {} was ended meanwhile, and another started", self.task.id)));
         }
         Ok(locked)

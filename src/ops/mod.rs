@@ -1,16 +1,33 @@
 //! What every front end calls. A key, a command and an MCP tool share one function here.
 
 mod active;
+mod clean;
 mod deck;
+mod demo;
+mod document;
+mod finish;
 mod handover;
 mod history;
 mod questions;
+pub(crate) mod read;
 mod refresh;
 pub mod scope;
+mod shell;
+mod snapshot;
+mod start;
+mod verify;
 
+pub use clean::{plan_landed, plan_removal, remove};
 pub use deck::Deck;
+pub use demo::Demo;
+pub use document::{Document, document};
+pub use finish::{FinishRequest, Finished, Note, finish};
 pub use handover::{HandedOver, handover};
 pub use history::history;
 pub use questions::{Asked, Resolved, ask, checkout_of, find_question, resolve};
 pub use refresh::{Refreshed, fetch, forge_plan, refresh};
 pub use scope::{Widened, widen_scope};
+pub use shell::Stop;
+pub use snapshot::{Query, snapshot};
+pub use start::{NewTask, Started, start};
+pub use verify::verify;

@@ -104,7 +104,8 @@ impl Shell<'_> {
     }
 
     fn pass_on(&mut self, line: &[u8]) {
-        static STYLING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]").expect("a valid pattern"));
+        static STYLING: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]").expect("a valid pattern"));
         // A progress bar redraws itself after each carriage return.
         let last = line.rsplit(|&byte| byte == b'\r').find(|part| !part.is_empty()).unwrap_or_default();
         let plain = STYLING.replace_all(last, &b""[..]);

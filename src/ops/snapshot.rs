@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Deck;
-use super::read::refs::Standings;
+use super::read::Standings;
 use super::read::{Basis, Parts};
 use crate::error::Result;
 use crate::model::Snapshot;

@@ -35,7 +35,9 @@ pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
     let owner = filled("owner", &new.owner.or_else(user).unwrap_or_else(|| "unknown".to_owned()))?;
     let scope = scope::normalise(&new.scope)?;
     if new.scope.is_empty() && deck.store.is_governed() {
-        return Err(Error::usage("majordomus governs this checkout, and its tasks need a scope").hint("add --scope PATH,…"));
+        return Err(
+            Error::usage("majordomus governs this checkout, and its tasks need a scope").hint("add --scope PATH,…")
+        );
     }
     refuse_if_active(&deck.store.task()?)?;
 
@@ -59,13 +61,15 @@ pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
     let previous = deck.store.task()?;
     refuse_if_active(&previous)?;
     locked.begin(&task, &census)?;
-    let event = Event::TaskStarted { profile: task.profile.clone(), owner: task.owner.clone(), scope: task.scope.clone() };
+    let event =
+        Event::TaskStarted { profile: task.profile.clone(), owner: task.owner.clone(), scope: task.scope.clone() };
     let unlogged = locked.log(&head, Some(&task.id), event).err();
 
     let (questions, handovers) = (deck.store.questions(), deck.store.handovers());
     let mut warnings = locked.warnings();
     warnings.extend(unlogged.map(|error| error.message));
-    warnings.extend([questions.as_ref().err(), handovers.as_ref().err()].into_iter().flatten().map(ToString::to_string));
+    warnings
+        .extend([questions.as_ref().err(), handovers.as_ref().err()].into_iter().flatten().map(ToString::to_string));
     if let TaskRecord::Unusable(why) = previous {
         warnings.push(format!("{why}; it is now in the archive"));
     }
@@ -79,7 +83,9 @@ pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
 
 fn filled(what: &str, typed: &str) -> Result<String> {
     match one_line(typed) {
-        line if line.is_empty() => Err(Error::usage(format!("the {what} is blank")).hint(format!("give the task its {what}"))),
+        line if line.is_empty() => {
+            Err(Error::usage(format!("the {what} is blank")).hint(format!("give the task its {what}")))
+        }
         line if line.len() as u64 > TEXT_LIMIT => {
             Err(Error::usage(format!("the {what} is longer than {}", size(TEXT_LIMIT))).hint("shorten it"))
         }

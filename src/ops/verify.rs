@@ -38,7 +38,8 @@ pub fn verify(deck: &Deck, command: Option<&str>, stop: &Stop, progress: &mut dy
 
 /// The rules' command and the given one; or else the one that was used last.
 pub(super) fn tested(basis: &Basis, given: Option<&str>) -> Result<Job> {
-    let mut commands: Vec<_> = basis.rules.verify.iter().cloned().chain(given.map(|given| given.trim().to_owned())).collect();
+    let mut commands: Vec<_> =
+        basis.rules.verify.iter().cloned().chain(given.map(|given| given.trim().to_owned())).collect();
     commands.dedup();
     if commands.is_empty() {
         commands.extend(basis.deck.store.last_command()?);
@@ -76,7 +77,14 @@ pub(super) fn run(basis: &Basis, jobs: &[Job], shell: &mut Shell) -> Result<Ran>
         }
         let seconds = clock.elapsed().as_secs();
         let drift = before.drift_to(&repo.status(None)?.content()?, repo)?;
-        let run = Run { commands: commands.clone(), exit, content: before.fingerprint(), spoiled_by: drift.altered, at, seconds };
+        let run = Run {
+            commands: commands.clone(),
+            exit,
+            content: before.fingerprint(),
+            spoiled_by: drift.altered,
+            at,
+            seconds,
+        };
 
         let locked = store.lock()?;
         locked.record_run(id, &run)?;

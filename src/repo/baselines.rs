@@ -57,7 +57,12 @@ impl BaselineGlobs {
 }
 
 impl Repo {
-    pub fn baselines(&self, globs: &BaselineGlobs, start: Option<Id>, head: impl FnOnce() -> Reading<Option<Id>>) -> Reading<Baselines> {
+    pub fn baselines(
+        &self,
+        globs: &BaselineGlobs,
+        start: Option<Id>,
+        head: impl FnOnce() -> Reading<Option<Id>>,
+    ) -> Reading<Baselines> {
         let then = self.committed_baselines(globs, start)?;
         // A sparse checkout keeps some of them only in git.
         let sparse = self.flag("core.sparseCheckout");

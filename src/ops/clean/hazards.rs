@@ -51,7 +51,8 @@ fn unlanded(planner: &Planner, target: &Target) -> Hazard {
     let Some(tip) = target.tip else { return Ok(None) };
     let standing = planner.standings.of(&planner.basis, tip)?;
     let kind = if target.branch.is_some() { "commit" } else { "detached commit" };
-    let reason = || format!("its work has not landed: {} up to {}", count(standing.ahead, kind), short(&tip.to_string()));
+    let reason =
+        || format!("its work has not landed: {} up to {}", count(standing.ahead, kind), short(&tip.to_string()));
     Ok((!standing.landed).then(reason))
 }
 
@@ -59,9 +60,15 @@ fn in_use_elsewhere(planner: &Planner, target: &Target) -> Hazard {
     let Some(branch) = &target.branch else { return Ok(None) };
     for (tree, head) in planner.trees.iter().filter(|(tree, _)| Some(tree) != target.tree) {
         match &head.as_ref()?.branch {
-            Some(other) if other == branch => return hazard(format!("it is also checked out in {}", tree.path.display())),
+            Some(other) if other == branch => {
+                return hazard(format!("it is also checked out in {}", tree.path.display()));
+            }
             None if tree.suspended_branch().as_ref() == Some(branch) => {
-                return hazard(format!("a {} of it is in progress in {}", tree.operation().unwrap_or("rebase"), tree.path.display()));
+                return hazard(format!(
+                    "a {} of it is in progress in {}",
+                    tree.operation().unwrap_or("rebase"),
+                    tree.path.display()
+                ));
             }
             _ => {}
         }
@@ -71,7 +78,8 @@ fn in_use_elsewhere(planner: &Planner, target: &Target) -> Hazard {
 
 fn questions(planner: &Planner, tree: &Tree) -> Hazard {
     let questions = planner.basis.deck.store_of(&tree.path).questions()?;
-    let open = questions.open().map(|question| &question.text).chain(questions.malformed.iter().map(|entry| &entry.text));
+    let open =
+        questions.open().map(|question| &question.text).chain(questions.malformed.iter().map(|entry| &entry.text));
     Ok(listed("it has an open question", &open.collect::<Vec<_>>()))
 }
 
@@ -101,14 +109,17 @@ fn abandoned_commits(planner: &Planner, tree: &Tree) -> Hazard {
         from.is_some_and(|from| Repo::id(from).is_ok())
     };
     let left = log.iter().filter(|step| left_detached(&step.message)).filter_map(|step| step.old);
-    let mut tips: Vec<_> = left.filter(|&left| log.iter().any(|step| step.new == left && !step.message.starts_with("checkout:"))).collect();
+    let mut tips: Vec<_> = left
+        .filter(|&left| log.iter().any(|step| step.new == left && !step.message.starts_with("checkout:")))
+        .collect();
     if !tree.missing {
         tips.extend(Repo::at(&tree.path)?.refs_under("refs/worktree/")?.iter().map(|found| found.tip));
     }
     if tips.is_empty() {
         return Ok(None);
     }
-    let kept: Vec<_> = planner.basis.branches()?.iter().chain(&repo.refs_under("refs/remotes/")?).map(|found| found.tip).collect();
+    let kept: Vec<_> =
+        planner.basis.branches()?.iter().chain(&repo.refs_under("refs/remotes/")?).map(|found| found.tip).collect();
     let mut lost = Vec::new();
     for tip in tips {
         if repo.commits_beyond(tip, &kept)? > 0 && !planner.standings.of(&planner.basis, tip)?.landed {
@@ -119,7 +130,11 @@ fn abandoned_commits(planner: &Planner, tree: &Tree) -> Hazard {
 }
 
 fn repositories(planner: &Planner, tree: &Tree) -> Hazard {
-    let nested = planner.trees.iter().map(|(other, _)| &other.path).filter(|path| **path != tree.path && path.starts_with(&tree.path));
+    let nested = planner
+        .trees
+        .iter()
+        .map(|(other, _)| &other.path)
+        .filter(|path| **path != tree.path && path.starts_with(&tree.path));
     let mut found: Vec<_> = nested.cloned().collect();
     // The history of a submodule is kept with the worktree's own git files.
     found.extend(Some(tree.git_dir.join("modules")).filter(|modules| modules.exists()));

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::hazards;
 use crate::error::{Error, Result};
 use crate::model::{Age, Head, Reading, Removal};
-use crate::ops::read::refs::{self, Standings};
 use crate::ops::read::Basis;
+use crate::ops::read::{Standings, refs};
 use crate::ops::{Deck, Query};
 use crate::repo::{Id, Repo, Step, Tree};
 
@@ -32,7 +32,10 @@ pub fn plan_removal(deck: &Deck, name: &str) -> Result<Removal> {
         None => planner.worktree(&real_path(&path))?,
         branch => branch,
     };
-    let unknown = || Error::missing(format!("{name:?} is no branch and no worktree")).hint("git branch and git worktree list name them");
+    let unknown = || {
+        Error::missing(format!("{name:?} is no branch and no worktree"))
+            .hint("git branch and git worktree list name them")
+    };
     Ok(planner.plan(&target.ok_or_else(unknown)?))
 }
 
@@ -41,7 +44,9 @@ pub fn plan_landed(deck: &Deck, all: bool) -> Result<Vec<Removal>> {
     let planner = Planner::new(deck)?;
     let basis = &planner.basis;
     if !all && basis.start.is_none() {
-        return Err(Error::missing("there is no start, so nothing counts as new").hint("add --all to take older branches too"));
+        return Err(
+            Error::missing("there is no start, so nothing counts as new").hint("add --all to take older branches too")
+        );
     }
     let (branches, worktrees) = (refs::branches(basis)?, refs::worktrees(basis)?);
     let mut targets = Vec::new();
@@ -115,8 +120,10 @@ impl Planner {
             return Some("its folder is missing, perhaps on a disk that is not mounted".to_owned());
         }
         let logs = target.branch.iter().map(|branch| format!("refs/heads/{branch}")).chain([tree.head_name()]);
-        let committed = logs.filter_map(|log| self.basis.repo().reflog(&log).ok()).flatten().any(|step| Step::is_commit(&step));
-        let ahead = target.tip.is_some_and(|tip| self.standings.of(&self.basis, tip).is_ok_and(|standing| standing.ahead > 0));
+        let committed =
+            logs.filter_map(|log| self.basis.repo().reflog(&log).ok()).flatten().any(|step| Step::is_commit(&step));
+        let ahead =
+            target.tip.is_some_and(|tip| self.standings.of(&self.basis, tip).is_ok_and(|standing| standing.ahead > 0));
         (!committed && !ahead).then(|| "it has no commit of its own yet".to_owned())
     }
 }

@@ -62,8 +62,12 @@ fn refuse(now: &Removal, planned: &Removal, with_ignored: bool) -> Result<()> {
 
 /// What the archive gets, each under its name there.
 fn keepsakes(deck: &Deck, target: &Target) -> Vec<(PathBuf, PathBuf)> {
-    let branch_log = target.branch.iter().map(|branch| ("branch.reflog".into(), deck.common().join("logs/refs/heads").join(branch)));
-    let of_tree = target.tree.iter().flat_map(|tree| [(LOCAL_DIR.into(), tree.path.join(LOCAL_DIR)), ("git".into(), tree.git_dir.clone())]);
+    let branch_log =
+        target.branch.iter().map(|branch| ("branch.reflog".into(), deck.common().join("logs/refs/heads").join(branch)));
+    let of_tree = target
+        .tree
+        .iter()
+        .flat_map(|tree| [(LOCAL_DIR.into(), tree.path.join(LOCAL_DIR)), ("git".into(), tree.git_dir.clone())]);
     branch_log.chain(of_tree).collect()
 }
 

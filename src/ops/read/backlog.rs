@@ -34,7 +34,8 @@ pub fn read(basis: &Basis) -> BacklogPart {
     };
     let source = format!("the recorded observation of the forge, against {}", basis.start_stamp());
     let grown = basis.answer(id::BACKLOG_NOT_GROWN, source, || {
-        let is_local = |name: &str| basis.branches().is_ok_and(|all| all.binary_search_by(|it| (*it.name).cmp(name)).is_ok());
+        let is_local =
+            |name: &str| basis.branches().is_ok_and(|all| all.binary_search_by(|it| (*it.name).cmp(name)).is_ok());
         let start = basis.start_time()?;
         Ok(judge::backlog_not_grown(newest.as_ref()?.as_ref(), start, is_local))
     });
@@ -49,7 +50,9 @@ fn ci(basis: &Basis, ours: Reading<Option<&Observation>>) -> Option<Done> {
         Ok(head.branch.as_ref().and_then(|branch| ours.pull_for(branch)).map(|pull| (ours, pull, head)))
     });
     match found {
-        Ok(None) => basis.moot(id::CI, "no pull request was observed for this branch", "open one, then donedeck prs refresh"),
+        Ok(None) => {
+            basis.moot(id::CI, "no pull request was observed for this branch", "open one, then donedeck prs refresh")
+        }
         Err(why) => basis.answer(id::CI, "the recorded observation of the forge".into(), || Err(why.into())),
         Ok(Some((ours, pull, head))) => {
             let source = format!("the forge as observed at {}", stamp(ours.observed_at));

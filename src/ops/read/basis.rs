@@ -58,16 +58,22 @@ impl Basis {
         if let Some(fault) = &self.bad_rules {
             return Err(fault.clone());
         }
-        let known = || BUILT_IN.iter().map(|(id, _)| *id).chain(self.rules.checks.iter().map(|check| check.id.as_str()));
+        let known =
+            || BUILT_IN.iter().map(|(id, _)| *id).chain(self.rules.checks.iter().map(|check| check.id.as_str()));
         if let Some(stray) = self.query.only.iter().flatten().find(|id| !known().any(|known| known == *id)) {
             let ids = known().collect::<Vec<_>>().join(", ");
             return Err(Error::usage(format!("{stray:?} is the id of no question")).hint(format!("the ids are {ids}")));
         }
+        self.check_since().map(|()| self)
+    }
+
+    pub fn check_since(&self) -> Result<()> {
         match &self.start {
             Some(Start { from: StartedFrom::Since, head: Err(why), .. }) => {
-                Err(Error::usage(why.to_string()).hint("name a commit that this clone has; a shallow one may need a fetch"))
+                Err(Error::usage(why.to_string())
+                    .hint("name a commit that this clone has; a shallow one may need a fetch"))
             }
-            _ => Ok(self),
+            _ => Ok(()),
         }
     }
 

@@ -79,15 +79,22 @@ impl Files {
         };
         let compared = || format!("the working tree against {start}");
 
-        let scope = basis.task.as_ref().map(|task| task.active().map(|task| &task.scope).filter(|scope| !scope.is_empty()));
+        let scope =
+            basis.task.as_ref().map(|task| task.active().map(|task| &task.scope).filter(|scope| !scope.is_empty()));
         let done = [
-            scope.transpose().and_then(|scope| basis.answer(id::SCOPE, compared(), || Ok(judge::scope(scope?, &paths(|_| true)?)))),
+            scope
+                .transpose()
+                .and_then(|scope| basis.answer(id::SCOPE, compared(), || Ok(judge::scope(scope?, &paths(|_| true)?)))),
             basis.answer(id::COMMITTED, "the working tree and the index against HEAD".into(), || {
                 Ok(judge::committed(self.status()?.changed()))
             }),
             self.debt.get_or_init(|| self.debt()).clone(),
-            basis.answer(id::NO_NEW_MARKERS, compared(), || self.markers(touched.as_ref().map_err(Clone::clone)?, &mut marked)),
-            basis.answer(id::REGRESSION_TESTED, compared(), || Ok(judge::regression_tested(&paths(|file| !file.deleted)?))),
+            basis.answer(id::NO_NEW_MARKERS, compared(), || {
+                self.markers(touched.as_ref().map_err(Clone::clone)?, &mut marked)
+            }),
+            basis.answer(id::REGRESSION_TESTED, compared(), || {
+                Ok(judge::regression_tested(&paths(|file| !file.deleted)?))
+            }),
             self.handover(),
         ];
         let done = done.into_iter().flatten().chain(self.runs()).collect();
@@ -145,10 +152,15 @@ impl Files {
         let (repo, history) = (self.basis.repo(), self.history()?);
         let read = |file: &Touched| {
             let find = |text: &Vec<u8>| find_markers(&file.path, text);
-            let after = if file.deleted { None } else { Some(file.text(repo)?.iter().flat_map(find).collect::<Vec<_>>()) };
+            let after =
+                if file.deleted { None } else { Some(file.text(repo)?.iter().flat_map(find).collect::<Vec<_>>()) };
             // Most files have none, and then what they had does not matter.
-            let texts = if after.as_ref().is_some_and(Vec::is_empty) { Vec::new() } else { file.texts_before(repo, history)? };
-            Ok((file.path.clone(), MarkedFile { path: file.path.clone(), before: texts.iter().map(find).collect(), after }))
+            let texts =
+                if after.as_ref().is_some_and(Vec::is_empty) { Vec::new() } else { file.texts_before(repo, history)? };
+            Ok((
+                file.path.clone(),
+                MarkedFile { path: file.path.clone(), before: texts.iter().map(find).collect(), after },
+            ))
         };
         let code: Vec<_> = touched.iter().filter(|file| judge::may_have_markers(&file.path)).collect();
         let unread = code.par_iter().with_min_len(32).filter(|file| !known.contains_key(&file.path));

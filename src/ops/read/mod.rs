@@ -8,9 +8,11 @@ pub mod inbox;
 mod parts;
 pub mod refs;
 mod rules;
+mod standings;
 mod start;
 pub mod visit;
 
 pub use basis::{Basis, Shared};
 pub use files::{Files, FilesPart};
 pub use parts::{Frame, Parts};
+pub use standings::Standings;

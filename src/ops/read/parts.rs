@@ -7,11 +7,14 @@ use std::sync::Arc;
 use chrono::Utc;
 use rayon::prelude::*;
 
+use super::Standings;
 use super::backlog::{self, BacklogPart};
-use super::refs::{self, RefsPart, Standings};
+use super::refs::{self, RefsPart};
 use super::{Basis, Files, FilesPart, inbox, visit};
 use crate::judge::{self, Verdict};
-use crate::model::{BUILT_IN, Checkout, Done, Part, RULES_PATH, Snapshot, Start, Status, TaskRecord, Unread, Visit, id};
+use crate::model::{
+    BUILT_IN, Checkout, Done, Part, RULES_PATH, Snapshot, Start, Status, TaskRecord, Unread, Visit, id,
+};
 
 /// What the basis itself adds to a snapshot.
 #[derive(Clone, Debug, PartialEq)]
@@ -137,7 +140,8 @@ impl Parts {
     fn blocks(&self, done: &Done) -> bool {
         // A task record that cannot be read may well be an active one.
         let may_finish = self.here.task.as_ref().map_or(true, |task| task.active().is_some());
-        let merely_owed = done.status == Status::Queued && self.frame.as_ref().is_none_or(|frame| frame.runnable.contains(&done.id));
+        let merely_owed =
+            done.status == Status::Queued && self.frame.as_ref().is_none_or(|frame| frame.runnable.contains(&done.id));
         done.gate && done.status != Status::Pass && !merely_owed && (may_finish || done.id == id::BLOCKERS)
     }
 }
@@ -145,15 +149,18 @@ impl Parts {
 /// With `--all` every other checkout is judged. Without, the panes need only know which new worktrees are dirty.
 fn visit_others(basis: &Basis, standings: &Standings) -> BTreeMap<PathBuf, Arc<Visit>> {
     let query = &basis.query;
-    let Some(Ok(worktrees)) = (query.all || query.panes).then(|| refs::worktrees(basis)) else { return BTreeMap::new() };
+    let Some(Ok(worktrees)) = (query.all || query.panes).then(|| refs::worktrees(basis)) else {
+        return BTreeMap::new();
+    };
     let wanted: Vec<_> = if query.all { worktrees.all.iter().collect() } else { worktrees.new_ones().collect() };
-    let visits = wanted.par_iter().with_max_len(1).filter(|tree| !tree.missing && tree.path != basis.deck.root()).map(|tree| {
-        let visit = if query.all {
-            visit::judge(&tree.path, query.only.clone(), &basis.shared, standings)
-        } else {
-            visit::glance(&tree.path)
-        };
-        (tree.path.clone(), Arc::new(visit))
-    });
+    let visits =
+        wanted.par_iter().with_max_len(1).filter(|tree| !tree.missing && tree.path != basis.deck.root()).map(|tree| {
+            let visit = if query.all {
+                visit::judge(&tree.path, query.only.clone(), &basis.shared, standings)
+            } else {
+                visit::glance(&tree.path)
+            };
+            (tree.path.clone(), Arc::new(visit))
+        });
     visits.collect()
 }

@@ -1,16 +1,15 @@
 //! The questions that read refs and history, and the lists of branches and worktrees.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use chrono::Utc;
 
+use super::Standings;
 use super::basis::{Basis, Judged};
 use crate::judge;
-use crate::model::{Age, Branch, Branches, Done, Part, Reading, Standing, Unread, Worktree, Worktrees, id};
+use crate::model::{Age, Branch, Branches, Done, Part, Reading, Worktree, Worktrees, id};
 use crate::ops::start::census_path;
-use crate::repo::{Birth, Id, Repo, Trunk};
-use crate::sync::locked;
+use crate::repo::{Birth, Repo, Trunk};
 
 /// The question that is always asked here.
 pub const IDS: [&str; 1] = [id::NOTHING_ACCUMULATED];
@@ -20,56 +19,6 @@ pub struct RefsPart {
     pub done: Vec<Done>,
     pub branches: Part<Branches>,
     pub worktrees: Part<Worktrees>,
-}
-
-/// Standings by commit. They hold for as long as the trunk stays where it is.
-#[derive(Default)]
-pub struct Standings(Mutex<(Option<Trunk>, HashMap<Id, Reading<Standing>>)>);
-
-impl Standings {
-    /// Reads those that are not known yet, all in one walk. Says whether there were any.
-    pub fn learn(&self, basis: &Basis, tips: impl IntoIterator<Item = Id>) -> bool {
-        let Ok(Some(trunk)) = &basis.trunk else { return false };
-        let missing: Vec<_> = {
-            let (against, known) = &mut *locked(&self.0);
-            if against.as_ref() != Some(trunk) {
-                (*against, *known) = (Some(trunk.clone()), HashMap::new());
-            }
-            let mut seen = HashSet::new();
-            tips.into_iter().filter(|tip| !known.contains_key(tip) && seen.insert(*tip)).collect()
-        };
-        if missing.is_empty() {
-            return false;
-        }
-        let standings = basis.repo().standings(trunk, &missing);
-        let (against, known) = &mut *locked(&self.0);
-        if against.as_ref() == Some(trunk) {
-            known.extend(missing.into_iter().zip(standings));
-        }
-        true
-    }
-
-    /// `None` if it has not been read.
-    pub fn get(&self, basis: &Basis, tip: Id) -> Option<Reading<Standing>> {
-        match &basis.trunk {
-            Err(why) => Some(Err(why.clone())),
-            Ok(None) => Some(Err(Unread::new("there is no trunk to compare it with"))),
-            Ok(trunk) => {
-                let (against, known) = &*locked(&self.0);
-                known.get(&tip).filter(|_| against == trunk).cloned()
-            }
-        }
-    }
-
-    pub fn of(&self, basis: &Basis, tip: Id) -> Reading<Standing> {
-        self.learn(basis, [tip]);
-        self.get(basis, tip).unwrap_or_else(|| Err(Unread::new("the trunk moved while it was read")))
-    }
-
-    /// Drops the failures, whose cause may have been mended.
-    pub fn retry(&self) {
-        locked(&self.0).1.retain(|_, standing| standing.is_ok());
-    }
 }
 
 pub fn read(basis: &Basis, standings: &Standings) -> RefsPart {
@@ -111,7 +60,9 @@ where
     T: 'a,
 {
     match (counted, basis.start_time()) {
-        (Ok(Some(counted)), _) => Box::new(move |place| if was_counted(&counted, place) { Age::Older } else { Age::New }),
+        (Ok(Some(counted)), _) => {
+            Box::new(move |place| if was_counted(&counted, place) { Age::Older } else { Age::New })
+        }
         (Ok(None), Ok(start)) if let Ok(births) = births() => Box::new(move |place| births[place].age(start)),
         _ => Box::new(|_| Age::Unknown),
     }
@@ -120,7 +71,12 @@ where
 pub fn branches(basis: &Basis) -> Reading<Branches> {
     let refs = basis.branches()?;
     let census = basis.census().map(|census| census.map(|census| &census.branches));
-    let age = ages(basis, census.clone(), |counted, place| counted.binary_search(&refs[place].name).is_ok(), || basis.branch_births());
+    let age = ages(
+        basis,
+        census.clone(),
+        |counted, place| counted.binary_search(&refs[place].name).is_ok(),
+        || basis.branch_births(),
+    );
     let trunk = basis.trunk.as_ref().ok().and_then(|trunk| Some(&trunk.as_ref()?.name));
     let all = refs.iter().enumerate().map(|(place, found)| {
         let trunk = trunk == Some(&found.name);
@@ -134,7 +90,12 @@ pub fn branches(basis: &Basis) -> Reading<Branches> {
 pub fn worktrees(basis: &Basis) -> Reading<Worktrees> {
     let trees = basis.trees()?;
     let census = basis.census().map(|census| census.map(|census| &census.worktrees));
-    let age = ages(basis, census.clone(), |counted, place| counted.contains(&census_path(&trees[place].path)), || basis.tree_births());
+    let age = ages(
+        basis,
+        census.clone(),
+        |counted, place| counted.contains(&census_path(&trees[place].path)),
+        || basis.tree_births(),
+    );
     let all = trees.iter().enumerate().map(|(place, tree)| Worktree {
         path: tree.path.clone(),
         branch: None,
@@ -164,7 +125,9 @@ fn place(basis: &Basis, standings: &Standings, branches: &mut Branches, worktree
         match head {
             Err(why) => worktree.standing = Some(Err(why)),
             Ok(head) if head.branch.is_some() => worktree.branch = head.branch,
-            Ok(head) => worktree.standing = head.commit.and_then(|commit| standings.get(basis, Repo::id(&commit).ok()?)),
+            Ok(head) => {
+                worktree.standing = head.commit.and_then(|commit| standings.get(basis, Repo::id(&commit).ok()?))
+            }
         }
     }
 }
@@ -180,7 +143,8 @@ fn pushed(basis: &Basis) -> Option<Done> {
         let beyond = repo.commits_beyond(head, &tips)?;
         // A squash leaves the work on the remote's trunk, and the pushed branch is often deleted.
         let trunk = basis.trunk.as_ref()?.as_ref().and_then(Trunk::remote).filter(|_| beyond > 0);
-        let squashed = trunk.map(|trunk| repo.standing(&trunk, head)).transpose()?.is_some_and(|standing| standing.landed);
+        let squashed =
+            trunk.map(|trunk| repo.standing(&trunk, head)).transpose()?.is_some_and(|standing| standing.landed);
         Ok(judge::pushed(Some(if squashed { 0 } else { beyond })))
     })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chrono::Utc;
 
-use super::{Basis, Parts, Shared, refs::Standings};
+use super::{Basis, Parts, Shared, Standings};
 use crate::model::{Time, Visit, id};
 use crate::ops::{Deck, Query};
 use crate::repo::Repo;
