@@ -1,1 +1,5 @@
-fn main() {}
+//! The `donedeck` binary.
+
+fn main() -> std::process::ExitCode {
+    donedeck::cli::main()
+}

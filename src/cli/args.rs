@@ -1,0 +1,245 @@
+//! The commands and their flags. The doc comments here are the help.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::model::Outcome;
+
+/// The examples under a command's help.
+macro_rules! examples {
+    ($($line:literal),+ $(,)?) => { concat!("Examples:", $("\n  ", $line),+) };
+}
+
+/// A cockpit for people who supervise coding agents in a git repository
+#[derive(Debug, Parser)]
+#[command(name = "donedeck", version, after_help = examples![
+    "donedeck                  # the cockpit; acts as --once if stdout is not a terminal",
+    "donedeck demo             # the same, on a throwaway repository",
+    "donedeck --once --line    # for a status bar",
+    "donedeck --once --since origin/main --only no-new-debt    # for CI",
+])]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub view: View,
+    /// Work in the checkout that holds DIR
+    #[arg(short = 'C', long, global = true, value_name = "DIR", display_order = 100)]
+    pub repo: Option<PathBuf>,
+    /// Measure from this commit and its date, not from the start of the task
+    #[arg(long, global = true, value_name = "REV", display_order = 100)]
+    pub since: Option<String>,
+}
+
+#[derive(Debug, Default, PartialEq, Args)]
+pub struct View {
+    /// Print the four panes and exit: 0 if every question passes, 10 if one fails, else 11
+    #[arg(long)]
+    pub once: bool,
+    /// Print them as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print one line for a status bar
+    #[arg(long, conflicts_with = "json")]
+    pub line: bool,
+    /// Ask just these done questions, and read no more than they need
+    #[arg(long, value_name = "ID,…", value_delimiter = ',')]
+    pub only: Option<Vec<String>>,
+    /// Judge the other checkouts too
+    #[arg(long)]
+    pub all: bool,
+    /// Observe the forge first
+    #[arg(long)]
+    pub refresh: bool,
+    /// The cockpit's theme: terminal, dark, light, mono or one of your own
+    #[arg(long, value_name = "NAME")]
+    pub theme: Option<String>,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    pub ascii: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Open the cockpit on a throwaway repository
+    #[command(after_help = examples!["donedeck demo", "donedeck demo --once"])]
+    Demo(View),
+    /// Start a task, and take the census that it is measured against
+    #[command(after_help = examples!["donedeck start \"fix the callback\" --scope lib/auth,test/auth"])]
+    Start(Start),
+    /// Change the scope of the active task
+    #[command(subcommand, after_help = examples!["donedeck scope add docs"])]
+    Scope(Scope),
+    /// Ask a person, and answer what was asked
+    #[command(subcommand, after_help = examples![
+        "donedeck question add \"Keep the old URL?\"",
+        "donedeck question resolve 1 --answer \"Yes, until 4.0\"",
+    ])]
+    Question(Question),
+    /// Run the verify command and the added checks, and record the results
+    #[command(after_help = examples!["donedeck verify \"make test\"", "donedeck verify    # the same command again"])]
+    Verify {
+        /// Run as well as the rules' command; by default the last one used here
+        command: Option<String>,
+    },
+    /// Say whether the gates would let the task finish
+    #[command(after_help = examples!["donedeck check", "donedeck check --json | jq .blocking"])]
+    Check {
+        /// Print the JSON document
+        #[arg(long)]
+        json: bool,
+    },
+    /// End the task with an outcome; only `completed` can be refused
+    #[command(after_help = examples![
+        "donedeck finish --outcome completed --verify-command \"make test\"",
+        "donedeck finish --outcome blocked --note why.md",
+    ])]
+    Finish(Finish),
+    /// Store the note on stdin for whoever goes on
+    #[command(after_help = examples!["donedeck handover --close < note.md"])]
+    Handover {
+        /// End the task as handed_over
+        #[arg(long)]
+        close: bool,
+    },
+    /// Work with the forge's pull requests
+    #[command(subcommand, after_help = examples!["donedeck prs refresh"])]
+    Prs(Prs),
+    /// Remove branches and worktrees that are safe to remove
+    #[command(after_help = examples!["donedeck clean --landed --dry-run", "donedeck clean typo ../spike"])]
+    Clean(Clean),
+    /// Show what happened in this checkout, newest last
+    #[command(after_help = examples!["donedeck history | tail"])]
+    History {
+        /// Print a JSON array, one event a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check the records, the rules, git, watching and the forge settings
+    #[command(after_help = examples!["donedeck doctor"])]
+    Doctor,
+    /// Print the completion script for a shell
+    #[command(after_help = examples!["donedeck completions fish > ~/.config/fish/completions/donedeck.fish"])]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Start {
+    /// What the task is to do; - reads stdin
+    pub title: String,
+    /// The files and folders that it may touch, from the root; by default all
+    #[arg(long, value_name = "PATH,…", value_delimiter = ',')]
+    pub scope: Vec<String>,
+    /// Who does it; by default $USER
+    #[arg(long, value_name = "NAME")]
+    pub owner: Option<String>,
+    /// The kind of work; by default implementation
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Scope {
+    /// Widen the scope, on the record
+    #[command(after_help = examples!["donedeck scope add docs lib/mail"])]
+    Add {
+        /// Files and folders, from the root
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<String>,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Question {
+    /// Open a question and print its id
+    #[command(after_help = examples!["donedeck question add \"Keep the old URL?\""])]
+    Add {
+        /// The question; - reads stdin
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// List the open questions of this checkout
+    #[command(after_help = examples!["donedeck question list", "donedeck question list --all --json"])]
+    List(List),
+    /// Answer a question
+    #[command(after_help = examples![
+        "donedeck question resolve q-3fa9c1 --answer \"Yes, until 4.0\"",
+        "donedeck question resolve \"old URL\" --answer - < answer.txt",
+    ])]
+    Resolve {
+        /// Its number, its id (also of another worktree's question) or a piece of its text
+        #[arg(allow_hyphen_values = true, value_name = "N|ID|TEXT")]
+        which: String,
+        /// The answer; - reads stdin
+        #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+        answer: String,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct List {
+    /// Add the resolved ones
+    #[arg(long)]
+    pub all: bool,
+    /// Only those that this task asked
+    #[arg(long, value_name = "ID")]
+    pub task: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Finish {
+    /// How the task ended
+    #[arg(long, required_unless_present = "check", value_parser = outcome(), ignore_case = true)]
+    pub outcome: Option<Outcome>,
+    /// Run as well as the rules' command; by default the last one used here
+    #[arg(long, value_name = "COMMAND")]
+    pub verify_command: Option<String>,
+    /// Keep this file as the task's closing note; - reads stdin
+    #[arg(long, value_name = "FILE")]
+    pub note: Option<PathBuf>,
+    /// Finish nothing: act as `check`, but exit 0 if there is no task
+    #[arg(long)]
+    pub check: bool,
+    /// With --check, print the JSON document
+    #[arg(long, requires = "check")]
+    pub json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Prs {
+    /// Observe the open pull requests and record the result
+    #[command(after_help = examples!["donedeck prs refresh"])]
+    Refresh,
+}
+
+#[derive(Debug, Args)]
+pub struct Clean {
+    /// Branches, or paths of worktrees; a branch goes together with its worktree
+    #[arg(value_name = "NAME", required_unless_present = "landed", conflicts_with_all = ["landed", "all"])]
+    pub names: Vec<String>,
+    /// Take all that are new since the start and safe to remove
+    #[arg(long)]
+    pub landed: bool,
+    /// With --landed, take older ones too
+    #[arg(long)]
+    pub all: bool,
+    /// Say what would go, and remove nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Let ignored files, such as .env, go with their worktree
+    #[arg(long)]
+    pub with_ignored: bool,
+}
+
+fn outcome() -> impl TypedValueParser<Value = Outcome> {
+    PossibleValuesParser::new(Outcome::ALL.map(Outcome::name))
+        .try_map(|name| Outcome::named(&name.to_lowercase()).ok_or("it is no outcome"))
+}

@@ -1,0 +1,88 @@
+//! The command line: it parses, calls `ops` and prints.
+
+mod args;
+mod clean;
+mod doctor;
+mod exit;
+mod finish;
+mod history;
+mod input;
+mod once;
+mod out;
+mod panes;
+mod prs;
+mod question;
+mod task;
+mod usage;
+
+use std::panic;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+pub use self::args::Cli;
+use self::args::{Command, Prs, Scope, View};
+use self::exit::Exit;
+use self::out::Out;
+use crate::error::{Error, Kind, Result};
+use crate::ops::{Deck, Demo};
+
+pub fn main() -> ExitCode {
+    // The report is built only when it is needed, so that no command pays for it.
+    panic::set_hook(Box::new(|panic| {
+        let (hook, _) = color_eyre::config::HookBuilder::new().display_env_section(false).into_hooks();
+        eprintln!("{}", hook.panic_report(panic));
+    }));
+    panic::catch_unwind(run).unwrap_or(Exit::Error(Kind::Internal)).into()
+}
+
+fn run() -> Exit {
+    let mut out = Out::new();
+    let result = Cli::try_parse().map_or_else(|refusal| usage::explain(&refusal), |cli| dispatch(cli, &mut out));
+    result.and_then(|exit| out.finish().map(|()| exit)).unwrap_or_else(|error| {
+        out.error(&error);
+        Exit::Error(error.kind)
+    })
+}
+
+fn dispatch(Cli { command, view, repo, since }: Cli, out: &mut Out) -> Result<Exit> {
+    let dir = repo.unwrap_or_else(|| PathBuf::from("."));
+    let Some(command) = command else { return once::show(&dir, view, since, out) };
+    refuse_idle_flags(&command, &view, since.is_some())?;
+    let deck = || Deck::open(&dir);
+    match command {
+        Command::Demo(view) => once::show(Demo::build()?.path(), view, since, out),
+        Command::Start(args) => task::start(&deck()?, args, out),
+        Command::Scope(Scope::Add { paths }) => task::widen_scope(&deck()?, &paths, out),
+        Command::Question(command) => question::run(&deck()?, command, out),
+        Command::Verify { command } => finish::verify(&deck()?, command, out),
+        Command::Check { json } => finish::check(&deck()?, since, json, Exit::Error(Kind::Missing), out),
+        Command::Finish(args) if args.check => finish::check(&deck()?, since, args.json, Exit::Success, out),
+        Command::Finish(args) => finish::finish(&deck()?, args, out),
+        Command::Handover { close } => task::handover(&deck()?, close, out),
+        Command::Prs(Prs::Refresh) => prs::refresh(&deck()?, out),
+        Command::Clean(args) => clean::run(&deck()?, &args, out),
+        Command::History { json } => history::run(&deck()?, json, out),
+        Command::Doctor => Ok(doctor::run(&deck()?, out)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "donedeck", &mut script);
+            out.verbatim(&String::from_utf8_lossy(&script));
+            Ok(Exit::Success)
+        }
+    }
+}
+
+/// A flag that would change nothing is refused, so that nobody relies on it.
+fn refuse_idle_flags(command: &Command, view: &View, since: bool) -> Result<()> {
+    let measures =
+        matches!(command, Command::Demo(_) | Command::Check { .. } | Command::Finish(args::Finish { check: true, .. }));
+    if *view != View::default() {
+        Err(Error::usage("only --repo and --since can come before a command").hint("put the other flags after it"))
+    } else if since && !measures {
+        Err(Error::usage("--since does not apply to this command").hint("use it with the cockpit, --once or check"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,40 @@
+//! The bare command: the cockpit, or one reading of it as text, JSON or a line.
+
+use std::path::Path;
+
+use super::args::View;
+use super::exit::Exit;
+use super::out::Out;
+use super::{panes, prs};
+use crate::error::Result;
+use crate::model::{Snapshot, Status};
+use crate::ops::{self, Deck, Query};
+
+pub fn show(dir: &Path, view: View, since: Option<String>, out: &mut Out) -> Result<Exit> {
+    if view.refresh {
+        let failure = prs::observe(&Deck::open(dir)?, out).err();
+        out.warn(failure.map(|error| format!("the forge was not observed: {error}")));
+    }
+    let whole = view.only.is_none();
+    let query = Query { since, only: view.only, all: view.all, panes: whole && !view.line, inbox: whole || view.line };
+    let snapshot = ops::snapshot(&Deck::open(dir)?, &query)?;
+    if view.json {
+        out.json(&ops::document(&snapshot, &query))?;
+    } else if view.line {
+        out.line(status_line(&snapshot));
+    } else {
+        panes::print(&snapshot, out);
+    }
+    out.warn(&snapshot.warnings);
+    Ok(match snapshot.done.iter().map(|done| done.status).min() {
+        Some(Status::Fail) => Exit::Failing,
+        Some(Status::Queued | Status::Unknown) => Exit::Pending,
+        Some(Status::Pass) | None => Exit::Success,
+    })
+}
+
+/// `3 waiting · 1 fail · 2 queued`
+pub fn status_line(snapshot: &Snapshot) -> String {
+    let owed = panes::tally(&snapshot.done).unwrap_or_else(|| "all pass".to_owned());
+    format!("{} · {owed}", panes::waiting(snapshot))
+}

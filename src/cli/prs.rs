@@ -1,0 +1,33 @@
+//! `prs refresh`, and the `--refresh` of the bare command.
+
+use super::exit::Exit;
+use super::out::Out;
+use crate::error::Result;
+use crate::forge::Progress;
+use crate::model::Observation;
+use crate::ops::{self, Deck, Refreshed};
+use crate::text;
+
+pub fn refresh(deck: &Deck, out: &mut Out) -> Result<Exit> {
+    if let Some(observed) = observe(deck, out)? {
+        let (open, at) = (text::count(observed.pulls.len(), "open pull request"), text::stamp(observed.observed_at));
+        out.line(format_args!(
+            "prs: {open} at {at}{}",
+            if observed.complete { "" } else { "; the list is incomplete" }
+        ));
+    }
+    Ok(Exit::Success)
+}
+
+pub fn observe(deck: &Deck, out: &mut Out) -> Result<Option<Observation>> {
+    let refreshed = ops::refresh(deck, None, &mut |progress| match progress {
+        Progress::Waiting => out.remark("Waiting for another donedeck that is observing the forge."),
+        Progress::Listing { seen, total, again } => {
+            let of = total.map(|total| format!(" of {total}")).unwrap_or_default();
+            out.progress(format_args!("{} {seen}{of}", if again { "Confirmed" } else { "Listed" }));
+        }
+    });
+    let Refreshed::Observed(observed) = refreshed? else { return Ok(None) };
+    out.warn(observed.warnings);
+    Ok(Some(observed.observation))
+}
