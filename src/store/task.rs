@@ -24,6 +24,8 @@ struct Fields {
     task: Option<String>,
     profile: Option<String>,
     owner: Option<String>,
+    // Passed over as an unknown key, it would lift the gate.
+    #[serde(alias = "Scope", alias = "SCOPE")]
     scope: Option<Vec<String>>,
     started_at: Option<String>,
     outcome: String,

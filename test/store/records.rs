@@ -66,7 +66,7 @@ fn a_record_as_people_save_it_reads_the_same_and_ending_changes_two_lines() {
         format!("\u{feff}{clean}"),
         clean.replace('\n', "  \n"),
         clean.trim_end().to_owned(),
-        clean.replace("active", "Active").replace("  - lib/auth", "- ./lib/auth/"),
+        clean.replace("active", "Active").replace("scope:\n  - lib/auth", "Scope:\n- ./lib/auth/"),
         format!("---\n# a comment\n{clean}unknown:\n  outcome: [1, 2]\n"),
     ] {
         assert_eq!(repo.write(TASK, &saved).store().task().unwrap().latest(), Some(&task("t-1")), "{saved}");

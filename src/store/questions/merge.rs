@@ -95,7 +95,7 @@ impl<'a> Unpaired<'a> {
 pub struct Ids<'a> {
     checkout: &'a [u8],
     used: HashSet<String>,
-    /// How many counts have been tried for a hash of the other three.
+    /// The last count that was taken already, by a hash of the other three, so that many equal lines stay cheap.
     tried: HashMap<[u8; 32], u64>,
 }
 
@@ -106,14 +106,15 @@ impl<'a> Ids<'a> {
 
     pub fn next(&mut self, task: &str, text: &str) -> String {
         let asked: [u8; 32] = Sha256::digest([self.checkout, task.as_bytes(), text.as_bytes()].join(&0)).into();
-        let count = self.tried.entry(asked).or_default();
+        let mut count = self.tried.get(&asked).copied().unwrap_or(0);
         loop {
-            *count += 1;
+            count += 1;
             let hash = Sha256::new().chain_update(asked).chain_update(count.to_be_bytes()).finalize();
             let id = format!("q-{}", hex(&hash[..3]));
             if self.used.insert(id.clone()) {
                 return id;
             }
+            self.tried.insert(asked, count);
         }
     }
 }
