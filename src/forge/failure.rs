@@ -32,6 +32,9 @@ pub enum Failure {
 impl Failure {
     pub fn explain(&self, target: &Target, access: &Access) -> Error {
         let hint = match self {
+            Self::Unreachable(cause) if cause.contains("certificate") => {
+                "if the server has its own authority, add that to the system's certificates".into()
+            }
             Self::Unreachable(_) | Self::Down(_) => "check the network and the server, then try again".into(),
             Self::Silent(_) => "try again; DONEDECK_FORGE_TIMEOUT sets the seconds that a request may take".into(),
             Self::Refused(_) | Self::NotFound => {

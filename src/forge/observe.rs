@@ -1,7 +1,6 @@
 //! One observation: walk the list until it holds still, find our own requests, and read their checks.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fmt;
 
 use chrono::{SubsecRound, Utc};
 
@@ -81,13 +80,13 @@ fn list(
     protocol: &dyn Protocol,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<(Vec<Listed>, Option<String>), Failure> {
-    let mut last = walk(client, protocol, false, progress)?;
+    let mut last = walk(client, protocol, None, progress)?;
     let mut settled = last.pages == 1 && last.end == End::Reached;
     for _ in 1..MAX_WALKS {
         if settled || last.end == End::Endless {
             break;
         }
-        let next = walk(client, protocol, true, progress)?;
+        let next = walk(client, protocol, Some(&last), progress)?;
         settled = next.listed.keys().eq(last.listed.keys());
         last = next;
     }
@@ -102,7 +101,7 @@ fn list(
 fn walk(
     client: &mut Client,
     protocol: &dyn Protocol,
-    again: bool,
+    earlier: Option<&Walk>,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Walk, Failure> {
     let (mut listed, mut hidden) = (BTreeMap::new(), false);
@@ -117,7 +116,8 @@ fn walk(
             None => End::Reached,
             Some(_) if visited.contains(&page.next) || visited.len() == MAX_PAGES => End::Endless,
             Some(_) => {
-                progress(Progress::Listing { seen: listed.len(), total: page.total, again });
+                let total = page.total.or(earlier.map(|earlier| earlier.listed.len()));
+                progress(Progress::Listing { seen: listed.len(), total, again: earlier.is_some() });
                 cursor = page.next;
                 continue;
             }
@@ -166,16 +166,4 @@ fn detail(client: &mut Client, protocol: &dyn Protocol, pull: &mut Pull) -> Resu
     pull.checks = protocol.checks(client, pull).map_err(|failure| ("checks", failure))?;
     pull.review = protocol.review(client, pull).map_err(|failure| ("reviews", failure))?;
     Ok(())
-}
-
-impl fmt::Display for Progress {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Waiting => f.write_str("waiting for another refresh"),
-            Self::Listing { seen, total, again } => {
-                let of = total.map(|total| format!(" of {total}")).unwrap_or_default();
-                write!(f, "{} {seen}{of} pull requests", if again { "confirmed" } else { "listed" })
-            }
-        }
-    }
 }

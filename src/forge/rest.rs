@@ -51,6 +51,8 @@ struct Repository {
 
 #[derive(Serialize, Deserialize)]
 struct Statuses {
+    /// Gitea has `null` for none. A reply without the key is not about statuses, and must not read as none.
+    #[serde(deserialize_with = "Option::deserialize")]
     statuses: Option<Vec<Status>>,
 }
 

@@ -65,9 +65,11 @@ impl Pull {
 }
 
 impl Observation {
-    /// The open request for a local branch.
+    /// The open request for a local branch. Of several for one commit, one whose checks did not pass.
     pub fn pull_for(&self, branch: &str) -> Option<&Pull> {
-        self.pulls.iter().find(|pull| pull.local_branch() == Some(branch))
+        let pulls = self.pulls.iter().filter(|pull| pull.local_branch() == Some(branch));
+        let head = &pulls.clone().next()?.head;
+        pulls.filter(|pull| pull.head == *head).min_by_key(|pull| pull.checks == Some(Checks::Passed))
     }
 }
 
