@@ -1,0 +1,13 @@
+//! Observing a forge. Every request goes to a server on loopback that the test itself started.
+
+mod addresses;
+mod checks;
+mod failures;
+mod fetch;
+mod gitea;
+mod listing;
+mod rate_limits;
+mod secrets;
+mod sharing;
+mod support;
+mod targets;
