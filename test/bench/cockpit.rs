@@ -1,0 +1,148 @@
+//! The cockpit, in a real pseudo-terminal.
+
+use std::fs;
+use std::time::Duration;
+
+use crate::fixture::{DONEDECK, Fixture, Fixtures};
+use crate::pane::Pane;
+use crate::timing::{heading, medians, ms, ratio, row, run, turn_about};
+
+const SAVED: &str = "src/p0/m0/f0.rs";
+const STORE: &str = ".ai/local/state/open-questions.md";
+const IDLE: Duration = Duration::from_secs(10);
+
+fn open(fixture: &Fixture) -> Pane {
+    Pane::open(fixture, DONEDECK, &[]).unwrap()
+}
+
+/// A cockpit that has read everything, and how long that took.
+pub fn settled(fixture: &Fixture) -> (Pane, Duration) {
+    let mut pane = open(fixture);
+    let first = pane.until(|screen| screen.contains("question 0?")) - pane.opened;
+    let busy = pane.process().settle();
+    (pane, first + busy)
+}
+
+fn first_frame(fixture: &Fixture) -> Duration {
+    let [first] = medians(|_| {
+        let mut pane = open(fixture);
+        [pane.until(|screen| screen.contains("question 0?")) - pane.opened]
+    });
+    first
+}
+
+/// How long it takes until `text` shows after `change`. `undo` must take it off the screen again.
+fn shows(pane: &mut Pane, text: &str, change: impl FnOnce(), undo: impl FnOnce()) -> Duration {
+    let took = pane.time(|_| change(), |screen| screen.contains(text));
+    pane.time(|_| undo(), |screen| !screen.contains(text));
+    pane.process().settle();
+    took
+}
+
+/// A saved file, a new question and a new branch.
+fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 3] {
+    let [saved, store] = [SAVED, STORE].map(|path| fs::read_to_string(fixture.root.join(path)).unwrap());
+    let restore = |path, text: &str| fs::write(fixture.root.join(path), text).unwrap();
+    let one_more =
+        format!("{} open", store.matches("\n- [unresolved] t-").count() + usize::from(store.starts_with("- [")) + 1);
+    let git = |args: &[&str]| _ = run(&mut fixture.git(args));
+    medians(|_| {
+        let ask = || fixture.append(STORE, "- [unresolved] none — Is this new? (2027-01-01)\n");
+        [
+            shows(pane, "marker added", || fixture.append(SAVED, "todo!()\n"), || restore(SAVED, &saved)),
+            shows(pane, &one_more, ask, || restore(STORE, &store)),
+            shows(pane, "a-probe", || git(&["branch", "a-probe", "main~3"]), || git(&["branch", "-D", "a-probe"])),
+        ]
+    })
+}
+
+/// Opening and closing the help while everything is being read again.
+fn key_while_reading(pane: &mut Pane) -> Duration {
+    let [key] = medians(|_| {
+        let took = pane.time(|pane| pane.press("r?"), |screen| screen.contains("uspend"));
+        pane.time(|pane| pane.press("?"), |screen| !screen.contains("uspend"));
+        [took]
+    });
+    key
+}
+
+fn latency_row(fixture: &Fixture) {
+    let [baseline] = turn_about([fixture.baseline()]);
+    let first = first_frame(fixture);
+    let (mut pane, all_read) = settled(fixture);
+    let [file, question, branch] = changes(fixture, &mut pane);
+    let sooner = [first, file, question, branch].map(|time| format!("{}, {}", ms(time), ratio(baseline, time)));
+    row(
+        &fixture.name,
+        [ms(baseline)].into_iter().chain(sooner).chain([ms(key_while_reading(&mut pane)), ms(all_read)]),
+    );
+}
+
+const LATENCY: [&str; 8] = [
+    "Shape",
+    "git-baseline",
+    "First frame",
+    "Saved file",
+    "New question",
+    "New branch",
+    "Key while reading",
+    "All worktrees judged",
+];
+
+pub fn latency(fixtures: &Fixtures) {
+    heading("The cockpit: time until it is on screen, and how many times sooner than the baseline ends", &LATENCY);
+    fixtures.each().for_each(|fixture| latency_row(&fixture));
+}
+
+pub fn idle(fixtures: &Fixtures) {
+    let columns =
+        ["Shape", "CPU", "Child processes", "Memory", "lazygit's memory", "After 100,000 file events", "After 200,000"];
+    heading("The idle cockpit", &columns);
+    let mb = |memory: f64| format!("{memory:.0} MB");
+    for fixture in fixtures.each() {
+        let (mut pane, _) = settled(&fixture);
+        let process = pane.process();
+        let at_rest =
+            [format!("{:.3}%", process.load_over(IDLE)), process.children().to_string(), mb(process.memory())];
+        let saved = fs::read_to_string(fixture.root.join(SAVED)).unwrap();
+        let flooded = [(); 2].map(|()| {
+            (0..100_000).for_each(|_| fixture.append(SAVED, " "));
+            fs::write(fixture.root.join(SAVED), &saved).unwrap();
+            process.settle();
+            pane.text();
+            mb(process.memory())
+        });
+        drop(pane);
+        row(
+            &fixture.name,
+            at_rest.into_iter().chain([lazygit(&fixture).map_or("not installed".into(), mb)]).chain(flooded),
+        );
+    }
+}
+
+fn lazygit(fixture: &Fixture) -> Option<f64> {
+    let config = fixture.root.with_file_name("lazygit.yml");
+    fs::write(&config, "git:\n  autoFetch: false\nupdate:\n  method: never\ndisableStartupPopups: true\n").unwrap();
+    let pane = Pane::open(fixture, "lazygit", &["--use-config-file", config.to_str()?])?;
+    std::thread::sleep(IDLE);
+    Some(pane.process().memory())
+}
+
+pub fn crowd(fixtures: &Fixtures) {
+    heading("150 worktrees", &LATENCY);
+    latency_row(&fixtures.get("small", &["new_branches=150", "new_worktrees=150"]));
+
+    heading("3,000 pull requests", &["Shape", "Next row", "Half a page", "To the end", "A letter of the filter"]);
+    let fixture = fixtures.get("small", &["pulls=3000"]);
+    let (mut pane, _) = settled(&fixture);
+    pane.time_keys("4");
+    let times = medians(|_| {
+        let mut time = |keys| {
+            pane.process().settle();
+            pane.time_keys(keys)
+        };
+        let [down, page, end, _, _, letter, _] = ["j", "\x04", "G", "g", "/", "7", "\x1b"].map(&mut time);
+        [down, page, end, letter]
+    });
+    row(&fixture.name, times.map(ms));
+}
