@@ -1,11 +1,14 @@
 //! The raw lists of refs and reflogs, from files or from a reftable. All logic above them exists once.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
-use std::{fs, io};
 
 use gix::bstr::ByteSlice;
 use gix::refs::Target;
+use rustix::fs::{Mode, OFlags, openat};
+use rustix::io::Errno;
 
 use super::open::chain;
 use super::{Id, Repo};
@@ -136,30 +139,36 @@ impl Repo {
             let logs = self.reftable_logs(names)?;
             return Ok(names.iter().map(|name| digest(logs.get(name).map_or(&[], Vec::as_slice))).collect());
         }
-        names.iter().map(|name| Ok(digest(&self.file_log(name)?))).collect()
+        // Without a census every branch's log is read, and from an open folder that costs half as much.
+        let (folder, mut bytes) = (File::open(&self.common).reading(self.common.display())?, Vec::new());
+        names.iter().map(|name| Ok(digest(&self.file_log(&folder, name, &mut bytes)?))).collect()
     }
 
-    fn file_log(&self, name: &str) -> Reading<Vec<Step>> {
+    fn file_log(&self, common: &File, name: &str, bytes: &mut Vec<u8>) -> Reading<Vec<Step>> {
         let what = format_args!("the reflog of {name}");
-        let bytes = match fs::read(self.log_path(name)) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            read => read.reading(what)?,
+        let file = match openat(common, self.log_path(name), OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty()) {
+            Err(Errno::NOENT) => return Ok(Vec::new()),
+            opened => File::from(opened.reading(what)?),
         };
+        bytes.clear();
+        // Behind `take`, the file is not asked for its size first.
+        file.take(u64::MAX).read_to_end(bytes).reading(what)?;
         let step = |line: gix::refs::file::log::LineRef| Step {
             old: Some(line.previous_oid()).filter(|id| !id.is_null()),
             new: line.new_oid(),
             seconds: line.signature.seconds(),
             message: line.message.to_str_lossy().into_owned(),
         };
-        gix::refs::file::log::iter::forward(&bytes).map(|line| line.map(step).reading(what)).collect()
+        gix::refs::file::log::iter::forward(bytes).map(|line| line.map(step).reading(what)).collect()
     }
 
+    /// From the common folder, unless it is absolute.
     fn log_path(&self, name: &str) -> PathBuf {
         match name.strip_suffix("HEAD").filter(|_| !name.starts_with("refs/")) {
             Some("") => self.git_dir.join("logs/HEAD"),
-            Some("main-worktree/") => self.common.join("logs/HEAD"),
-            Some(worktree) => self.common.join(worktree).join("logs/HEAD"),
-            None => self.common.join("logs").join(name),
+            Some("main-worktree/") => "logs/HEAD".into(),
+            Some(worktree) => [worktree, "logs/HEAD"].concat().into(),
+            None => ["logs/", name].concat().into(),
         }
     }
 
