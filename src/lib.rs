@@ -1,5 +1,6 @@
 //! The library behind the `donedeck` binary. `docs/architecture.md` shows how the modules fit.
 
+pub mod agent;
 pub mod cli;
 pub mod error;
 pub mod forge;

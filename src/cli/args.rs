@@ -1,10 +1,13 @@
 //! The commands and their flags. The doc comments here are the help.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use super::wait::seconds;
+use crate::agent::setup::Agent;
 use crate::model::Outcome;
 
 /// The examples under a command's help.
@@ -66,6 +69,13 @@ pub enum Command {
     /// Open the cockpit on a throwaway repository
     #[command(after_help = examples!["donedeck demo", "donedeck demo --once"])]
     Demo(View),
+    /// Print the status line, and again whenever it changes
+    #[command(after_help = examples!["donedeck watch", "donedeck watch --json | jq --unbuffered -c .blocking"])]
+    Watch {
+        /// Print the JSON document, on one line
+        #[arg(long)]
+        json: bool,
+    },
     /// Start a task, and take the census that it is measured against
     #[command(after_help = examples!["donedeck start \"fix the callback\" --scope lib/auth,test/auth"])]
     Start(Start),
@@ -120,6 +130,26 @@ pub enum Command {
     /// Check the records, the rules, git, watching and the forge settings
     #[command(after_help = examples!["donedeck doctor"])]
     Doctor,
+    /// Serve a coding agent its tools over MCP, on stdin and stdout
+    #[command(after_help = examples!["codex mcp add deck -- donedeck mcp"])]
+    Mcp,
+    /// Answer a coding agent's hook
+    #[command(subcommand, after_help = examples!["echo {} | donedeck hook stop"])]
+    Hook(Hook),
+    /// Serve the JSON document on 127.0.0.1, and print its URL
+    #[command(after_help = examples!["donedeck serve", "donedeck serve --port 7411"])]
+    Serve {
+        /// The port; by default any that is free
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
+    /// Print what connects a coding agent, and where each piece goes
+    #[command(after_help = examples!["donedeck setup claude"])]
+    Setup {
+        /// The agent to connect
+        #[arg(ignore_case = true)]
+        agent: Agent,
+    },
     /// Print the completion script for a shell
     #[command(after_help = examples!["donedeck completions fish > ~/.config/fish/completions/donedeck.fish"])]
     Completions {
@@ -157,11 +187,30 @@ pub enum Scope {
 #[derive(Debug, Subcommand)]
 pub enum Question {
     /// Open a question and print its id
-    #[command(after_help = examples!["donedeck question add \"Keep the old URL?\""])]
+    #[command(after_help = examples![
+        "donedeck question add \"Keep the old URL?\"",
+        "donedeck question add \"Keep the old URL?\" --wait --timeout 600",
+    ])]
     Add {
         /// The question; - reads stdin
         #[arg(allow_hyphen_values = true)]
         text: String,
+        /// Sleep until it is resolved, and print the answer in place of the id
+        #[arg(long)]
+        wait: bool,
+        /// With --wait, give up after this long, with exit code 11
+        #[arg(long, requires = "wait", value_name = "SECONDS", value_parser = seconds)]
+        timeout: Option<Duration>,
+    },
+    /// Sleep until a question is resolved, and print the answer
+    #[command(after_help = examples!["donedeck question wait q-3fa9c1", "donedeck question wait \"old URL\" --timeout 600"])]
+    Wait {
+        /// Its id, or a piece of its text, which means the newest match
+        #[arg(allow_hyphen_values = true, value_name = "ID|TEXT")]
+        which: String,
+        /// Give up after this long, with exit code 11
+        #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+        timeout: Option<Duration>,
     },
     /// List the open questions of this checkout
     #[command(after_help = examples!["donedeck question list", "donedeck question list --all --json"])]
@@ -218,6 +267,13 @@ pub enum Prs {
     /// Observe the open pull requests and record the result
     #[command(after_help = examples!["donedeck prs refresh"])]
     Refresh,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Hook {
+    /// Send an agent back to work if a done question fails; always exits 0
+    #[command(after_help = examples!["echo '{\"cwd\": \"../billing\"}' | donedeck hook stop"])]
+    Stop,
 }
 
 #[derive(Debug, Args)]

@@ -1,11 +1,13 @@
 //! The command line: it parses, calls `ops` and prints.
 
+mod agent;
 mod args;
 mod clean;
 mod doctor;
 mod exit;
 mod finish;
 mod history;
+mod hook;
 mod input;
 mod once;
 mod out;
@@ -14,6 +16,8 @@ mod prs;
 mod question;
 mod task;
 mod usage;
+mod wait;
+mod watch;
 
 use std::panic;
 use std::path::PathBuf;
@@ -22,7 +26,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 pub use self::args::Cli;
-use self::args::{Command, Prs, Scope, View};
+use self::args::{Command, Hook, Prs, Scope, View};
 use self::exit::Exit;
 use self::out::Out;
 use crate::error::{Error, Kind, Result};
@@ -34,7 +38,7 @@ pub fn main() -> ExitCode {
         let (hook, _) = color_eyre::config::HookBuilder::new().display_env_section(false).into_hooks();
         eprintln!("{}", hook.panic_report(panic));
     }));
-    panic::catch_unwind(run).unwrap_or(Exit::Error(Kind::Internal)).into()
+    hook::excuse(panic::catch_unwind(run).unwrap_or(Exit::Error(Kind::Internal))).into()
 }
 
 fn run() -> Exit {
@@ -53,6 +57,7 @@ fn dispatch(Cli { command, view, repo, since }: Cli, out: &mut Out) -> Result<Ex
     let deck = || Deck::open(&dir);
     match command {
         Command::Demo(view) => once::show(Demo::build()?.path(), view, since, out),
+        Command::Watch { json } => watch::run(&dir, since, json, out),
         Command::Start(args) => task::start(&deck()?, args, out),
         Command::Scope(Scope::Add { paths }) => task::widen_scope(&deck()?, &paths, out),
         Command::Question(command) => question::run(&deck()?, command, out),
@@ -65,6 +70,10 @@ fn dispatch(Cli { command, view, repo, since }: Cli, out: &mut Out) -> Result<Ex
         Command::Clean(args) => clean::run(&deck()?, &args, out),
         Command::History { json } => history::run(&deck()?, json, out),
         Command::Doctor => Ok(doctor::run(&deck()?, out)),
+        Command::Mcp => agent::mcp(deck()?, out),
+        Command::Hook(Hook::Stop) => hook::stop(&dir, out),
+        Command::Serve { port } => agent::serve(&deck()?, since, port, out),
+        Command::Setup { agent } => Ok(agent::setup(agent, out)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "donedeck", &mut script);
@@ -76,12 +85,19 @@ fn dispatch(Cli { command, view, repo, since }: Cli, out: &mut Out) -> Result<Ex
 
 /// A flag that would change nothing is refused, so that nobody relies on it.
 fn refuse_idle_flags(command: &Command, view: &View, since: bool) -> Result<()> {
-    let measures =
-        matches!(command, Command::Demo(_) | Command::Check { .. } | Command::Finish(args::Finish { check: true, .. }));
+    let measures = matches!(
+        command,
+        Command::Demo(_)
+            | Command::Watch { .. }
+            | Command::Serve { .. }
+            | Command::Check { .. }
+            | Command::Finish(args::Finish { check: true, .. })
+    );
     if *view != View::default() {
         Err(Error::usage("only --repo and --since can come before a command").hint("put the other flags after it"))
     } else if since && !measures {
-        Err(Error::usage("--since does not apply to this command").hint("use it with the cockpit, --once or check"))
+        Err(Error::usage("--since does not apply to this command")
+            .hint("use it with the cockpit, --once, check, watch or serve"))
     } else {
         Ok(())
     }

@@ -5,21 +5,27 @@ use serde::Serialize;
 
 use super::args::{self, List};
 use super::exit::Exit;
-use super::input;
 use super::out::{BOLD, DIM, Out, Span, plain, styled};
+use super::{input, wait};
 use crate::error::Result;
 use crate::model::{Malformed, Question};
 use crate::ops::{self, Deck};
 
 pub fn run(deck: &Deck, command: args::Question, out: &mut Out) -> Result<Exit> {
     match command {
-        args::Question::Add { text } => {
+        args::Question::Add { text, wait, timeout } => {
             let asked = ops::ask(deck, &input::text(text, "question", out)?)?;
+            if wait {
+                return wait::after_asking(deck, asked, timeout, out);
+            }
             out.line(&asked.question.id);
             if asked.already_open {
                 out.remark("That question is already open.");
             }
             out.warn(asked.warnings);
+        }
+        args::Question::Wait { which, timeout } => {
+            return wait::run(deck, &input::text(which, "question", out)?, timeout, out);
         }
         args::Question::List(args) => list(deck, &args, out)?,
         args::Question::Resolve { which, answer } => {

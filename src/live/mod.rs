@@ -8,6 +8,7 @@ mod lanes;
 mod layout;
 mod mailbox;
 mod route;
+mod wait;
 mod watches;
 
 use std::path::Path;
@@ -16,6 +17,8 @@ use std::sync::atomic::Ordering;
 use std::thread;
 
 use engine::Engine;
+pub use mailbox::Mailbox;
+pub use wait::{Interrupt, Wait};
 
 use crate::error::{Doing, Result};
 use crate::model::Snapshot;

@@ -69,7 +69,7 @@ impl Watch for Watches {
 }
 
 /// It vanished or is closed to us. The reading will say so, and its parent's watch will tell when that changes.
-fn is_about_the_folder(error: &notify::Error) -> bool {
+pub fn is_about_the_folder(error: &notify::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
     match &error.kind {
         ErrorKind::Io(cause) => matches!(cause.kind(), NotFound | NotADirectory | PermissionDenied),

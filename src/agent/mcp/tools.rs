@@ -1,0 +1,175 @@
+//! The tools. None resolves a question or removes a branch: those are for the person.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolResult, Implementation, ServerCapabilities, ServerConfig};
+use rmcp::{ServerHandler, tool, tool_handler, tool_router};
+use tokio_util::sync::CancellationToken;
+
+use super::arguments::{Ask, AwaitAnswer, Completion, Finish, Handover, Start};
+use super::replies;
+use super::transcript::Transcript;
+use crate::agent::runtime::aside;
+use crate::error::{Error, Result};
+use crate::live::{Interrupt, Wait};
+use crate::model::Outcome;
+use crate::ops::{self, Deck, FinishRequest, NewTask, Note, Query, Stop};
+
+/// Short of the minute after which the least patient agent gives up on a call.
+const LONGEST_WAIT: u64 = 45;
+
+const INSTRUCTIONS: &str = "\
+donedeck keeps the record of your task, and shows it to the person who supervises you.
+1. Call `start` before you change anything, with the files and folders that the task needs as its scope.
+2. When a decision is the person's, do not guess. Call `ask`, go on with whatever does not depend on it, then call \
+`await_answer` until it is no longer pending. Never resolve a question yourself, and never edit .ai/local/.
+3. Before you report, call `completion` and report what it says, not what you remember. Only `pass` is done: `fail` is \
+wrong, `queued` is still owed, and `unknown` could not be read.
+4. Call `finish` with the outcome `completed` and the command that runs the tests. If it is refused, mend what it names and \
+call it again, or finish with an honest `partial`, `blocked`, `no_match` or `failed`.
+5. If you leave work for someone else, call `handover`.
+In a git worktree, pass its path as `checkout` to every tool.";
+
+pub struct Tools {
+    /// The checkout where the server started.
+    home: Deck,
+    hung_up: CancellationToken,
+}
+
+#[tool_router]
+impl Tools {
+    /// Ask the person a question, and get its id. While it is open, no task here can finish as completed.
+    #[tool(annotations(destructive_hint = false, idempotent_hint = true, open_world_hint = false))]
+    async fn ask(&self, Parameters(Ask { question, checkout }): Parameters<Ask>) -> CallToolResult {
+        self.in_checkout(checkout, move |deck| ops::ask(deck, &question).map(replies::asked)).await
+    }
+
+    /// Wait for the person's answer to a question. After 45 seconds without one, this returns "pending": call it again.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn await_answer(
+        &self,
+        Parameters(arguments): Parameters<AwaitAnswer>,
+        cancelled: CancellationToken,
+    ) -> CallToolResult {
+        let AwaitAnswer { question, timeout_seconds, checkout } = arguments;
+        let patience = Duration::from_secs(timeout_seconds.map_or(LONGEST_WAIT, |seconds| seconds.min(LONGEST_WAIT)));
+        let (home, interrupt) = (self.home.clone(), Interrupt::default());
+        let interrupted = interrupt.clone();
+        let call = replying(move || {
+            // A question outlives its worktree, so the wait for it must not need the folder.
+            let deck = match checkout.map(|checkout| home.root().join(checkout)) {
+                Some(path) if path.exists() || ops::checkout_of(&home, &question)? != path => open(&home, Some(path))?,
+                _ => home,
+            };
+            let mut warnings = Vec::new();
+            let question =
+                Wait::on(&deck, &question)?.sleep(patience, &interrupted, |it| warnings.push(it.to_owned()))?;
+            Ok(replies::awaited(&question, &warnings))
+        });
+        self.until_given_up(call, cancelled, || interrupt.interrupt()).await
+    }
+
+    /// Read whether the work is done: every done question with its status, evidence and remedy, the open questions, and the branches, worktrees and pull requests that are new.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn completion(&self, Parameters(Completion { checkout }): Parameters<Completion>) -> CallToolResult {
+        let query = Query { panes: true, ..Query::default() };
+        self.in_checkout(checkout, move |deck| replies::document(&ops::document(&ops::snapshot(deck, &query)?, &query)))
+            .await
+    }
+
+    /// Start a task. The result names the questions that are still open and the latest handover note: read both.
+    #[tool(annotations(destructive_hint = false, open_world_hint = false))]
+    async fn start(&self, Parameters(Start { title, scope, checkout }): Parameters<Start>) -> CallToolResult {
+        let new = NewTask { title, scope: scope.unwrap_or_default(), ..NewTask::default() };
+        self.in_checkout(checkout, move |deck| ops::start(deck, new).map(replies::started)).await
+    }
+
+    /// End the task. `completed` runs the verify command, and is refused with the evidence unless every gate passes. The other outcomes are never refused.
+    #[tool]
+    async fn finish(&self, Parameters(arguments): Parameters<Finish>, cancelled: CancellationToken) -> CallToolResult {
+        let Finish { outcome, verify_command, note, checkout } = arguments;
+        let stop = Stop::default();
+        let stopped = stop.clone();
+        let call = self.in_checkout(checkout, move |deck| {
+            let outcome = Outcome::named(&outcome).ok_or_else(|| {
+                let outcomes = Outcome::ALL.map(Outcome::name).join(", ");
+                Error::usage(format!("{outcome:?} is no outcome")).hint(format!("the outcomes are {outcomes}"))
+            })?;
+            let (verify_command, note) = (filled(verify_command), filled(note).map(|text| Note { text, path: None }));
+            let (request, mut transcript) = (FinishRequest { outcome, verify_command, note }, Transcript::default());
+            let finished = ops::finish(deck, &request, &stopped, &mut |progress| transcript.follow(progress))?;
+            Ok(replies::finished(finished, transcript))
+        });
+        self.until_given_up(call, cancelled, || stop.stop()).await
+    }
+
+    /// Leave a note for whoever goes on with the task. The open questions are listed under it.
+    #[tool(annotations(destructive_hint = false, open_world_hint = false))]
+    async fn handover(&self, Parameters(Handover { note, close, checkout }): Parameters<Handover>) -> CallToolResult {
+        self.in_checkout(checkout, move |deck| {
+            ops::handover(deck, &note, close == Some(true)).map(replies::handed_over)
+        })
+        .await
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Tools {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+}
+
+impl Tools {
+    pub fn new(home: Deck, hung_up: CancellationToken) -> Self {
+        Self { home, hung_up }
+    }
+
+    async fn in_checkout(
+        &self,
+        checkout: Option<PathBuf>,
+        operation: impl FnOnce(&Deck) -> Result<CallToolResult> + Send + 'static,
+    ) -> CallToolResult {
+        let home = self.home.clone();
+        replying(move || operation(&open(&home, checkout)?)).await
+    }
+
+    /// Sees a call to its end, which `stop` hastens once the client has cancelled it or left.
+    async fn until_given_up(
+        &self,
+        call: impl Future<Output = CallToolResult>,
+        cancelled: CancellationToken,
+        stop: impl FnOnce(),
+    ) -> CallToolResult {
+        tokio::pin!(call);
+        tokio::select! {
+            result = &mut call => return result,
+            () = cancelled.cancelled() => stop(),
+            () = self.hung_up.cancelled() => stop(),
+        }
+        call.await
+    }
+}
+
+async fn replying(operation: impl FnOnce() -> Result<CallToolResult> + Send + 'static) -> CallToolResult {
+    aside(operation).await.unwrap_or_else(replies::failed)
+}
+
+fn open(home: &Deck, checkout: Option<PathBuf>) -> Result<Deck> {
+    let path = home.root().join(checkout.unwrap_or_default());
+    let hint = || format!("give `checkout` a path that `git worktree list` shows in {}", home.root().display());
+    let deck = Deck::open(&path).map_err(|error| error.hint(hint()))?;
+    if deck.common() != home.common() {
+        return Err(Error::usage(format!("{} belongs to another repository", path.display())).hint(hint()));
+    }
+    Ok(deck)
+}
+
+/// Some models send an empty string for an argument that they mean to leave out.
+fn filled(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}

@@ -1,0 +1,26 @@
+//! `mcp`, `serve` and `setup`.
+
+use super::exit::Exit;
+use super::out::Out;
+use crate::agent::setup::{self, Agent};
+use crate::agent::{http, mcp};
+use crate::error::Result;
+use crate::ops::Deck;
+
+pub fn mcp(deck: Deck, out: &mut Out) -> Result<Exit> {
+    out.progress("Speaking MCP on stdin and stdout. donedeck setup AGENT shows how to register this command.");
+    mcp::serve(deck).map(|()| Exit::Success)
+}
+
+pub fn serve(deck: &Deck, since: Option<String>, port: Option<u16>, out: &mut Out) -> Result<Exit> {
+    let server = http::Server::bind(deck, since, port.unwrap_or(0))?;
+    out.line(server.url());
+    out.finish()?;
+    out.progress("Serving until Ctrl-c.");
+    server.run().map(|()| Exit::Success)
+}
+
+pub fn setup(agent: Agent, out: &mut Out) -> Exit {
+    setup::steps(agent).lines().for_each(|line| out.line(line));
+    Exit::Success
+}

@@ -1,0 +1,30 @@
+//! `question wait` and `question add --wait`. Only the answer goes to stdout.
+
+use std::time::Duration;
+
+use super::exit::Exit;
+use super::out::Out;
+use crate::error::Result;
+use crate::live::{Interrupt, Wait};
+use crate::ops::{Asked, Deck};
+
+pub fn after_asking(deck: &Deck, asked: Asked, timeout: Option<Duration>, out: &mut Out) -> Result<Exit> {
+    out.warn(asked.warnings);
+    out.remark(format_args!("Waiting for the answer to {}.", asked.question.id));
+    run(deck, &asked.question.id, timeout, out)
+}
+
+pub fn run(deck: &Deck, id_or_text: &str, timeout: Option<Duration>, out: &mut Out) -> Result<Exit> {
+    let patience = timeout.unwrap_or(Duration::MAX);
+    let question = Wait::on(deck, id_or_text)?.sleep(patience, &Interrupt::default(), |warning| out.warn([warning]))?;
+    let Some(answer) = question.answer else {
+        out.remark(format_args!("No answer yet. To wait on: donedeck question wait {}", question.id));
+        return Ok(Exit::Pending);
+    };
+    out.line(answer.text);
+    Ok(Exit::Success)
+}
+
+pub fn seconds(typed: &str) -> Result<Duration, &'static str> {
+    typed.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("it is no number of seconds")
+}
