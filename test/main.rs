@@ -4,3 +4,4 @@ mod cli;
 mod forge;
 mod store;
 pub mod support;
+mod tui;

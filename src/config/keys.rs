@@ -1,0 +1,206 @@
+//! The one table of keys. Dispatch, the footer, the help and `docs/cockpit.md` all come from it.
+
+use super::Chord;
+use super::document::Setting;
+use crate::error::Result;
+
+/// A heading of the help. The keys of dialogs may repeat those of the other groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Act,
+    Move,
+    Look,
+    Dialog,
+}
+
+impl Group {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Act => "Act",
+            Self::Move => "Move",
+            Self::Look => "Look",
+            Self::Dialog => "In a dialog",
+        }
+    }
+}
+
+pub struct Binding {
+    pub action: Action,
+    pub group: Group,
+    /// Its name under `[keys]`.
+    pub name: &'static str,
+    defaults: &'static str,
+    /// A word or two for the footer.
+    pub brief: &'static str,
+    pub description: &'static str,
+}
+
+macro_rules! bindings {
+    ($($group:ident { $($action:ident $name:literal $defaults:literal $brief:literal $description:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Action {
+            $($($action,)*)*
+        }
+
+        /// In the order of [`Action`].
+        pub const BINDINGS: &[Binding] = &[$($(Binding {
+            action: Action::$action,
+            group: Group::$group,
+            name: $name,
+            defaults: $defaults,
+            brief: $brief,
+            description: $description,
+        },)*)*];
+    };
+}
+
+bindings! {
+    Act {
+        Open          "open"           "enter"           "open"       "Answer a question; on other rows, open the detail",
+        Answer        "answer"         "a"               "answer"     "Answer the selected question",
+        Ask           "ask"            "n"               "ask"        "Ask a new question",
+        Start         "start"          "s"               "start"      "Start a task",
+        Finish        "finish"         "f"               "finish"     "Finish the task",
+        Verify        "verify"         "v"               "verify"     "Run the verify command",
+        VerifyWith    "verify_with"    "V"               "verify"     "Verify with another command",
+        Remove        "remove"         "d"               "remove"     "Remove the selected branch, worktree or draft",
+        Switch        "switch"         "w"               "switch"     "Switch to the selected row's checkout",
+        Edit          "edit"           "e"               "edit"       "Open the row's file at its line",
+        Browse        "browse"         "o"               "browser"    "Open the pull request in the browser",
+        Copy          "copy"           "y"               "copy"       "Copy the row's text, name, address or next command",
+        Reread        "reread"         "r"               "reread"     "Read everything again",
+        Fetch         "fetch"          "R"               "fetch"      "Run git fetch and observe the forge",
+        Back          "back"           "esc"             "back"       "Clear the filter, leave the zoom, or stop the run",
+        Suspend       "suspend"        "ctrl-z"          "suspend"    "Suspend to the shell",
+        Quit          "quit"           "q ctrl-c"        "quit"       "Quit",
+    }
+    Move {
+        Questions     "questions"      "1"               "questions"  "Focus Questions",
+        Done          "done"           "2"               "done"       "Focus Done",
+        Branches      "branches"       "3"               "branches"   "Focus Branches",
+        Backlog       "backlog"        "4"               "backlog"    "Focus Backlog",
+        NextPane      "next_pane"      "tab l right"     "pane"       "Focus the next pane",
+        PreviousPane  "previous_pane"  "shift-tab h left" "pane"      "Focus the previous pane",
+        Down          "down"           "j down"          "down"       "Down a row",
+        Up            "up"             "k up"            "up"         "Up a row",
+        PageDown      "page_down"      "ctrl-d pagedown" "more"       "Down half a page",
+        PageUp        "page_up"        "ctrl-u pageup"   "back"       "Up half a page",
+        First         "first"          "g home"          "first"      "To the first row",
+        Last          "last"           "G end"           "last"       "To the last row",
+    }
+    Look {
+        Filter        "filter"         "/"               "filter"     "Filter the pane",
+        Zoom          "zoom"           "z"               "zoom"       "Zoom the pane",
+        Output        "output"         "O"               "output"     "Show the output of the last run",
+        History       "history"        "H"               "history"    "Show this checkout's history",
+        Help          "help"           "?"               "help"       "Show the keys",
+        Redraw        "redraw"         "ctrl-l"          "redraw"     "Draw the screen again",
+    }
+    Dialog {
+        Confirm       "confirm"        "enter"           "save"       "Save or confirm",
+        Cancel        "cancel"         "esc"             "close"      "Close, keeping the draft",
+        NextField     "next_field"     "tab"             "next field" "To the next field",
+        PreviousField "previous_field" "shift-tab"       "field"      "To the previous field",
+        Compose       "compose"        "ctrl-o"          "editor"     "Write the field in your editor",
+        Yes           "yes"            "y"               "yes"        "Say yes",
+        No            "no"             "n"               "no"         "Say no",
+    }
+}
+
+impl Action {
+    pub fn binding(self) -> &'static Binding {
+        &BINDINGS[self as usize]
+    }
+
+    fn in_dialog(self) -> bool {
+        self.binding().group == Group::Dialog
+    }
+
+    /// Whether one key cannot serve both.
+    fn competes_with(self, other: Self) -> bool {
+        self.in_dialog() == other.in_dialog()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Keymap(Vec<(Chord, Action)>);
+
+impl Default for Keymap {
+    fn default() -> Self {
+        let chords = |binding: &'static Binding| {
+            let parsed = |key| Chord::parse(key).expect("the table's own keys parse");
+            binding.defaults.split(' ').map(move |key| (parsed(key), binding.action))
+        };
+        Self(BINDINGS.iter().flat_map(chords).collect())
+    }
+}
+
+impl Keymap {
+    /// The defaults with the person's keys in their place. A key that they use is taken from the action that had it.
+    pub(super) fn rebound(settings: &[Setting]) -> Result<Self> {
+        let mut keymap = Self::default();
+        let mut own: Vec<(Chord, Action)> = Vec::new();
+        let mut stranded = None;
+        for setting in settings {
+            let (action, chords) = read(setting)?;
+            keymap.0.retain(|&(_, bound)| bound != action);
+            for chord in chords {
+                let clashes = |&(key, other): &(Chord, Action)| key == chord && action.competes_with(other);
+                if let Some((_, other)) = own.iter().find(|bound| clashes(bound)) {
+                    let cause = format!("{chord} is already the key for {}", other.binding().name);
+                    return Err(setting.wrong(cause, "give each key to one action"));
+                }
+                keymap.0.retain(|bound| !clashes(bound));
+                own.push((chord, action));
+            }
+            let keyless = |needed: &Action| !keymap.0.iter().chain(&own).any(|(_, bound)| bound == needed);
+            let missing = [Action::Quit, Action::Confirm, Action::Cancel].into_iter().find(keyless);
+            stranded = missing.map(|action| (stranded.map_or(setting, |(first, _)| first), action.binding().name));
+        }
+        if let Some((setting, name)) = stranded {
+            return Err(setting.wrong(format!("this leaves {name} without a key"), format!("give {name} another")));
+        }
+        keymap.0.extend(own);
+        Ok(keymap)
+    }
+
+    /// What a key does among the panes.
+    pub fn action(&self, chord: Chord) -> Option<Action> {
+        self.actions(chord).find(|action| !action.in_dialog())
+    }
+
+    /// What a key does in a dialog, where the dialogs' own keys come first.
+    pub fn dialog_action(&self, chord: Chord) -> Option<Action> {
+        self.actions(chord).max_by_key(|action| action.in_dialog())
+    }
+
+    fn actions(&self, chord: Chord) -> impl Iterator<Item = Action> {
+        self.0.iter().filter(move |(key, _)| *key == chord).map(|&(_, action)| action)
+    }
+
+    pub fn chords(&self, action: Action) -> impl Iterator<Item = Chord> {
+        self.0.iter().filter(move |(_, bound)| *bound == action).map(|&(chord, _)| chord)
+    }
+
+    /// The key to name in a sentence.
+    pub fn label(&self, action: Action) -> String {
+        let unbound = || format!("the key for {}", action.binding().name);
+        self.chords(action).next().map_or_else(unbound, |chord| chord.to_string())
+    }
+}
+
+fn read(setting: &Setting) -> Result<(Action, Vec<Chord>)> {
+    let binding = BINDINGS.iter().find(|binding| binding.name == setting.name);
+    let binding = binding.ok_or_else(|| setting.unknown("action", BINDINGS.iter().map(|binding| binding.name)))?;
+    let over_text = binding.group == Group::Dialog && !matches!(binding.action, Action::Yes | Action::No);
+    let chord = |text: &str| match Chord::parse(text) {
+        None => {
+            Err(setting.wrong(format!("{text:?} is not a key"), "keys read like \"a\", \"ctrl-d\", \"esc\" or \"f5\""))
+        }
+        Some(chord) if over_text && chord.types() => {
+            Err(setting.wrong(format!("{chord} is needed for typing"), "use a key such as \"ctrl-s\""))
+        }
+        Some(chord) => Ok(chord),
+    };
+    Ok((binding.action, setting.texts()?.into_iter().map(chord).collect::<Result<_>>()?))
+}

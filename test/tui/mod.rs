@@ -1,0 +1,3 @@
+//! The cockpit and its settings.
+
+mod config;
