@@ -13,3 +13,4 @@ pub mod repo;
 pub mod store;
 pub mod sync;
 pub mod text;
+pub mod tui;

@@ -2,11 +2,14 @@
 
 use super::exit::Exit;
 use super::out::{BOLD, DIM, Out, colour, plain, styled};
+use crate::config::Config;
 use crate::model::Status;
-use crate::ops::{self, Deck, Health};
+use crate::ops::{self, Deck, Finding, Health};
 
 pub fn run(deck: &Deck, out: &mut Out) -> Exit {
-    let findings = ops::doctor(deck);
+    let mut findings = ops::doctor(deck);
+    let config = Config::load().map(|_| "the person's settings are sound".into());
+    findings.push(Finding::new("config", config.map_err(|fault| (Health::Broken, fault))));
     let mut rows = Vec::new();
     for finding in &findings {
         let health = match finding.health {

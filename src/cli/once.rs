@@ -1,5 +1,6 @@
 //! The bare command: the cockpit, or one reading of it as text, JSON or a line.
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::args::View;
@@ -9,6 +10,7 @@ use super::{panes, prs};
 use crate::error::Result;
 use crate::model::{Snapshot, Status};
 use crate::ops::{self, Deck, Query};
+use crate::tui;
 
 pub fn show(dir: &Path, view: View, since: Option<String>, out: &mut Out) -> Result<Exit> {
     if view.refresh {
@@ -16,6 +18,9 @@ pub fn show(dir: &Path, view: View, since: Option<String>, out: &mut Out) -> Res
         out.warn(failure.map(|error| format!("the forge was not observed: {error}")));
     }
     let whole = view.only.is_none();
+    if whole && !(view.once || view.json || view.line) && io::stdout().is_terminal() {
+        return tui::run(dir, tui::Options { theme: view.theme, ascii: view.ascii, since }).map(|()| Exit::Success);
+    }
     let query = Query { since, only: view.only, all: view.all, panes: whole && !view.line, inbox: whole || view.line };
     let snapshot = ops::snapshot(&Deck::open(dir)?, &query)?;
     if view.json {

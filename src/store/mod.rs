@@ -26,6 +26,8 @@ pub use locked::Locked;
 pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 
+/// Where a checkout keeps its questions, from its root.
+pub const QUESTIONS_PATH: &str = ".ai/local/state/open-questions.md";
 /// The most bytes of a question or an answer.
 pub const TEXT_LIMIT: u64 = 16 << 10;
 /// The most bytes of a note, of the task record and of the rules file.

@@ -1,12 +1,14 @@
 //! What the tests share: real repositories, the built binary, and patience.
 
 mod limits;
+mod pty;
 mod ran;
 mod repo;
 
 use std::time::{Duration, Instant};
 
 use proptest::test_runner::{Config, RngSeed};
+pub use pty::Pty;
 pub use ran::Ran;
 pub use repo::Repo;
 

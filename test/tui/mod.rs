@@ -1,3 +1,29 @@
 //! The cockpit and its settings.
 
+mod answering;
 mod config;
+mod drafts;
+mod manners;
+mod removing;
+mod running;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use donedeck::store::QUESTIONS_PATH as STORE;
+
+use crate::support::Repo;
+
+const ESC: &str = "\x1b";
+
+fn ask(repo: &Repo, text: &str) {
+    repo.run(["question", "add", text]).succeeds();
+}
+
+/// An executable shell script outside the checkout, by its path.
+fn script(repo: &Repo, name: &str, body: &str) -> String {
+    let path = repo.beside(name);
+    repo.write(&path, format!("#!/bin/sh\n{body}\n"));
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path.to_str().unwrap().to_owned()
+}

@@ -21,6 +21,7 @@ pub fn to_ascii(buffer: &mut Buffer) {
             "○" => 'o',
             "●" | "◆" => '*',
             "…" => '~',
+            "\u{a0}" => ' ',
             "\u{fffd}" => '?',
             _ => continue,
         };

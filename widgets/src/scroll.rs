@@ -1,6 +1,6 @@
 //! Which part of a long list is on screen.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use ratatui::buffer::Buffer;
@@ -14,6 +14,7 @@ pub struct Scroll {
     top: Cell<usize>,
     area: Cell<Rect>,
     len: Cell<usize>,
+    heights: RefCell<Vec<usize>>,
     /// Stays at the end while the list grows.
     following: bool,
 }
@@ -46,11 +47,17 @@ impl Scroll {
         top..len.min(top + height)
     }
 
+    /// Records how many lines each row of the last window took.
+    pub fn drew(&self, heights: Vec<usize>) {
+        self.heights.replace(heights);
+    }
+
     /// The row that was drawn at a position.
     pub fn row_at(&self, position: Position) -> Option<usize> {
-        let area = self.area();
-        let row = area.contains(position).then(|| self.top.get() + usize::from(position.y - area.y))?;
-        (row < self.len.get()).then_some(row)
+        let line = self.area().contains(position).then(|| position.y - self.area().y)?;
+        let heights = self.heights.borrow();
+        let mut rows = (self.top.get()..).zip(&*heights).flat_map(|(row, &lines)| std::iter::repeat_n(row, lines));
+        rows.nth(line.into())
     }
 
     /// Draws a thumb in column `x`, beside the last window, if there is more than it showed.

@@ -19,7 +19,7 @@ use crate::model::{Answer, OrUnread, Question, Questions, Reading};
 
 impl Store {
     pub fn questions_path(&self) -> PathBuf {
-        self.state_dir().join("open-questions.md")
+        self.root.join(super::QUESTIONS_PATH)
     }
 
     /// What the store holds, and then what only its safety copy still has.

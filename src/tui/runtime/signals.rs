@@ -1,0 +1,33 @@
+//! The signals that the cockpit acts on.
+
+use std::io;
+
+use rustix::process::Signal as Number;
+use tokio::signal::unix::{self, SignalKind, signal};
+
+pub enum Signal {
+    End,
+    Interrupt,
+    Resized,
+    Continued,
+}
+
+pub struct Signals([unix::Signal; 5]);
+
+impl Signals {
+    pub fn listen() -> io::Result<Self> {
+        let on = |number: Number| signal(SignalKind::from_raw(number.as_raw()));
+        Ok(Self([on(Number::TERM)?, on(Number::HUP)?, on(Number::INT)?, on(Number::WINCH)?, on(Number::CONT)?]))
+    }
+
+    pub async fn next(&mut self) -> Signal {
+        let [terminate, hang_up, interrupt, resize, go_on] = &mut self.0;
+        tokio::select! {
+            _ = terminate.recv() => Signal::End,
+            _ = hang_up.recv() => Signal::End,
+            _ = interrupt.recv() => Signal::Interrupt,
+            _ = resize.recv() => Signal::Resized,
+            _ = go_on.recv() => Signal::Continued,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The calls into `ops` that need more than one line. Each runs on a worker thread and opens its own deck.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::error::Result;
+use crate::forge;
+use crate::model::{Happening, Progress};
+use crate::ops::{self, Deck, FinishRequest, NewTask, Note, Refreshed, Stop};
+use crate::tui::Event;
+use crate::tui::drafts::{Purpose, Subject};
+use crate::tui::job::Order;
+
+const MOST_HAPPENINGS: usize = 500;
+
+/// Gives the warnings of the write.
+pub fn write(from: &Path, subject: &Subject, fields: &[String]) -> Result<Vec<String>> {
+    let Subject { checkout, purpose } = subject;
+    Ok(match purpose {
+        Purpose::Answer(id) => ops::resolve(&Deck::open(from)?, checkout, id, &fields[0])?.warnings,
+        Purpose::Ask => ops::ask(&Deck::open(checkout)?, &fields[0])?.warnings,
+        Purpose::Start => {
+            let scope = fields[1].split(',').map(str::trim).filter(|path| !path.is_empty()).map(Into::into).collect();
+            let task = NewTask { title: fields[0].clone(), scope, owner: None, profile: None };
+            ops::start(&Deck::open(checkout)?, task)?.warnings
+        }
+        Purpose::Finish | Purpose::Verify => unreachable!("these forms start a run"),
+    })
+}
+
+pub fn run(checkout: &Path, order: Order, stop: &Stop, report: &mut dyn FnMut(Progress)) -> Event {
+    let deck = Deck::open(checkout);
+    match order {
+        Order::Verify { command } => {
+            Event::Verified(deck.and_then(|deck| ops::verify(&deck, command.as_deref(), stop, report)))
+        }
+        Order::Finish { outcome, command, note } => {
+            let note = note.map(|text| Note { text, path: None });
+            let request = FinishRequest { outcome, verify_command: command, note };
+            Event::Finished(deck.and_then(|deck| ops::finish(&deck, &request, stop, report)))
+        }
+    }
+}
+
+pub fn recent_history(checkout: &Path) -> Result<Vec<Happening>> {
+    let mut recent = VecDeque::new();
+    for happening in ops::history(&Deck::open(checkout)?)? {
+        if recent.len() == MOST_HAPPENINGS {
+            recent.pop_front();
+        }
+        recent.push_back(happening?);
+    }
+    Ok(recent.into())
+}
+
+/// Without a `max_age` the person asked for it: git fetches too, and one failing does not hold up the other.
+pub fn observe(from: &Path, max_age: Option<Duration>, tell: impl Fn(String)) -> Result<Vec<String>> {
+    let deck = Deck::open(from)?;
+    let mut fetched = Ok(());
+    if max_age.is_none() {
+        tell("fetching".into());
+        fetched = ops::fetch(&deck);
+        tell("asking the forge".into());
+    }
+    if deck.repo.forge_settings().is_off() {
+        return fetched.map(|()| Vec::new());
+    }
+    let refreshed = ops::refresh(&deck, max_age, &mut |progress| {
+        tell(match progress {
+            forge::Progress::Waiting => "waiting for another donedeck".into(),
+            forge::Progress::Listing { seen, total: Some(total), .. } => format!("listing {seen} of {total}"),
+            forge::Progress::Listing { seen, .. } => format!("listing {seen} so far"),
+        });
+    });
+    fetched.and(refreshed).map(|refreshed| match refreshed {
+        Refreshed::Observed(observed) => observed.warnings,
+        Refreshed::Skipped => Vec::new(),
+    })
+}
