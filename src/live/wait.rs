@@ -27,22 +27,27 @@ impl Interrupt {
 }
 
 /// Follows one question by its id, wherever it goes.
-pub struct Wait<'a> {
-    deck: &'a Deck,
+pub struct Wait {
+    deck: Deck,
     store: Store,
     question: Question,
 }
 
-impl<'a> Wait<'a> {
+impl Wait {
     /// An id may be of any checkout's question. A text means the newest match in this checkout.
-    pub fn on(deck: &'a Deck, id_or_text: &str) -> Result<Self> {
-        let store = deck.store_of(&ops::checkout_of(deck, id_or_text)?);
+    pub fn on(deck: &Deck, id_or_text: &str) -> Result<Self> {
+        Self::at(deck, &ops::checkout_of(deck, id_or_text)?, id_or_text)
+    }
+
+    /// Looks in one checkout, which may be gone.
+    pub fn at(deck: &Deck, checkout: &Path, id_or_text: &str) -> Result<Self> {
+        let store = deck.store_of(checkout);
         let questions = store.questions()?;
         if id_or_text.trim().parse().is_ok_and(|number| (1..=questions.entries.len()).contains(&number)) {
             return Err(Error::usage("a wait takes no number, since numbers shift as questions are resolved")
                 .hint("give the question's id, or a piece of its text"));
         }
-        Ok(Self { deck, question: ops::find_question(&questions, id_or_text)?.clone(), store })
+        Ok(Self { deck: deck.clone(), question: ops::find_question(&questions, id_or_text)?.clone(), store })
     }
 
     /// Gives the question once it is answered, or as it stands when the time is up or the wait is interrupted.
@@ -85,7 +90,7 @@ impl<'a> Wait<'a> {
         let (id, mut questions) = (&self.question.id, self.store.questions()?);
         if ops::find_question(&questions, id).is_err() {
             // A worktree that is moved takes its questions along.
-            let elsewhere = self.deck.store_of(&ops::checkout_of(self.deck, id)?);
+            let elsewhere = self.deck.store_of(&ops::checkout_of(&self.deck, id)?);
             if let Some(there) = elsewhere.questions().ok().filter(|there| ops::find_question(there, id).is_ok()) {
                 (self.store, questions) = (elsewhere, there);
             }

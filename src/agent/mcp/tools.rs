@@ -1,6 +1,6 @@
 //! The tools. None resolves a question or removes a branch: those are for the person.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rmcp::handler::server::wrapper::Parameters;
@@ -58,14 +58,9 @@ impl Tools {
         let (home, interrupt) = (self.home.clone(), Interrupt::default());
         let interrupted = interrupt.clone();
         let call = replying(move || {
-            // A question outlives its worktree, so the wait for it must not need the folder.
-            let deck = match checkout.map(|checkout| home.root().join(checkout)) {
-                Some(path) if path.exists() || ops::checkout_of(&home, &question)? != path => open(&home, Some(path))?,
-                _ => home,
-            };
+            let wait = wait_on(&home, checkout.as_deref(), &question)?;
             let mut warnings = Vec::new();
-            let question =
-                Wait::on(&deck, &question)?.sleep(patience, &interrupted, |it| warnings.push(it.to_owned()))?;
+            let question = wait.sleep(patience, &interrupted, |it| warnings.push(it.to_owned()))?;
             Ok(replies::awaited(&question, &warnings))
         });
         self.until_given_up(call, cancelled, || interrupt.interrupt()).await
@@ -135,7 +130,7 @@ impl Tools {
         operation: impl FnOnce(&Deck) -> Result<CallToolResult> + Send + 'static,
     ) -> CallToolResult {
         let home = self.home.clone();
-        replying(move || operation(&open(&home, checkout)?)).await
+        replying(move || operation(&open(&home, checkout.as_deref())?)).await
     }
 
     /// Sees a call to its end, which `stop` hastens once the client has cancelled it or left.
@@ -159,14 +154,25 @@ async fn replying(operation: impl FnOnce() -> Result<CallToolResult> + Send + 's
     aside(operation).await.unwrap_or_else(replies::failed)
 }
 
-fn open(home: &Deck, checkout: Option<PathBuf>) -> Result<Deck> {
-    let path = home.root().join(checkout.unwrap_or_default());
+fn open(home: &Deck, checkout: Option<&Path>) -> Result<Deck> {
+    let path = checkout.map_or_else(|| home.root().to_owned(), |checkout| home.root().join(checkout));
     let hint = || format!("give `checkout` a path that `git worktree list` shows in {}", home.root().display());
     let deck = Deck::open(&path).map_err(|error| error.hint(hint()))?;
     if deck.common() != home.common() {
         return Err(Error::usage(format!("{} belongs to another repository", path.display())).hint(hint()));
     }
     Ok(deck)
+}
+
+/// A question outlives its worktree, so the wait for it does not need the folder.
+fn wait_on(home: &Deck, checkout: Option<&Path>, question: &str) -> Result<Wait> {
+    let Some(path) = checkout.map(|checkout| home.root().join(checkout)) else { return Wait::on(home, question) };
+    let in_removed = || Wait::at(home, &path.parent()?.canonicalize().ok()?.join(path.file_name()?), question).ok();
+    match open(home, checkout) {
+        Ok(deck) => Wait::on(&deck, question),
+        Err(refusal) if path.exists() => Err(refusal),
+        Err(refusal) => in_removed().ok_or(refusal),
+    }
 }
 
 /// Some models send an empty string for an argument that they mean to leave out.
