@@ -12,7 +12,7 @@ use crate::support::Repo;
 
 /// Asks, and gives the id.
 #[track_caller]
-fn ask(repo: &Repo, text: &str) -> String {
+pub fn ask(repo: &Repo, text: &str) -> String {
     repo.run(["question", "add", text]).succeeds().stdout.trim().to_owned()
 }
 

@@ -32,7 +32,7 @@ impl Repo {
         command
     }
 
-    fn after_shell(&self, setup: &str, args: &[&str]) -> Command {
+    pub fn after_shell(&self, setup: &str, args: &[&str]) -> Command {
         let mut command = self.program("bash");
         command.args(["-c", &format!("{setup}; exec \"$@\""), "bash", BINARY]).args(args);
         command
