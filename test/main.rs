@@ -3,6 +3,7 @@
 mod agent;
 mod cli;
 mod forge;
+mod live;
 mod store;
 pub mod support;
 mod tui;

@@ -24,7 +24,9 @@ pub struct FilesJob {
     pub paths: BTreeSet<PathBuf>,
     /// The task, the rules or the refs changed.
     pub rebase: bool,
-    /// What the working tree is compared with changed, or events were lost.
+    /// So did the index.
+    pub reindex: bool,
+    /// The settings changed, or events were lost.
     pub rescan: bool,
 }
 
@@ -139,6 +141,10 @@ impl Engine {
         *locked(&self.shared) = Arc::default();
         self.standings.retry();
         self.basis_changed();
+    }
+
+    pub fn index_changed(&self) {
+        self.files.post(|job| (job.rebase, job.reindex) = (true, true));
     }
 
     pub fn rescan(&self) {

@@ -41,14 +41,14 @@ fn present(others: &Part<Vec<Checkout>>) -> Vec<&Checkout> {
 }
 
 pub fn files(engine: &Arc<Engine>) {
-    let watches: Arc<dyn Watch + Send> = Arc::new(Watches::new(engine));
+    let watches: Arc<dyn Watch> = Arc::new(Watches::new(engine));
     let mut kept: Option<Files> = None;
     while let Some(job) = engine.files.next() {
         let mut files = kept.take().filter(|_| !job.rescan);
         let matters = files.as_mut().is_none_or(|files| !job.paths.is_empty() && files.refresh(&job.paths));
         let files = match files {
             Some(files) if !job.rebase => Ok(files),
-            Some(files) => engine.basis().map(|basis| files.rebased(basis)),
+            Some(files) => engine.basis().map(|basis| files.rebased(basis, job.reindex)),
             None => engine.basis().map(|basis| Files::new(basis, Some(Arc::clone(&watches)))),
         };
         let part = match files {

@@ -64,7 +64,7 @@ fn in_git(engine: &Engine, path: &Path, inside: &Path) {
     if path.starts_with(engine.git_dir.join("modules")) {
         engine.rescan();
     } else if is_named(path, &["index"]) && !inside.starts_with("refs") {
-        if is_own { engine.rescan() } else { engine.visit_later(owner) }
+        if is_own { engine.index_changed() } else { engine.visit_later(owner) }
     } else {
         if inside.starts_with("info")
             || inside == Path::new("config")

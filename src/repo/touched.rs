@@ -32,7 +32,13 @@ impl Status {
     ) -> Reading<Vec<Touched>> {
         let (objects, tools) = (self.repo().objects(), self.tools());
         let mut touched = Vec::new();
-        for raw in history.committed.keys().chain(self.changed_paths()).collect::<BTreeSet<_>>() {
+        for raw in history
+            .committed
+            .keys()
+            .chain(self.changed_paths())
+            .filter(|raw| !self.is_worktree(raw))
+            .collect::<BTreeSet<_>>()
+        {
             let path = raw.to_string();
             let then = history.committed.get(raw).map_or_else(|| self.version_in_head(raw), |change| change.before);
             let at_start = dirty.and_then(|dirty| dirty.get(&path));

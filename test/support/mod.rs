@@ -30,3 +30,9 @@ pub fn seeded(cases: u32) -> Config {
     let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { cases };
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// Tells whoever runs the tests that one of them could not run here.
+pub fn left_out(what: &str) {
+    // The harness swallows what `eprintln!` writes in a test that passes.
+    std::io::Write::write_all(&mut std::io::stderr(), format!("\nleft out: {what}\n").as_bytes()).unwrap();
+}

@@ -21,7 +21,7 @@ pub struct FilesPart {
 /// Each reading is taken when a question first needs it, and kept until a change makes it stale.
 pub struct Files {
     basis: Arc<Basis>,
-    watch: Option<Arc<dyn Watch + Send>>,
+    watch: Option<Arc<dyn Watch>>,
     globs: OnceCell<Reading<BaselineGlobs>>,
     status: OnceCell<Reading<Status>>,
     history: OnceCell<Judged<Provenance>>,
@@ -33,16 +33,18 @@ impl Files {
     /// The questions that are always asked here.
     pub const IDS: [&str; 4] = [id::TESTED, id::COMMITTED, id::NO_NEW_DEBT, id::NO_NEW_MARKERS];
 
-    pub fn new(basis: Arc<Basis>, watch: Option<Arc<dyn Watch + Send>>) -> Self {
+    pub fn new(basis: Arc<Basis>, watch: Option<Arc<dyn Watch>>) -> Self {
         let (globs, status, history, debt, marked) = Default::default();
         Self { basis, watch, globs, status, history, debt, marked }
     }
 
-    /// Takes up other records or refs. The status stays, as long as HEAD did.
-    pub fn rebased(mut self, basis: Arc<Basis>) -> Self {
-        let still_holds = |status: &Reading<Status>| matches!((status, basis.head_id()), (Ok(status), Ok(head)) if status.is_against(head));
-        let status = self.status.take().filter(still_holds).map_or_else(OnceCell::new, OnceCell::from);
-        Self { status, ..Self::new(basis, self.watch) }
+    /// Takes up other records, refs or, with `reindex`, another index. What is known of the working files stays.
+    pub fn rebased(mut self, basis: Arc<Basis>, reindex: bool) -> Self {
+        let status = self.status.take().and_then(Result::ok).and_then(|status| {
+            let holds = !reindex && basis.head_id().is_ok_and(|head| status.is_against(head));
+            if holds { Some(status) } else { status.follow_index(basis.repo(), self.watch.as_deref()).ok() }
+        });
+        Self { status: status.map_or_else(OnceCell::new, |status| Ok(status).into()), ..Self::new(basis, self.watch) }
     }
 
     /// Reads these paths again. Says whether an answer can have changed.
@@ -50,7 +52,7 @@ impl Files {
         let is_debt = |globs: &BaselineGlobs| paths.iter().any(|path| globs.concern(path));
         let debt = self.globs().is_ok_and(is_debt) && self.debt.take().is_some();
         self.marked.retain(|marked, _| !Path::new(marked).ancestors().any(|path| paths.contains(path)));
-        let watch = self.watch.as_deref().map(|watch| watch as &dyn Watch);
+        let watch = self.watch.as_deref();
         match self.status.get_mut().and_then(|status| status.as_mut().ok()?.refresh(paths, watch).ok()) {
             Some(matters) => matters || debt,
             None => {
@@ -104,8 +106,7 @@ impl Files {
     }
 
     fn status(&self) -> Reading<&Status> {
-        let watch = self.watch.as_deref().map(|watch| watch as &dyn Watch);
-        Ok(self.status.get_or_init(|| self.basis.repo().status(watch)).as_ref()?)
+        Ok(self.status.get_or_init(|| self.basis.repo().status(self.watch.as_deref())).as_ref()?)
     }
 
     fn globs(&self) -> Reading<&BaselineGlobs> {

@@ -36,6 +36,7 @@ impl Status {
         for (path, nested) in &self.found.nested {
             edits.insert(path.clone(), Some(Version { kind: EntryKind::Commit, id: nested.content()?.id }));
         }
+        edits.extend(self.found.added_worktrees.keys().map(|path| (path.clone(), None)));
         let objects = self.repo.objects();
         let root = objects.tree(self.head_tree, &mut Vec::new())?.into_owned();
         let id = edited_tree(&objects, root, &edits).map_err(chain).reading("the content")?;

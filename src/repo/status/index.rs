@@ -1,11 +1,13 @@
 //! The index: loading it, walking it folder by folder, and comparing it with HEAD.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 
 use gix::bstr::{BString, ByteSlice};
 use gix::index::entry::{Flags, Mode, Stat};
 use gix::index::{Entry, State, extension};
 
+use super::os_path;
 use crate::model::{OrUnread, Reading};
 use crate::repo::objects::{Objects, Version};
 use crate::repo::open::chain;
@@ -73,6 +75,25 @@ pub fn children<'a>(index: &'a State, mut entries: &'a [Entry], prefix: usize) -
         let entries = entries.split_off(..count.max(1))?;
         Some(Child { path, name: &path[prefix..], is_folder: slash.is_some(), entries })
     })
+}
+
+/// The paths that one index tracks differently from another. A folder that only one of them has stands for all of it.
+pub fn differences(old: &State, new: &State) -> BTreeSet<PathBuf> {
+    let meaning = |entry: &Entry| (version(entry), entry.flags & Flags::SKIP_WORKTREE);
+    let mut paths = BTreeSet::new();
+    let mut folders = vec![(0, old.entries(), new.entries())];
+    while let Some((prefix, olds, news)) = folders.pop() {
+        let mut olds: HashMap<_, _> = children(old, olds, prefix).map(|old| ((old.name, old.is_folder), old)).collect();
+        for new in children(new, news, prefix) {
+            match olds.remove(&(new.name, new.is_folder)) {
+                Some(old) if new.is_folder => folders.push((new.path.len() + 1, old.entries, new.entries)),
+                Some(old) if meaning(&old.entries[0]) == meaning(&new.entries[0]) => {}
+                _ => _ = paths.insert(os_path(new.path).to_owned()),
+            }
+        }
+        paths.extend(olds.values().map(|old| os_path(old.path).to_owned()));
+    }
+    paths
 }
 
 /// Each path at which the index differs from a tree, with the tree's version.

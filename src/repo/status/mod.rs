@@ -27,7 +27,7 @@ use super::{Id, Repo};
 use crate::model::Reading;
 
 /// Told of folders as a pass meets them, so that whoever watches them misses nothing in between.
-pub trait Watch: Sync {
+pub trait Watch: Send + Sync {
     /// Called before the folder is listed.
     fn enter(&self, folder: &Path);
     fn ignored(&self, folder: &Path);
@@ -63,16 +63,29 @@ impl Repo {
 
 impl Status {
     fn take(repo: &Repo, until: Until, watch: Option<&dyn Watch>) -> Reading<Self> {
+        let mut status = Self::staged_only(repo)?;
+        if until == Until::TheEnd || status.staged.is_empty() {
+            status.found = Sweep::new(repo, &status.index, until, watch)?.over(&[BString::default()])?;
+        }
+        Ok(status)
+    }
+
+    fn staged_only(repo: &Repo) -> Reading<Self> {
         let objects = repo.objects();
         let head = repo.head()?.commit.as_deref().map(Repo::id).transpose()?;
         let head_tree = objects.tree_of(head)?;
         let index = index::load(repo, &objects)?;
         let staged = index::staged(&objects, &index, head_tree)?;
-        let found = match until {
-            Until::AChange if !staged.is_empty() => Found::default(),
-            _ => Sweep::new(repo, &index, until, watch)?.over(&[BString::default()])?,
-        };
-        Ok(Self { repo: repo.clone(), index, head, head_tree, staged, found })
+        Ok(Self { repo: repo.clone(), index, head, head_tree, staged, found: Found::default() })
+    }
+
+    /// Takes up a new index or a new HEAD, and reads again only the files whose entries differ.
+    pub fn follow_index(self, repo: &Repo, watch: Option<&dyn Watch>) -> Reading<Self> {
+        let mut next = Self { found: self.found, ..Self::staged_only(repo)? };
+        let paths = index::differences(&self.index, &next.index);
+        drop(self.index);
+        next.refresh(&paths, watch)?;
+        Ok(next)
     }
 
     /// Reads only these paths again, each with all that lies below it. Says whether they can matter at all.
@@ -82,7 +95,8 @@ impl Status {
         roots.dedup_by(|below, above| os_path(below).starts_with(os_path(above)));
         let found = Sweep::new(&self.repo, &self.index, Until::TheEnd, watch)?.over(&roots)?;
         let forgot = roots.iter().filter(|root| self.found.forget(root)).count();
-        let matters = forgot > 0 || !found.edits.is_empty() || !found.nested.is_empty();
+        let matters =
+            forgot > 0 || !found.edits.is_empty() || !found.nested.is_empty() || !found.added_worktrees.is_empty();
         self.found.absorb(found);
         Ok(matters)
     }
@@ -103,7 +117,6 @@ impl Status {
         affected.as_os_str().as_bytes().into()
     }
 
-    /// Whether this was taken against the given commit, so that [`refresh`](Self::refresh) can keep it current.
     pub fn is_against(&self, head: Option<Id>) -> bool {
         self.head == head
     }
@@ -147,6 +160,10 @@ impl Status {
 
     pub(super) fn changed_paths(&self) -> impl Iterator<Item = &BString> {
         self.staged.keys().chain(self.found.edits.keys())
+    }
+
+    pub(super) fn is_worktree(&self, path: &BString) -> bool {
+        self.found.added_worktrees.contains_key(path)
     }
 
     pub(super) fn is_untracked(&self, path: &BString) -> bool {

@@ -35,19 +35,22 @@ pub struct Found {
     /// Submodules and other repositories inside the checkout, changed or not.
     pub nested: BTreeMap<BString, Status>,
     pub ignored: BTreeMap<BString, ()>,
+    /// Nested worktrees that `git add -A` has taken for submodules. They are no files of this checkout all the same.
+    pub added_worktrees: BTreeMap<BString, ()>,
 }
 
 impl Found {
     /// Drops what is known of a path and all below it. Says whether any of that was content.
     pub fn forget(&mut self, path: &BString) -> bool {
         forget(&mut self.ignored, path);
-        forget(&mut self.edits, path) | forget(&mut self.nested, path)
+        forget(&mut self.edits, path) | forget(&mut self.nested, path) | forget(&mut self.added_worktrees, path)
     }
 
     pub fn absorb(&mut self, other: Self) {
         self.edits.extend(other.edits);
         self.nested.extend(other.nested);
         self.ignored.extend(other.ignored);
+        self.added_worktrees.extend(other.added_worktrees);
     }
 }
 
@@ -203,6 +206,10 @@ impl<'a> Sweep<'a> {
             return Ok(());
         };
         let mode = match listing::kind(&stat) {
+            FileType::Directory if self.is_worktree(place.path)? => {
+                locked(&self.found).added_worktrees.insert(place.path.into(), ());
+                return Ok(());
+            }
             FileType::Directory if self.repository(place, Some(entry))? => return Ok(()),
             FileType::Directory => return self.folder(place, &[]),
             FileType::Symlink => Mode::SYMLINK,

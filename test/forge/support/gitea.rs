@@ -1,11 +1,10 @@
 //! A real Gitea on loopback, with the administrator `ann` and her private repository `shop`.
 
-use std::io::Write;
 use std::net::TcpListener;
 use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
-use std::{env, fs, io};
+use std::{env, fs};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -29,9 +28,7 @@ impl Gitea {
     /// `None` when no binary is named. Its pages hold two items.
     pub fn start() -> Option<Self> {
         let Some(binary) = env::var_os(VARIABLE) else {
-            // The harness swallows what `eprintln!` writes in a test that passes.
-            let notice = format!("\nleft out: the test against a real Gitea; set {VARIABLE} to a gitea binary\n");
-            io::stderr().write_all(notice.as_bytes()).unwrap();
+            crate::support::left_out(&format!("the test against a real Gitea; set {VARIABLE} to a gitea binary"));
             return None;
         };
         let home = TempDir::new().unwrap();

@@ -1,0 +1,169 @@
+//! The changes that watching gets wrong most easily.
+
+use std::fs;
+
+use super::{Watching, status};
+use crate::support::{Ran, Repo};
+
+#[test]
+fn a_folder_that_is_made_again_is_watched_again() {
+    let repo = Repo::with_task("first");
+    let watching = Watching::start(&repo);
+    for round in 0..5 {
+        repo.write("a/b/c/first.rs", "fn main() {}\n");
+        watching.agrees_with(&repo);
+        repo.write("a/b/c/first.rs", format!("{}todo!()\n", "\n".repeat(round)));
+        assert_eq!(status(&watching.agrees_with(&repo), "no-new-markers"), "queued");
+        fs::remove_dir_all(repo.path("a")).unwrap();
+    }
+}
+
+#[test]
+fn a_folder_that_is_no_longer_ignored_is_watched() {
+    let repo = Repo::new();
+    repo.write(".gitignore", "build/\n").write("build/deep/a.rs", "").commit("Ignore the build");
+    repo.run(["start", "first"]).succeeds();
+    let watching = Watching::start(&repo);
+    repo.write(".gitignore", "");
+    watching.agrees_with(&repo);
+    repo.write("build/deep/a.rs", "todo!()\n");
+    assert_eq!(status(&watching.agrees_with(&repo), "no-new-markers"), "queued");
+}
+
+#[test]
+fn an_edit_and_a_commit_inside_a_submodule_show() {
+    let repo = Repo::new();
+    repo.git(["clone", "--quiet", ".", "../library"]);
+    repo.git(["submodule", "--quiet", "add", "../library"]);
+    repo.commit("Add a library");
+    repo.run(["start", "first"]).succeeds();
+    repo.run(["verify", "test -d library"]).succeeds();
+    let watching = Watching::start(&repo);
+
+    repo.write("library/README.md", "changed\n");
+    assert_eq!(status(&watching.agrees_with(&repo), "tested"), "queued");
+    repo.at("library").git(["checkout", "--quiet", "."]);
+    assert_eq!(status(&watching.agrees_with(&repo), "tested"), "pass");
+    repo.at("library").commit("Nothing");
+    assert_eq!(status(&watching.agrees_with(&repo), "committed"), "queued");
+}
+
+#[test]
+fn a_nested_worktree_that_was_added_like_a_submodule_is_still_no_file() {
+    let repo = Repo::new();
+    repo.run(["start", "first", "--scope", "lib"]).succeeds();
+    repo.run(["verify", "test -f README.md"]).succeeds();
+    let watching = Watching::start(&repo);
+    repo.git(["worktree", "add", "--quiet", "trees/inner"]);
+    repo.commit("Add everything");
+    repo.at("trees/inner").write("new.rs", "").commit("Work on");
+    let document = watching.agrees_with(&repo);
+    assert_eq!(["scope", "tested", "committed"].map(|id| status(&document, id)), ["pass"; 3]);
+}
+
+#[test]
+fn a_reftable_repository_is_followed_too() {
+    let repo = Repo::init(&["--ref-format=reftable"]);
+    repo.commit("Begin");
+    repo.run(["start", "first"]).succeeds();
+    let watching = Watching::start(&repo);
+    repo.worktree("side").run(["question", "add", "Over here?"]).succeeds();
+    let document = watching.agrees_with(&repo);
+    assert_eq!(document["branches"]["new"][0]["name"], "side");
+    assert_eq!(document["other_checkouts"][0]["open_questions"][0]["text"], "Over here?");
+}
+
+#[test]
+fn the_question_of_a_removed_worktree_waits_until_it_is_answered() {
+    let repo = Repo::with_task("first");
+    let watching = Watching::start(&repo);
+    let asked = repo.worktree("side").run(["question", "add", "Over here?"]).succeeds();
+    repo.git(["worktree", "remove", "../side"]);
+    assert_eq!(watching.agrees_with(&repo)["other_checkouts"][0]["gone"], true);
+    repo.run(["question", "resolve", asked.stdout.trim(), "--answer", "Yes"]).succeeds();
+    assert_eq!(watching.agrees_with(&repo)["other_checkouts"], serde_json::json!([]));
+}
+
+#[test]
+fn nothing_passes_once_the_checkout_is_removed() {
+    let repo = Repo::new();
+    let side = repo.worktree("side");
+    let watching = Watching::start(&side);
+    assert_eq!(status(&watching.latest(), "committed"), "pass");
+    repo.git(["worktree", "remove", "../side"]);
+    watching.shows("that it cannot tell", |document| {
+        status(document, "committed") == "unknown" && document["other_checkouts"][0]["branch"] == "main"
+    });
+}
+
+#[test]
+fn a_burst_of_more_files_than_are_followed_one_by_one_is_read_whole() {
+    let repo = Repo::with_task("first");
+    let watching = Watching::start(&repo);
+    (0..6_000).for_each(|n| _ = repo.write(format!("{n}.txt"), ""));
+    let document = watching.agrees_with(&repo);
+    assert!(document["questions"].to_string().contains("6000 files not committed"));
+}
+
+#[test]
+fn git_never_meets_a_lock_of_ours() {
+    let repo = Repo::with_task("first");
+    let watching = Watching::start(&repo);
+    for n in 0..100 {
+        repo.write("file", n.to_string()).git(["add", "file"]);
+    }
+    assert_eq!(status(&watching.agrees_with(&repo), "committed"), "queued");
+}
+
+#[test]
+fn a_question_in_one_of_150_worktrees_shows() {
+    let repo = Repo::with_task("first");
+    let add = "for n in $(seq 150); do git worktree add -q --detach ../tree$n; done";
+    Ran::of(repo.program("sh").args(["-ec", add])).succeeds();
+    let watching = Watching::start(&repo);
+    repo.at("../tree77").run(["question", "add", "Over here?"]).succeeds();
+    let document = watching.agrees_with(&repo);
+    assert_eq!(document["worktrees"]["total"], 150);
+    assert!(document["other_checkouts"].to_string().contains("Over here?"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ignored_folders_cost_no_watch() {
+    let repo = Repo::new();
+    repo.write(".gitignore", "target/\n").commit("Ignore the build");
+    let watching = Watching::start(&repo);
+    let watches = || {
+        let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", watching.child.id())).unwrap().flatten();
+        descriptors
+            .map(|file| fs::read_to_string(file.path()).unwrap_or_default().matches("inotify wd:").count())
+            .sum::<usize>()
+    };
+    let before = watches();
+    (0..300).for_each(|n| _ = repo.write(format!("target/{n}/out.o"), ""));
+    repo.write("seen.txt", "");
+    watching.agrees_with(&repo);
+    assert!(before > 0);
+    assert_eq!(watches(), before);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn past_the_limit_of_watches_it_polls_and_says_so() {
+    let repo = Repo::with_task("first");
+    (0..40).for_each(|n| _ = repo.write(format!("{n}/file"), ""));
+    // A user namespace has a limit of its own, so the machine's stays as it is.
+    let limited = |then: &str| {
+        let mut command = repo.program("unshare");
+        let script = format!("echo 30 >/proc/sys/user/max_inotify_watches && exec {then}");
+        command.args(["--map-root-user", "sh", "-c", &script, env!("CARGO_BIN_EXE_donedeck")]);
+        command
+    };
+    if !limited("true").output().is_ok_and(|output| output.status.success()) {
+        return crate::support::left_out("the limit of watches, which takes a user namespace");
+    }
+    let watching = Watching::of(limited("\"$0\" watch --json"));
+    watching.shows("that it polls", |document| document["warnings"].to_string().contains("polling"));
+    repo.write("39/new.rs", "todo!()\n");
+    watching.shows("the marker", |document| status(document, "no-new-markers") == "queued");
+}
