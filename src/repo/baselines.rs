@@ -69,6 +69,13 @@ impl Repo {
         let mut now = if sparse { self.committed_baselines(globs, head()?)? } else { BTreeMap::new() };
         let no_index = gix::index::State::new(self.local().object_hash());
         self.baselines_below(b"", globs, &Toolbox::new(self, &no_index), &mut now)?;
+        // The search passes over ignored folders, and a baseline in one has not vanished for that.
+        for path in then.keys() {
+            let file = self.root.join(path);
+            if !now.contains_key(path) && file.symlink_metadata().is_ok() {
+                now.insert(path.clone(), text_of(&file).reading(path)?);
+            }
+        }
         Ok(Baselines { then, now })
     }
 
