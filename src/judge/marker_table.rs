@@ -50,7 +50,7 @@ const LANGUAGES: [Language; 12] = [
     Language {
         endings: "rb rake",
         suppressions: r"\b(rubocop|standard)\s*:\s*(disable|todo)|:nocov:",
-        skips: r"^\s*(xit|xspecify|xdescribe|xcontext|xscenario|fit|fdescribe|fcontext|skip|pending)(\s*$|\s+[^=\s]|\()|\b(focus|skip):\s*true",
+        skips: r#"^\s*(xit|xspecify|xdescribe|xcontext|xscenario|fit|fdescribe|fcontext|skip|pending)(\s*$|\(|\s+(["':%{#A-Z]|(if|unless|do)\b))|\b(focus|skip):\s*true"#,
         stubs: r"\braise\s+NotImplementedError\b",
     },
     Language {
@@ -74,7 +74,7 @@ const LANGUAGES: [Language; 12] = [
     Language {
         endings: "php",
         suppressions: r"@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)|@codeCoverageIgnore",
-        skips: r"\bmarkTest(Skipped|Incomplete)\(|\)->(skip|only|todo)\(",
+        skips: r"\bmarkTest(Skipped|Incomplete)\(|\}\)->(skip|only|todo)\(",
         stubs: r#"Exception\(.(?i:not (yet )?implemented|unimplemented|todo)"#,
     },
     Language {
@@ -139,6 +139,7 @@ pub fn find_markers(path: &str, text: &[u8]) -> Vec<Marker> {
             }
         }
     }
+    markers.sort_by_key(|marker| marker.line);
     markers
 }
 
