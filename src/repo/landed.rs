@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use gix::bstr::{BString, ByteSlice};
 
 use super::graph::{Graph, Painted, newest_shared};
-use super::objects::{Change, Version};
+use super::objects::{Change, Objects, Version, merge_text};
 use super::{Id, Repo, Trunk};
 use crate::model::{Reading, Standing};
 
@@ -59,12 +59,12 @@ fn standings(graph: &mut Graph, trunk: &[Id], tips: &[Id]) -> Reading<Vec<Standi
         if standing.ahead > 0 && standing.behind > 0 {
             let base = newest_shared(&painted, colour).map_or(graph.objects.empty_tree(), |base| base.commit.tree);
             let tree = graph.commit(tip)?.tree;
-            sides.push(Side { colour, tip, tree, changes: graph.objects.diff(base, tree)? });
+            sides.push(Side { colour, tip, tree, base, changes: graph.objects.diff(base, tree)? });
         }
     }
     let edits = trunk_edits(graph, &painted, &sides)?;
     for side in &sides {
-        standings[side.colour - 1].landed = side.was_held(graph, &painted, &edits)?;
+        standings[side.colour - 1].landed = side.was_held(graph, trunk, &painted, &edits)?;
     }
     Ok(standings)
 }
@@ -74,7 +74,9 @@ struct Side {
     colour: usize,
     tip: Id,
     tree: Id,
-    /// From its merge base to its tip.
+    /// The tree of its merge base.
+    base: Id,
+    /// From there to its tip.
     changes: Vec<Change>,
 }
 
@@ -101,10 +103,13 @@ fn trunk_edits<'a>(graph: &mut Graph, painted: &'a [Painted], sides: &[Side]) ->
 struct Lineage {
     earlier: BTreeSet<Option<Version>>,
     last: Option<Version>,
+    /// Its version at the merge base, and the other ones of the trunk that the branch was once based on.
+    base: Option<Version>,
+    older_bases: BTreeSet<Version>,
 }
 
 impl Side {
-    fn was_held(&self, graph: &mut Graph, painted: &[Painted], edits: &Edits) -> Reading<bool> {
+    fn was_held(&self, graph: &mut Graph, trunk: &[Id], painted: &[Painted], edits: &Edits) -> Reading<bool> {
         // The cheap test: the trunk must have touched every file that the branch did.
         let mut candidates = BTreeMap::new();
         for change in &self.changes {
@@ -113,23 +118,36 @@ impl Side {
             if commits.peek().is_none() {
                 return Ok(false);
             }
-            candidates.extend(commits.map(|commit| ((commit.commit.seconds, commit.id), commit.commit.tree)));
+            candidates.extend(commits.map(|commit| ((commit.commit.seconds, commit.id), *commit)));
         }
 
         let own: Vec<_> =
             painted.iter().filter(|commit| commit.colours[self.colour] && !commit.colours[TRUNK]).collect();
-        let mut trees: Vec<Id> = candidates.into_values().collect();
+        let mut candidates: Vec<_> = candidates.into_values().collect();
         // A tip that returns to an earlier state would match the trunk's copy of that state, from before it was left.
         if own.iter().any(|commit| commit.id != self.tip && commit.commit.tree == self.tree) {
             let tip = graph.commit(self.tip)?;
             if graph.tree_before(&tip)? == self.tree {
                 return Ok(false);
             }
-            trees = newest_of_trunk(painted);
+            candidates = newest_shared(painted, TRUNK).into_iter().collect();
         }
         let lineages = self.lineages(graph, &own)?;
-        for tree in trees {
-            if holds(graph, tree, &lineages)? {
+        for candidate in candidates {
+            if holds(&graph.objects, candidate.commit.tree, &lineages)?
+                && self.is_late_enough(graph, candidate.id, trunk)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A commit from before the trunk merged the branch would seem to hold a later commit that undoes part of it.
+    fn is_late_enough(&self, graph: &mut Graph, commit: Id, trunk: &[Id]) -> Reading<bool> {
+        let lacking = graph.range(self.tip, &[commit])?.len();
+        for &tip in trunk {
+            if graph.range(commit, &[tip])?.is_empty() && graph.range(self.tip, &[tip])?.len() == lacking {
                 return Ok(true);
             }
         }
@@ -146,29 +164,53 @@ impl Side {
         for change in changes {
             versions.entry(change.path).or_default().extend([change.before, change.after]);
         }
+        let ids: HashSet<_> = own.iter().map(|commit| commit.id).collect();
+        let forks = own.iter().flat_map(|commit| &commit.commit.parents).filter(|parent| !ids.contains(*parent));
+        let forks = forks.map(|&fork| Ok(graph.commit(fork)?.tree)).collect::<Reading<BTreeSet<_>>>()?;
         let lineage = |(path, earlier): (BString, _)| {
-            let last = graph.objects.version(self.tree, &path)?;
-            Ok((path, Lineage { earlier, last }))
+            let version = |tree| graph.objects.version(tree, &path);
+            let (last, base) = (version(self.tree)?, version(self.base)?);
+            let older = forks.iter().map(|&fork| Ok(version(fork)?.filter(|&older| Some(older) != base)));
+            let older_bases = older.filter_map(Result::transpose).collect::<Reading<_>>()?;
+            Ok((path, Lineage { earlier, last, base, older_bases }))
         };
         versions.into_iter().map(lineage).collect()
     }
 }
 
-/// The trees of the trunk's own tips.
-fn newest_of_trunk(painted: &[Painted]) -> Vec<Id> {
-    newest_shared(painted, TRUNK).map(|tip| tip.commit.tree).into_iter().collect()
-}
-
 /// A tree holds a branch if replaying the branch onto it, from any of its commits, changes nothing. From the merge
 /// base alone, a line or a file that was added and later deleted would not show.
-fn holds(graph: &Graph, tree: Id, lineages: &BTreeMap<BString, Lineage>) -> Reading<bool> {
-    for (path, Lineage { earlier, last }) in lineages {
-        let held = graph.objects.version(tree, path)?;
-        for &from in earlier {
-            if !graph.objects.replays([from, *last], held, held)? {
+fn holds(objects: &Objects, tree: Id, lineages: &BTreeMap<BString, Lineage>) -> Reading<bool> {
+    for (path, lineage) in lineages {
+        let held = objects.version(tree, path)?;
+        for &from in &lineage.earlier {
+            if !objects.replays([from, lineage.last], held, held)?
+                && !lineage.is_held_if_updated(objects, from, held)?
+            {
                 return Ok(false);
             }
         }
     }
     Ok(true)
+}
+
+impl Lineage {
+    /// A version from before the branch merged the trunk also differs by the trunk's edits, which the trunk may have
+    /// rewritten since. This brings it up to the merge base first.
+    fn is_held_if_updated(&self, objects: &Objects, from: Option<Version>, held: Option<Version>) -> Reading<bool> {
+        let (Some(from), Some(base), Some(last), Some(held)) = (from, self.base, self.last, held) else {
+            return Ok(false);
+        };
+        let same_kind = |older: &&Version| [from, base, last, held].iter().all(|it| it.kind == older.kind);
+        for &older in self.older_bases.iter().filter(|older| older.is_file()).filter(same_kind) {
+            let [older, from, base, last, held] =
+                [older, from, base, last, held].map(|it| objects.blob(it.id, "a file"));
+            let (last, held) = (last?, held?);
+            let replayed = merge_text([&older?, &base?], &from?).and_then(|from| merge_text([&from, &last], &held));
+            if replayed == Some(held) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }

@@ -208,16 +208,20 @@ impl Objects {
             return Ok(merged == result.id);
         }
         let [from, to, onto] = [from, to, onto].map(|version| self.blob(version.id, "a file"));
-        let (from, to, onto) = (from?, to?, onto?);
-        if [&from, &to, &onto].into_iter().any(|bytes| is_binary(bytes)) {
-            return Ok(false);
-        }
-        let (mut merged, mut lines) = (Vec::new(), Default::default());
-        let outcome =
-            builtin_driver::text(&mut merged, &mut lines, Default::default(), &onto, &from, &to, Default::default());
+        let Some(merged) = merge_text([&from?, &to?], &onto?) else { return Ok(false) };
         let id = gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, &merged).reading("a merge")?;
-        Ok(outcome == Resolution::Complete && id == result.id)
+        Ok(id == result.id)
     }
+}
+
+/// Makes the edit `from` → `to` in `onto`; `None` on a conflict, or if one of them is binary.
+pub(super) fn merge_text([from, to]: [&[u8]; 2], onto: &[u8]) -> Option<Vec<u8>> {
+    if [from, to, onto].into_iter().any(is_binary) {
+        return None;
+    }
+    let (mut merged, mut lines) = (Vec::new(), Default::default());
+    let outcome = builtin_driver::text(&mut merged, &mut lines, Default::default(), onto, from, to, Default::default());
+    (outcome == Resolution::Complete).then_some(merged)
 }
 
 /// The outcome of a merge in which at most one side has something to say.
