@@ -5,10 +5,13 @@ use crate::model::{Reading, Run};
 use crate::text::first_few;
 
 /// `ruled` is the command that the rules ask for. `content` is only taken if there is a run to compare it with.
-pub fn tested(run: Option<&Run>, ruled: Option<&str>, content: impl FnOnce() -> Reading<String>) -> Verdict {
+pub fn tested(run: Reading<Option<&Run>>, ruled: Option<&str>, content: impl FnOnce() -> Reading<String>) -> Verdict {
     const VERIFY: &str = "donedeck verify";
-    let Some(run) = run else {
-        return Verdict::queued("not run yet", if ruled.is_some() { VERIFY } else { "donedeck verify \"COMMAND\"" });
+    let first_run = if ruled.is_some() { VERIFY } else { "donedeck verify \"COMMAND\"" };
+    let run = match run {
+        Ok(Some(run)) => run,
+        Ok(None) => return Verdict::queued("not run yet", first_run),
+        Err(why) => return Verdict::unknown(why.to_string(), first_run),
     };
     let command = run.command_line();
     if let Some(ruled) = ruled.filter(|ruled| !run.commands.iter().any(|ran| ran == ruled)) {
@@ -35,11 +38,11 @@ pub fn tested(run: Option<&Run>, ruled: Option<&str>, content: impl FnOnce() -> 
 /// Whether a command is made only of things that cannot fail, and so verifies nothing.
 pub fn proves_nothing(command: &str) -> bool {
     simple_commands(command).iter().all(|simple| {
-        let words = shlex::split(simple).unwrap_or_default();
-        let program = words.first().map(|program| program.rsplit('/').next().unwrap_or(program));
-        match (program, words.get(1).map(String::as_str)) {
-            (None, _) => simple.trim().is_empty(),
-            (Some("true" | ":" | "echo" | "printf"), _) => true,
+        let Some(words) = shlex::split(simple) else { return false };
+        // Assignments and redirections may stand before the program, or alone.
+        let mut words = words.iter().map(String::as_str).skip_while(|word| word.contains(['=', '>']));
+        match (words.next().and_then(|program| program.rsplit('/').next()), words.next()) {
+            (None | Some("true" | ":" | "echo" | "printf"), _) => true,
             (Some("exit"), code) => matches!(code, None | Some("0")),
             _ => false,
         }
@@ -57,7 +60,7 @@ fn simple_commands(command: &str) -> Vec<String> {
                 chars.by_ref().find(|&c| c == '\n');
                 commands.push(std::mem::take(&mut current));
             }
-            (None, '&') if current.ends_with('>') => current.push(c),
+            (None, '&') if current.ends_with('>') || chars.as_str().starts_with('>') => current.push(c),
             (None, '{' | '}') if current.trim().is_empty() => {}
             (None, ';' | '&' | '|' | '(' | ')' | '\n') => commands.push(std::mem::take(&mut current)),
             (None | Some('"'), '\\') => current.extend([c].into_iter().chain(chars.next())),

@@ -109,6 +109,8 @@ pub struct Census {
     pub worktrees: Vec<PathBuf>,
     /// Each file that was dirty, with its mode and hash; `None` if it was deleted.
     pub dirty: BTreeMap<String, Option<String>>,
+    /// How many steps of HEAD's reflog were not the task's, though their dates do not show it.
+    pub steps_before: usize,
 }
 
 /// The commit and the moment that readings are measured from.

@@ -6,7 +6,7 @@ use chrono::{SubsecRound, Utc};
 
 use super::{Deck, scope};
 use crate::error::{Error, Result};
-use crate::model::{Census, Question, Task, TaskRecord, TaskState};
+use crate::model::{Census, Question, Task, TaskRecord, TaskState, Time};
 use crate::store::{Event, TEXT_LIMIT, new_task_id};
 use crate::text::{one_line, size};
 
@@ -43,7 +43,7 @@ pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
 
     // The clock is read first, so that whatever the census misses is also new by its date.
     let now = Utc::now().trunc_subsecs(0);
-    let (head, census) = (deck.repo.head()?, census(deck)?);
+    let (head, census) = (deck.repo.head()?, census(deck, now)?);
     let task = Task {
         id: new_task_id(now),
         title,
@@ -99,13 +99,15 @@ fn refuse_if_active(record: &TaskRecord) -> Result<()> {
         .hint("end it first: donedeck finish --outcome completed, or partial"))
 }
 
-fn census(deck: &Deck) -> Result<Census> {
+fn census(deck: &Deck, now: Time) -> Result<Census> {
     let repo = &deck.repo;
     let (dirty, branches) = rayon::join(|| repo.status(None)?.fingerprints(), || repo.branches());
     Ok(Census {
         branches: branches?.into_iter().map(|branch| branch.name).collect(),
         worktrees: repo.worktrees()?.iter().filter(|tree| tree.linked).map(|tree| census_path(&tree.path)).collect(),
         dirty: dirty?,
+        // Too low a count only holds more against the task.
+        steps_before: repo.steps_from(now).unwrap_or(0),
     })
 }
 

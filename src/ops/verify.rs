@@ -41,10 +41,10 @@ pub(super) fn tested(basis: &Basis, given: Option<&str>) -> Result<Job> {
     let mut commands: Vec<_> =
         basis.rules.verify.iter().cloned().chain(given.map(|given| given.trim().to_owned())).collect();
     commands.dedup();
-    if commands.is_empty() {
-        commands.extend(basis.deck.store.last_command()?);
-    }
     let hint = format!("give the command that runs the tests, or set verify = \"…\" in {RULES_PATH}");
+    if commands.is_empty() {
+        commands.extend(basis.deck.store.last_command().map_err(|why| Error::from(why).hint(&hint))?);
+    }
     match commands.first() {
         None => Err(Error::usage("there is no verify command").hint(hint)),
         Some(first) if commands.iter().all(|command| proves_nothing(command)) => {

@@ -22,7 +22,7 @@ pub use baselines::BaselineGlobs;
 pub use birth::Birth;
 pub use cli::without_git_location;
 pub use gix::ObjectId as Id;
-pub use provenance::Provenance;
+pub use provenance::{Moment, Provenance};
 pub use refs::{Ref, Step};
 pub use status::{Content, Drift, Status, Watch};
 pub use touched::Touched;

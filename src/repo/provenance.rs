@@ -1,6 +1,6 @@
 //! Which of the changes since the start came from the trunk, and which are the task's. HEAD's reflog tells.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use gix::bstr::BString;
 use gix::hashtable::HashSet;
@@ -15,9 +15,11 @@ pub struct Provenance {
     /// From the start commit to HEAD.
     pub(super) committed: BTreeMap<BString, Change>,
     arrivals: Vec<Arrival>,
-    /// Paths that a commit of the task changed. They stay its own after that commit lands.
-    own: BTreeSet<BString>,
+    own: OwnChanges,
 }
+
+/// What the task's commits did to each path. It stays the task's own after they land.
+type OwnChanges = BTreeMap<BString, Vec<Change>>;
 
 /// A state of the trunk that came into this checkout.
 struct Arrival {
@@ -28,11 +30,24 @@ struct Arrival {
     replaced_start: bool,
 }
 
+/// A place in HEAD's reflog. Its dates are whole seconds, and much can happen in one.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub at: Time,
+    /// How many steps that are dated `at` or later came before.
+    pub steps_before: usize,
+}
+
 impl Repo {
+    /// How many steps of HEAD are dated `at` or later.
+    pub fn steps_from(&self, at: Time) -> Reading<usize> {
+        Ok(self.reflog("HEAD")?.iter().filter(|step| step.seconds >= at.timestamp()).count())
+    }
+
     pub fn provenance(
         &self,
         start: Option<Id>,
-        at: Option<Time>,
+        at: Option<Moment>,
         head: Option<Id>,
         trunk: Option<&Trunk>,
     ) -> Reading<Provenance> {
@@ -40,7 +55,7 @@ impl Repo {
         let objects = &graph.objects;
         let committed = objects.diff(objects.tree_of(start)?, objects.tree_of(head)?)?;
         let committed = committed.into_iter().map(|change| (change.path.clone(), change)).collect();
-        let mut provenance = Provenance { committed, arrivals: Vec::new(), own: BTreeSet::new() };
+        let mut provenance = Provenance { committed, arrivals: Vec::new(), own: OwnChanges::new() };
         if let (Some(start), Some(at), Some(head), Some(trunk)) = (start, at, head, trunk) {
             // Where history cannot be traced, nothing is put down to the trunk and every change counts.
             (provenance.arrivals, provenance.own) = self.trace(&mut graph, start, at, head, trunk).unwrap_or_default();
@@ -52,33 +67,37 @@ impl Repo {
         &self,
         graph: &mut Graph,
         start: Id,
-        at: Time,
+        at: Moment,
         head: Id,
         trunk: &Trunk,
-    ) -> Reading<(Vec<Arrival>, BTreeSet<BString>)> {
+    ) -> Reading<(Vec<Arrival>, OwnChanges)> {
         let merging = self.tip("MERGE_HEAD")?;
         if head == start && merging.is_none() {
             return Ok(Default::default());
         }
         let log = self.reflog("HEAD")?;
-        let steps = steps_since(&log, start, at);
+        let steps = steps_since(&log, start, at, head);
         if steps.iter().all(Step::is_commit) && merging.is_none() {
             return Ok(Default::default());
         }
 
-        let timeline = Timeline::read(self, trunk)?;
+        let timeline = Timeline::read(self, trunk, steps)?;
         let (mut own, mut received, mut replaced_start) = (HashSet::default(), Vec::new(), false);
         for step in steps.iter().filter(|step| !is_rebased_copy(step)) {
             let held = timeline.held_at(graph, step, trunk)?;
             let hidden: Vec<Id> = held.iter().copied().chain(step.old).chain([start]).collect();
-            own.extend(graph.range(step.new, &hidden)?);
+            // To look at another branch is not to merge it.
+            if step.action() != "checkout" {
+                own.extend(graph.range(step.new, &hidden)?);
+            }
             if !step.is_commit() || graph.commit(step.new)?.parents.len() > 1 {
                 let shared = graph.merge_base(step.new, &held)?;
-                let moved = step.message.starts_with("checkout:") || step.message.starts_with("reset:");
+                let moved = matches!(step.action(), "checkout" | "reset");
                 replaced_start |= moved && shared == Some(step.new);
                 received.extend(shared);
             }
         }
+        let replaced_start = replaced_start && !graph.range(start, &[head])?.is_empty();
 
         let mut arrived = vec![graph.merge_base(head, &received)?];
         if let Some(merging) = merging {
@@ -93,15 +112,17 @@ impl Repo {
                 replaced_start,
             });
         }
-        let mut paths = BTreeSet::new();
+        let mut changes = OwnChanges::new();
         for id in own {
             let commit = graph.commit(id)?;
             if commit.parents.len() <= 1 {
                 let before = graph.tree_before(&commit)?;
-                paths.extend(graph.objects.diff(before, commit.tree)?.into_iter().map(|change| change.path));
+                for change in graph.objects.diff(before, commit.tree)? {
+                    changes.entry(change.path.clone()).or_default().push(change);
+                }
             }
         }
-        Ok((arrivals, paths))
+        Ok((arrivals, changes))
     }
 }
 
@@ -114,7 +135,7 @@ impl Provenance {
         then: Option<Version>,
         now: Option<Version>,
     ) -> Reading<bool> {
-        for arrival in self.arrivals_for(path) {
+        for arrival in self.arrivals.iter().filter(|_| self.own_changes(path).is_empty()) {
             let edit = [objects.version(arrival.base, path)?, objects.version(arrival.tree, path)?];
             if (arrival.replaced_start && now == edit[1]) || objects.replays(edit, then, now)? {
                 return Ok(true);
@@ -123,46 +144,51 @@ impl Provenance {
         Ok(false)
     }
 
-    /// The trunk's versions of a file that came here, unless the task's own changes may be in them.
+    /// The trunk's versions of a file that came here. The task's own changes may have landed in them.
     pub(super) fn trunk_versions(&self, objects: &Objects, path: &BString) -> Reading<Vec<Version>> {
-        self.arrivals_for(path).filter_map(|arrival| objects.version(arrival.tree, path).transpose()).collect()
+        self.arrivals.iter().filter_map(|arrival| objects.version(arrival.tree, path).transpose()).collect()
     }
 
     pub(super) fn has_arrivals(&self) -> bool {
         !self.arrivals.is_empty()
     }
 
-    fn arrivals_for(&self, path: &BString) -> impl Iterator<Item = &Arrival> {
-        let theirs = !self.own.contains(path);
-        self.arrivals.iter().filter(move |_| theirs)
+    pub(super) fn own_changes(&self, path: &BString) -> &[Change] {
+        self.own.get(path).map_or(&[], Vec::as_slice)
     }
 }
 
 /// The steps since HEAD stood at the start commit; none if the log does not reach back that far.
 /// A date can be forged, so it only serves to choose among several visits to that commit.
-fn steps_since(log: &[Step], start: Id, at: Time) -> &[Step] {
-    let mut departures = (0..log.len()).filter(|&place| log[place].old == Some(start));
-    let last = departures.clone().next_back();
-    departures.find(|&place| log[place].seconds >= at.timestamp()).or(last).map_or(&[], |place| &log[place..])
+fn steps_since(log: &[Step], start: Id, moment: Moment, head: Id) -> &[Step] {
+    let departs = |place: &usize| log[*place].old == Some(start);
+    let recent = (0..log.len()).filter(|&place| log[place].seconds >= moment.at.timestamp());
+    let backdated = || (0..log.len()).rfind(departs).filter(|_| head != start);
+    recent.skip(moment.steps_before).find(departs).or_else(backdated).map_or(&[], |place| &log[place..])
 }
 
 /// A rebase copies commits, whose originals are in the log already if they are the task's.
 fn is_rebased_copy(step: &Step) -> bool {
-    let action = step.message.split(':').next().unwrap_or_default();
     ["(pick)", "(continue)", "(reword)", "(edit)", "(squash)", "(fixup)", "(finish)"]
         .iter()
-        .any(|kind| action.ends_with(kind))
+        .any(|kind| step.action().ends_with(kind))
 }
 
 /// Each value that the trunk's refs have had, oldest first, with the time that it was set.
 struct Timeline(Vec<Vec<(i64, Id)>>);
 
 impl Timeline {
-    fn read(repo: &Repo, trunk: &Trunk) -> Reading<Self> {
+    /// With the trunk checked out, each of `steps` moves it too. That does not show that anything came from it.
+    fn read(repo: &Repo, trunk: &Trunk, steps: &[Step]) -> Reading<Self> {
+        let is_echo = |entry: &Step| {
+            let same = |step: &Step| step.new == entry.new && step.action() == entry.action();
+            !entry.message.starts_with("pull") && steps.iter().any(same)
+        };
         let values = |found: &super::Ref| {
             let log = repo.reflog(&found.name)?;
             let first = log.first().map_or(Some(found.tip), |step| step.old).map(|id| (i64::MIN, id));
-            Ok(first.into_iter().chain(log.iter().map(|step| (step.seconds, step.new))).collect())
+            let later = log.iter().filter(|entry| !is_echo(entry)).map(|entry| (entry.seconds, entry.new));
+            Ok(first.into_iter().chain(later).collect())
         };
         trunk.refs.iter().map(values).collect::<Reading<_>>().map(Self)
     }
@@ -188,11 +214,14 @@ impl Timeline {
     }
 }
 
-/// Whether a step is `merge <branch>` or `pull <remote> <branch>` for a branch that is not the trunk.
+/// Whether a step is `merge <branch>`, `pull <remote> <branch>` or `pull <URL>` for something else than the trunk.
 fn merges_other_branch(step: &Step, trunk: &Trunk) -> bool {
-    let command = step.message.split([':', '(']).next().unwrap_or_default();
-    let words: Vec<_> = command.split_whitespace().filter(|word| !word.starts_with('-')).collect();
-    let (["merge", names @ ..] | ["pull", _, names @ ..]) = words.as_slice() else { return false };
+    let words: Vec<_> = step.action().split_whitespace().filter(|word| !word.starts_with(['-', '('])).collect();
+    let names = match words.as_slice() {
+        ["pull", source] => return source.contains(['/', ':']),
+        ["merge", names @ ..] | ["pull", _, names @ ..] => names,
+        _ => return false,
+    };
     // `FETCH_HEAD`, `@{u}` and a bare hash may be either, and are left to the dates.
     let is_branch = |name: &str| name != "FETCH_HEAD" && !name.contains("@{") && Repo::id(name).is_err();
     names.iter().any(|name| is_branch(name) && !trunk.is_named(name))

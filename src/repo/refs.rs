@@ -1,12 +1,13 @@
 //! The raw lists of refs and reflogs, from files or from a reftable. All logic above them exists once.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
 use gix::bstr::ByteSlice;
-use gix::refs::Target;
+use gix::refs::{PartialNameRef, Target};
 use rustix::fs::{Mode, OFlags, openat};
 use rustix::io::Errno;
 
@@ -32,10 +33,22 @@ pub struct Step {
 }
 
 impl Step {
+    /// What the message says before its colon, such as `merge topic` or `rebase (finish)`.
+    pub(super) fn action(&self) -> &str {
+        self.message.split(": ").next().unwrap_or_default()
+    }
+
     /// Whether this step made a commit of its own, as opposed to moving to one or copying one in a rebase.
     pub fn is_commit(&self) -> bool {
         let verb = self.message.split([' ', ':']).next();
         matches!(verb, Some("commit" | "cherry-pick" | "revert" | "am"))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let old = self.old.unwrap_or(self.new.kind().null());
+        write!(f, "{old} {} {}\t{}", self.new, self.seconds, self.message)
     }
 }
 
@@ -55,6 +68,10 @@ impl Repo {
 
     /// The commit of a ref, by its full name.
     pub fn tip(&self, name: &str) -> Reading<Option<Id>> {
+        // git would take such a name as `main~1` for a revision.
+        if <&PartialNameRef>::try_from(name).is_err() {
+            return Ok(None);
+        }
         if self.reftable {
             return self.query(&["rev-parse", "-q", "--verify", name])?.as_deref().map(Self::id).transpose();
         }
@@ -79,12 +96,11 @@ impl Repo {
     }
 
     fn target(&self, name: &str) -> Reading<Option<Target>> {
-        let Ok(name) = <&gix::refs::PartialNameRef>::try_from(name) else { return Ok(None) };
-        let found = self.gix.refs.try_find(name).map_err(chain).reading(name.as_bstr())?;
+        let found = self.gix.refs.try_find(name).map_err(chain).reading(name)?;
         // gix takes a ref that it cannot open for one that does not exist, which would read as an unborn branch.
-        let loose = self.common.join(name.as_bstr().to_str_lossy().as_ref());
-        if found.is_none() && loose.symlink_metadata().is_ok_and(|file| !file.is_dir()) {
-            return Err(Unread::new(format!("cannot read {}", name.as_bstr())));
+        let folder = if name.contains('/') { &self.common } else { &self.git_dir };
+        if found.is_none() && folder.join(name).symlink_metadata().is_ok_and(|file| !file.is_dir()) {
+            return Err(Unread::new(format!("cannot read {name}")));
         }
         Ok(found.map(|found| found.target))
     }

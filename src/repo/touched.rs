@@ -1,10 +1,10 @@
 //! The files that a task touched, and their text before and after.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
 
-use gix::bstr::BString;
+use gix::bstr::{BString, ByteSlice};
 
 use super::objects::{FILE_LIMIT, SNIFF, Version, is_binary};
 use super::status::os_path;
@@ -87,7 +87,27 @@ impl Touched {
     /// The texts that the task found: the start commit's, and the trunk's where that came here since.
     pub fn texts_before(&self, repo: &Repo, history: &Provenance) -> Reading<Vec<Vec<u8>>> {
         let objects = repo.objects();
-        let versions = self.then.into_iter().chain(history.trunk_versions(&objects, &self.raw)?);
-        versions.filter(|version| version.is_file()).map(|version| objects.blob(version.id, &self.path)).collect()
+        let text = |version: Option<Version>| {
+            version.filter(|version| version.is_file()).map(|version| objects.blob(version.id, &self.path)).transpose()
+        };
+        let mut texts = Vec::from_iter(text(self.then)?);
+        for version in history.trunk_versions(&objects, &self.raw)? {
+            let Some(mut theirs) = text(Some(version))? else { continue };
+            for change in history.own_changes(&self.raw) {
+                let (before, after) =
+                    (text(change.before)?.unwrap_or_default(), text(change.after)?.unwrap_or_default());
+                theirs = without_lines(&theirs, &without_lines(&after, &before));
+            }
+            texts.push(theirs);
+        }
+        Ok(texts)
     }
+}
+
+/// Takes each line of `unwanted` out of `text`, once.
+fn without_lines(text: &[u8], unwanted: &[u8]) -> Vec<u8> {
+    let mut counts = HashMap::<_, usize>::new();
+    unwanted.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
+    let mut take = |line| counts.get_mut(line).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
+    text.lines_with_terminator().filter(|line| !take(line.trim())).flatten().copied().collect()
 }

@@ -21,9 +21,12 @@ impl Trunk {
         (!refs.is_empty()).then(|| Self { name: self.name.clone(), refs })
     }
 
-    /// Whether a word of a git command, such as `origin/main`, names the trunk.
+    /// Whether a word of a git command, such as `main`, `origin/main~2` or `origin`, names the trunk.
     pub(super) fn is_named(&self, word: &str) -> bool {
-        self.refs.iter().any(|found| found.name == word || found.name.ends_with(&format!("/{word}")))
+        let word = word.split(['~', '^', ':']).next().unwrap_or(word);
+        let remote = word.strip_suffix("/HEAD").unwrap_or(word);
+        let endings = [format!("/{word}"), format!("/remotes/{remote}/{}", self.name)];
+        self.refs.iter().any(|found| found.name == word || endings.iter().any(|end| found.name.ends_with(end)))
     }
 }
 

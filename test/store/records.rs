@@ -29,7 +29,10 @@ pub fn task(id: &str) -> Task {
 }
 
 pub fn begin(store: &Store, task: &Task) -> donedeck::error::Result<()> {
-    store.lock()?.begin(task, &Census { branches: vec!["main".into()], worktrees: Vec::new(), dirty: BTreeMap::new() })
+    store.lock()?.begin(
+        task,
+        &Census { branches: vec!["main".into()], worktrees: Vec::new(), dirty: BTreeMap::new(), steps_before: 0 },
+    )
 }
 
 fn started() -> (Repo, Store) {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::basis::{Basis, Judged};
 use crate::judge::{self, MarkedFile, find_markers};
 use crate::model::{Done, RULES_PATH, Reading, id};
-use crate::repo::{BaselineGlobs, Provenance, Status, Touched, Watch};
+use crate::repo::{BaselineGlobs, Moment, Provenance, Status, Touched, Watch};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FilesPart {
@@ -117,7 +117,9 @@ impl Files {
         let basis = &self.basis;
         let read = || {
             let trunk = basis.trunk.as_ref().ok().and_then(Option::as_ref);
-            Ok(basis.repo().provenance(basis.start_commit()?, basis.start_time().ok(), basis.head_id()?, trunk)?)
+            let steps_before = basis.census()?.map_or(0, |census| census.steps_before);
+            let moment = basis.start_time().ok().map(|at| Moment { at, steps_before });
+            Ok(basis.repo().provenance(basis.start_commit()?, moment, basis.head_id()?, trunk)?)
         };
         self.history.get_or_init(read).as_ref().map_err(Clone::clone)
     }
@@ -135,7 +137,9 @@ impl Files {
         let answer = |id: &str, ruled: Option<&str>| {
             basis.answer(id, "the recorded run and the content now".into(), || {
                 basis.start()?;
-                Ok(judge::tested(runs.as_ref()?.get(id), ruled, || content.clone()))
+                Ok(judge::tested(runs.as_ref().map(|runs| runs.get(id)).map_err(Clone::clone), ruled, || {
+                    content.clone()
+                }))
             })
         };
         let checks = basis.rules.checks.iter().filter_map(|check| answer(&check.id, Some(&check.run)));
