@@ -45,7 +45,9 @@ impl Basis {
         };
         let trunk = deck.repo.trunk(rules.trunk.as_deref());
         let start = start::find(&deck.repo, query.since.as_deref(), &task, &head, &trunk);
+        let named = rules.trunk.clone();
         rules::keep_required(&mut rules, &deck.repo, start.as_ref());
+        let trunk = if rules.trunk == named { trunk } else { deck.repo.trunk(rules.trunk.as_deref()) };
         Self { deck, query, head, task, rules, bad_rules, trunk, start, shared, census: OnceLock::new() }
     }
 

@@ -1,6 +1,6 @@
 //! A task cannot edit its way out of the rules that it started under.
 
-use crate::model::{RULES_PATH, Rules, Start};
+use crate::model::{RULES_PATH, Rules, Start, id};
 use crate::repo::Repo;
 use crate::store;
 
@@ -11,6 +11,9 @@ pub fn keep_required(rules: &mut Rules, repo: &Repo, start: Option<&Start>) {
     let checks: Vec<_> = then.checks.iter().filter(|check| lost(&check.id)).cloned().collect();
     rules.checks.extend(checks);
     rules.skip.retain(|id| !then.require.contains(id));
+    if then.require.iter().any(|required| required == id::INTEGRATED) {
+        rules.trunk = then.trunk;
+    }
     rules.require.extend(then.require);
     rules.baselines.extend(then.baselines);
     rules.verify = rules.verify.take().or(then.verify);
