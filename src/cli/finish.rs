@@ -54,7 +54,8 @@ pub fn finish(deck: &Deck, args: Finish, out: &mut Out) -> Result<Exit> {
         verify_command: args.verify_command.map(|command| input::text(command, "command", out)).transpose()?,
     };
     match showing_progress(out, |stop, report| ops::finish(deck, &request, stop, report))? {
-        Some(Finished::Accepted { task_id, outcome, owed, open }) => {
+        Some(Finished::Accepted { task_id, outcome, owed, open, warnings }) => {
+            out.warn(warnings);
             question::name_open(&open, out);
             name_owed(&owed, out);
             out.spans(&[styled(BOLD, format_args!("finish: {task_id} {outcome}"))]);

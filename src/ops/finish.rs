@@ -37,6 +37,7 @@ pub enum Finished {
         /// The questions that do not pass.
         owed: Vec<Done>,
         open: Vec<Question>,
+        warnings: Vec<String>,
     },
     Refused {
         task_id: String,
@@ -134,23 +135,30 @@ impl Ending<'_> {
         if gated && !unmet.is_empty() {
             return self.refuse(&locked, unmet, contract);
         }
-        let head = self.deck.repo.head()?;
         if let Some(note) = &self.request.note {
             locked.write_note(&task_id, &note.text)?;
         }
-        // The ledger comes first, so that a failure leaves the task active and the finish can be repeated.
-        locked.log(&head, Some(&task_id), Event::TaskFinished { outcome, contract, verify })?;
+        // The ledger comes first, so that no task is completed without its evidence. An honest report needs none.
+        let unlogged = match self.log(&locked, Event::TaskFinished { outcome, contract, verify }) {
+            Err(error) if gated => return Err(error),
+            logged => logged.err().map(|error| format!("this is missing from the history: {error}")),
+        };
         locked.end(TaskState::Finished(outcome))?;
+        let warnings = locked.warnings().into_iter().chain(unlogged).collect();
         let open = snapshot.here.questions.iter().flat_map(|questions| questions.open().cloned()).collect();
         let owed = snapshot.done.into_iter().filter(|done| done.status != Status::Pass).collect();
-        Ok(Finished::Accepted { task_id, outcome, owed, open })
+        Ok(Finished::Accepted { task_id, outcome, owed, open, warnings })
+    }
+
+    fn log(&self, locked: &Locked, event: Event) -> Result<()> {
+        locked.log(&self.deck.repo.head()?, Some(&self.task.id), event)
     }
 
     fn refuse(&self, locked: &Locked, unmet: Vec<Done>, mut contract: BTreeMap<String, Mark>) -> Result<Finished> {
         let refused: Vec<_> = unmet.iter().map(|done| done.id.clone()).collect();
         contract.extend(refused.iter().map(|id| (id.clone(), Mark::Fail)));
         let event = Event::TaskRefused { outcome: self.request.outcome, refused, contract };
-        locked.log(&self.deck.repo.head()?, Some(&self.task.id), event)?;
+        self.log(locked, event)?;
         Ok(Finished::Refused { task_id: self.task.id.clone(), unmet })
     }
 }

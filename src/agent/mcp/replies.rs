@@ -38,13 +38,14 @@ pub fn started(Started { task, open, handover, warnings }: Started) -> CallToolR
 
 pub fn finished(finished: Finished, mut transcript: Transcript) -> CallToolResult {
     CallToolResult::structured(match finished {
-        Finished::Accepted { task_id, outcome, owed, open } => json!({
+        Finished::Accepted { task_id, outcome, owed, open, warnings } => json!({
             "status": "finished",
             "task": task_id,
             "outcome": outcome.name(),
             "owed": owed,
             "open_questions": listed(&open),
             "runs": transcript.runs,
+            "warnings": warnings,
         }),
         Finished::Refused { task_id, unmet } => {
             // The remedy for an open question is worded for the person.
