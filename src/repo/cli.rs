@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Output, Stdio};
 
 use gix::bstr::ByteSlice;
@@ -34,9 +35,9 @@ impl Repo {
         git
     }
 
-    /// Runs git and gives what it printed.
+    /// Runs git and gives what it printed. It is out of the reach of Ctrl-c, which could leave a write half done.
     pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Reading<Vec<u8>> {
-        printed(output(self.git().args(args))?)
+        printed(output(self.git().args(args).process_group(0))?)
     }
 
     /// Like [`run`](Self::run), for a query that answers "no such thing" with exit code 1 and silence.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::plan::{Planner, Target};
 use super::residents;
-use crate::model::{OrUnread, Reading};
+use crate::model::{LOCAL_DIR, OrUnread, Reading, TaskRecord};
 use crate::repo::{Repo, Tree};
 use crate::text::{count, first_few, short};
 
@@ -85,7 +85,7 @@ fn questions(planner: &Planner, tree: &Tree) -> Hazard {
 
 fn task(planner: &Planner, tree: &Tree) -> Hazard {
     match planner.basis.deck.store_of(&tree.path).task()? {
-        crate::model::TaskRecord::Unusable(why) => hazard(why),
+        TaskRecord::Unusable(why) => hazard(why),
         record => Ok(record.active().map(|task| format!("it has an active task: {}", task.title))),
     }
 }
@@ -97,6 +97,9 @@ fn uncommitted(tree: &Tree, ignored: &mut Vec<String>) -> Hazard {
     }
     let status = Repo::at(&tree.path)?.status(None)?;
     *ignored = status.ignored();
+    // Where git ignores all of `.ai/`, our own records in it still go to the archive and are not lost.
+    let only_records = |mut entries: fs::ReadDir| entries.all(|it| it.is_ok_and(|it| it.path().ends_with(LOCAL_DIR)));
+    ignored.retain(|path| path != ".ai/" || !fs::read_dir(tree.path.join(path)).is_ok_and(only_records));
     Ok(listed("it has uncommitted or untracked files", &status.changed()))
 }
 

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use super::hazards;
 use crate::error::{Error, Result};
 use crate::model::{Age, Head, Reading, Removal};
-use crate::ops::read::Basis;
-use crate::ops::read::{Standings, refs};
+use crate::ops::read::{Basis, Standings, refs};
 use crate::ops::{Deck, Query};
 use crate::repo::{Id, Repo, Step, Tree};
 
@@ -27,11 +26,9 @@ pub struct Planner {
 /// Plans the removal of a branch, by its name, or of a worktree, by its path.
 pub fn plan_removal(deck: &Deck, name: &str) -> Result<Removal> {
     let planner = Planner::new(deck)?;
-    let path = deck.dir.join(name);
-    let target = match planner.branch(name)? {
-        None => planner.worktree(&real_path(&path))?,
-        branch => branch,
-    };
+    let by_path = || planner.worktree(&real_path(&deck.dir.join(name))).transpose();
+    let unread = |why| Error::conflict(format!("{name} is not removed: {why}")).hint("see what `git fsck` says");
+    let target = planner.branch(name).transpose().or_else(by_path).transpose().map_err(unread)?;
     let unknown = || {
         Error::missing(format!("{name:?} is no branch and no worktree"))
             .hint("git branch and git worktree list name them")
@@ -92,9 +89,7 @@ impl Planner {
         let Some((tree, head)) = self.trees.iter().find(|(tree, _)| tree.path == path) else { return Ok(None) };
         let head = head.as_ref()?;
         let tip = head.commit.as_deref().map(Repo::id).transpose()?;
-        // The trunk never goes, but a worktree that has it checked out may.
-        let is_trunk = |name: &String| matches!(&self.basis.trunk, Ok(Some(trunk)) if trunk.name == *name);
-        let branch = head.branch.clone().filter(|name| tip.is_some() && !is_trunk(name));
+        let branch = head.branch.clone().filter(|_| tip.is_some());
         Ok(Some(Target { branch, tree: Some(tree), tip }))
     }
 
@@ -119,9 +114,8 @@ impl Planner {
         if tree.missing {
             return Some("its folder is missing, perhaps on a disk that is not mounted".to_owned());
         }
-        let logs = target.branch.iter().map(|branch| format!("refs/heads/{branch}")).chain([tree.head_name()]);
-        let committed =
-            logs.filter_map(|log| self.basis.repo().reflog(&log).ok()).flatten().any(|step| Step::is_commit(&step));
+        let log = target.branch.as_ref().map_or_else(|| tree.head_name(), |branch| format!("refs/heads/{branch}"));
+        let committed = self.basis.repo().reflog(&log).is_ok_and(|log| log.iter().any(Step::is_commit));
         let ahead =
             target.tip.is_some_and(|tip| self.standings.of(&self.basis, tip).is_ok_and(|standing| standing.ahead > 0));
         (!committed && !ahead).then(|| "it has no commit of its own yet".to_owned())

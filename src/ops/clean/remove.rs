@@ -1,12 +1,14 @@
 //! The removal itself: look again, keep a copy, and only then let go.
 
 use std::ffi::OsStr;
+use std::io::Write;
 use std::path::PathBuf;
 
 use chrono::Utc;
+use tempfile::NamedTempFile;
 
 use super::plan::{Planner, Target};
-use crate::error::{Error, Result};
+use crate::error::{Doing, Error, Result};
 use crate::model::{LOCAL_DIR, Removal, Removed};
 use crate::ops::Deck;
 use crate::store::{Event, archive};
@@ -28,7 +30,7 @@ pub fn remove(deck: &Deck, planned: &Removal, with_ignored: bool) -> Result<Remo
     let removal = planner.plan(&target);
     refuse(&removal, planned, with_ignored)?;
 
-    let archive = archive::keep(deck.common(), &removal.name(), &keepsakes(deck, &target))?;
+    let archive = keep_records(deck, &target, &removal.name())?;
     let restore = keep_tip(deck, &removal)?;
     let_go(deck, &removal).map_err(|error| error.hint(format!("its records are kept in {}", archive.display())))?;
     drop(lock);
@@ -60,15 +62,21 @@ fn refuse(now: &Removal, planned: &Removal, with_ignored: bool) -> Result<()> {
     }
 }
 
-/// What the archive gets, each under its name there.
-fn keepsakes(deck: &Deck, target: &Target) -> Vec<(PathBuf, PathBuf)> {
-    let branch_log =
-        target.branch.iter().map(|branch| ("branch.reflog".into(), deck.common().join("logs/refs/heads").join(branch)));
-    let of_tree = target
-        .tree
-        .iter()
-        .flat_map(|tree| [(LOCAL_DIR.into(), tree.path.join(LOCAL_DIR)), ("git".into(), tree.git_dir.clone())]);
-    branch_log.chain(of_tree).collect()
+/// Copies the branch's reflog, and the worktree's records and git files, to the archive.
+fn keep_records(deck: &Deck, target: &Target, name: &str) -> Result<PathBuf> {
+    let mut sources = Vec::new();
+    // In a reftable the log is no file of its own.
+    let mut log = NamedTempFile::new().doing("copy the reflog")?;
+    if let Some(branch) = &target.branch {
+        for step in deck.repo.reflog(&format!("refs/heads/{branch}"))? {
+            writeln!(log, "{step}").doing("copy the reflog")?;
+        }
+        sources.push(("branch.reflog", log.path().to_owned()));
+    }
+    if let Some(tree) = target.tree {
+        sources.extend([(LOCAL_DIR, tree.path.join(LOCAL_DIR)), ("git", tree.git_dir.clone())]);
+    }
+    archive::keep(deck.common(), name, &sources)
 }
 
 /// Puts the tip out of the reach of `git gc`, and gives the command that brings it back.
