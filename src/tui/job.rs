@@ -79,7 +79,10 @@ impl Job {
 
     pub fn finished(&mut self, finished: &Finished, at: Time) {
         match finished {
-            Finished::Accepted { task_id, outcome, owed, open } => {
+            Finished::Accepted { task_id, outcome, owed, open, warnings } => {
+                for warning in warnings {
+                    self.push(Role::Caution, warning.clone());
+                }
                 if !owed.is_empty() {
                     let owed: Vec<_> = owed.iter().map(|done| format!("{}={}", done.id, done.status)).collect();
                     self.push(Role::Caution, format!("still owed: {}", owed.join(" ")));
