@@ -1,8 +1,11 @@
 //! Every test of the binary. A file that has no `mod` line here is not run.
 
 mod agent;
+mod clean;
 mod cli;
+mod done;
 mod forge;
+mod hard;
 mod live;
 mod store;
 pub mod support;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::{Ran, Repo};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_donedeck");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_donedeck");
 const NOBODY: u32 = 65_534;
 
 impl Repo {

@@ -4,13 +4,16 @@ mod limits;
 mod pty;
 mod ran;
 mod repo;
+mod work;
 
 use std::time::{Duration, Instant};
 
+pub use limits::BINARY;
 use proptest::test_runner::{Config, RngSeed};
 pub use pty::Pty;
 pub use ran::Ran;
 pub use repo::Repo;
+pub use work::installed;
 
 /// Waits until `probe` gives something. The deadline is only there to end a test that would hang.
 #[track_caller]

@@ -1,0 +1,26 @@
+//! The done questions, and the commands that lean on them.
+
+mod accumulated;
+mod committed;
+mod debt;
+mod finish;
+mod governed;
+mod integrated;
+mod markers;
+mod pushed;
+mod required;
+mod rules;
+mod scope;
+mod start;
+mod tested;
+
+use crate::support::Repo;
+
+/// A verify command that can fail, and does not.
+const PASSES: &str = "test -s README.md";
+
+/// Runs a script as if it were years ago, so that no reflog line shares a second with what follows.
+#[track_caller]
+fn long_ago(repo: &Repo, script: &str) {
+    repo.sh(&format!("export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z\n{script}"));
+}

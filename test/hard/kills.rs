@@ -1,0 +1,86 @@
+//! A kill between any two writes loses nothing, and the next command works.
+//!
+//! strace delivers each kill as a system call begins. Where it cannot, they come at a spread of moments.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::support::{BINARY, Ran, Repo, installed};
+
+/// Each write ends with one of these: a file is put in place, a line is added, or git has done its part.
+const WRITES: [&str; 3] = ["?rename,?renameat,?renameat2", "fdatasync", "wait4"];
+
+fn can_trace(repo: &Repo) -> bool {
+    installed("strace").is_some() && Ran::of(repo.program("strace").args(["-o", "/dev/null", "true"])).code == Some(0)
+}
+
+/// Runs a command again and again on a fresh copy of a fixture, killing it later each time, and has each end checked.
+fn at_every_kill(repo: &Repo, args: &[&str], check: impl Fn()) {
+    let (top, traced) = (repo.at(repo.beside(".")), can_trace(repo));
+    top.sh("mkdir pristine; for folder in shop oauth; do [ ! -d $folder ] || cp -Rp $folder pristine; done");
+    let mut kills = 0;
+    for calls in if traced { &WRITES[..] } else { &WRITES[..1] } {
+        for nth in 1.. {
+            top.sh("rm -rf shop oauth; cp -Rp pristine/* .");
+            let ended = if traced {
+                let inject = format!("inject={calls}:signal=KILL:when={nth}");
+                let mut strace = repo.program("strace");
+                Ran::of(strace.args(["-o", "/dev/null", "-e", &inject, BINARY]).args(args))
+            } else {
+                // A git that outlives the kill inherits descriptor 3, so it is waited for too.
+                let mut shell = repo.program("sh");
+                shell.args(["-c", "exec \"$@\" 3>&1", "sh", BINARY]).args(args);
+                let mut child = shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+                std::thread::sleep(Duration::from_millis(nth * nth - 1));
+                child.kill().and_then(|()| child.wait_with_output()).unwrap().into()
+            };
+            check();
+            if ended.code.is_some() {
+                ended.succeeds();
+                break;
+            }
+            kills += 1;
+        }
+    }
+    assert!(kills > 0);
+}
+
+#[test]
+fn start_leaves_the_old_task_or_the_new_one_whole() {
+    let repo = Repo::with_task("first");
+    repo.sh("donedeck question add Why?; donedeck finish --outcome blocked; echo dirty >notes");
+    at_every_kill(&repo, &["start", "second", "--scope", "lib"], || {
+        let started = repo.json()["task"]["title"] == "second";
+        repo.run(["start", "second", "--scope", "lib"]).exits(if started { 15 } else { 0 });
+        repo.answers("scope", "pass");
+        repo.answers("blockers", "fail").says("Why?");
+        repo.sh("grep first .ai/local/state/archive/*.yaml");
+    });
+}
+
+#[test]
+fn finish_leaves_the_task_active_or_finished_with_its_note_and_its_record() {
+    let repo = Repo::with_task("first");
+    repo.write("../note.md", "All done.");
+    let finish = ["finish", "--outcome", "completed", "--verify-command", "test -s README.md", "--note", "../note.md"];
+    at_every_kill(&repo, &finish, || {
+        let finished = repo.json()["task"]["outcome"] == "completed";
+        repo.run(finish).exits(if finished { 15 } else { 0 });
+        repo.sh("cd .ai/local/state; grep 'All done.' completed/*.md; grep task.finished ledger.jsonl");
+    });
+}
+
+#[test]
+fn clean_leaves_the_work_in_place_or_kept_and_can_be_repeated() {
+    let repo = Repo::with_task("first");
+    let oauth = repo.worktree("oauth");
+    let tip = oauth.write("auth", "work").commit("Work");
+    oauth.sh("donedeck question add Why?; donedeck question resolve 1 --answer Because");
+    repo.sh("git merge -q --squash oauth; git commit -qm Squash");
+    at_every_kill(&repo, &["clean", "oauth"], || {
+        repo.run(["clean", "--landed"]).succeeds().never_says("kept");
+        assert!(!oauth.has(".") && !repo.has_branch("oauth"));
+        assert!(repo.git(["for-each-ref", "refs/donedeck/removed"]).contains(&tip));
+        repo.sh("grep -r Because .git/donedeck/archive");
+    });
+}
