@@ -56,7 +56,7 @@ macro_rules! bindings {
 
 bindings! {
     Act {
-        Open          "open"           "enter"           "open"       "Answer a question; on other rows, open the detail",
+        Open          "open"           "enter"           "open"       "Answer a question, or open the row's detail",
         Answer        "answer"         "a"               "answer"     "Answer the selected question",
         Ask           "ask"            "n"               "ask"        "Ask a new question",
         Start         "start"          "s"               "start"      "Start a task",
@@ -67,10 +67,10 @@ bindings! {
         Switch        "switch"         "w"               "switch"     "Switch to the selected row's checkout",
         Edit          "edit"           "e"               "edit"       "Open the row's file at its line",
         Browse        "browse"         "o"               "browser"    "Open the pull request in the browser",
-        Copy          "copy"           "y"               "copy"       "Copy the row's text, name, address or next command",
+        Copy          "copy"           "y"               "copy"       "Copy the row's text, address or next command",
         Reread        "reread"         "r"               "reread"     "Read everything again",
         Fetch         "fetch"          "R"               "fetch"      "Run git fetch and observe the forge",
-        Back          "back"           "esc"             "back"       "Clear the filter, leave the zoom, or stop the run",
+        Back          "back"           "esc"             "back"       "Clear the filter, unzoom, or stop the run",
         Suspend       "suspend"        "ctrl-z"          "suspend"    "Suspend to the shell",
         Quit          "quit"           "q ctrl-c"        "quit"       "Quit",
     }

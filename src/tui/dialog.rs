@@ -7,6 +7,9 @@ use super::list::Identity;
 use crate::error::{Error, Result};
 use crate::model::{Happening, Outcome, Removal, Removed};
 
+/// How much of the history is shown.
+pub const MOST_HAPPENINGS: usize = 500;
+
 #[derive(Debug)]
 pub enum Dialog {
     Form(Form),

@@ -43,7 +43,7 @@ pub struct State {
 
     pub(super) switching: bool,
     pub(super) writing: bool,
-    /// Input that waits for a first snapshot or for a write, so that it acts on what the person expects.
+    /// Input that waits for the inbox to be read or for a write, so that it acts on what the person expects.
     pub(super) held: Vec<crossterm::event::Event>,
     pub(super) effects: Vec<Effect>,
 }

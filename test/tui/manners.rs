@@ -3,23 +3,16 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use serde_json::json;
+use donedeck::model::Pull;
 
+use super::stage::{observe, pull};
 use super::{ESC, STORE, ask, script};
 use crate::support::{Pty, Repo, eventually};
-
-fn observe(repo: &Repo, urls: &[&str]) {
-    let pull = |(number, url)| json!({"number": number, "title": format!("Title \x1b[31m{number}"), "foreign": false, "draft": false, "url": url});
-    let pulls: Vec<_> = (1..).zip(urls).map(pull).collect();
-    let observation = json!({"observed_at": "2027-01-02T09:00:00Z", "complete": true, "pulls": pulls});
-    let common = repo.path(".git");
-    donedeck::store::observation::write(&common, &serde_json::from_value(observation).unwrap()).unwrap();
-}
 
 #[test]
 fn escape_sequences_in_questions_titles_and_output_are_only_shown() {
     let repo = Repo::new();
-    observe(&repo, &["https://forge.invalid/1"]);
+    observe(&repo, vec![pull(1, "Title \x1b[31m1", 5)]);
     let mut cockpit = repo.cockpit();
     repo.write(STORE, "- [unresolved] none — Evil \x1b]0;owned\x07 \u{202e}text? (2027-01-01)\n");
     cockpit.sees("Evil").sees("Title").press("vprintf 'a\\033]0;own''ed\\007b\\n'; false\r").sees("exit code 1");
@@ -86,7 +79,8 @@ fn the_editor_gets_the_file_and_the_line_as_arguments() {
 #[test]
 fn only_web_addresses_are_opened_and_an_opener_cannot_spoil_the_screen() {
     let repo = Repo::new();
-    observe(&repo, &["https://forge.invalid/pull/1?a=$(b)", "file:///etc/hosts"]);
+    let at = |number, url: &str| Pull { url: Some(url.into()), ..pull(number, "A change", 5) };
+    observe(&repo, vec![at(1, "https://forge.invalid/pull/1?a=$(b)"), at(2, "file:///nowhere")]);
     let browser = script(&repo, "browser", "echo NOISE; printf '\\033[9;9HNOISE' >/dev/tty; echo \"$@\" >>../opened");
     let mut cockpit = Pty::spawn(repo.command([""; 0]).env("BROWSER", browser), (120, 36));
     cockpit.is_ready().press("4o").sees("is not a web address").press("jo");

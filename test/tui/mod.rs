@@ -2,10 +2,15 @@
 
 mod answering;
 mod config;
+mod docs;
 mod drafts;
+mod frames;
+mod lists;
 mod manners;
+mod picture;
 mod removing;
 mod running;
+mod stage;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

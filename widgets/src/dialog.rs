@@ -15,6 +15,8 @@ pub struct Dialog<'a> {
     /// Stays in sight below the body.
     pub pinned: Vec<Line<'a>>,
     pub hints: Vec<Hint>,
+    /// Shown while the body does not fit, and the first to give way.
+    pub scroll_hint: Option<Hint>,
     pub text_width: usize,
     pub scroll: &'a Scroll,
     pub theme: &'a Theme,
@@ -39,7 +41,11 @@ impl Dialog<'_> {
         let area = screen.centered(Constraint::Length(self.text_width as u16 + 4), Constraint::Length(height));
         // One more cell on each side, so that no wide character behind reaches into the frame.
         self.theme.clear(area.outer(Margin::new(1, 0)).intersection(screen), buffer);
-        let foot = hints(self.hints, 1, self.text_width, self.theme);
+        let mut offered = self.hints;
+        if let Some(hint) = self.scroll_hint.filter(|_| height > area.height) {
+            offered.insert(offered.len().saturating_sub(1), hint);
+        }
+        let foot = hints(offered, 1, self.text_width, self.theme);
         let pane = Pane { foot, focused: true, ..Pane::new(self.title, true, self.theme) };
         let inner = pane.draw(area, buffer).inner(Margin::new(1, padding));
 

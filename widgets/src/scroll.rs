@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
+use ratatui::style::Modifier;
 
 use crate::{Role, Theme};
 
@@ -70,7 +71,7 @@ impl Scroll {
         let size = (height * height / len).max(1);
         let start = (self.top.get() * (height - size)).div_ceil(self.last_top());
         for row in area.rows().skip(start).take(size) {
-            buffer[(x, row.y)].set_symbol("┃").set_style(theme.style(Role::Muted));
+            buffer[(x, row.y)].set_symbol("┃").set_style(theme.style(Role::Muted).remove_modifier(Modifier::DIM));
         }
     }
 

@@ -103,6 +103,12 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// What a row is known by when its identity changes, as a branch's does when it gains or loses a worktree.
+    pub fn alias(&self) -> Option<Identity> {
+        let Self::Work(work) = *self else { return None };
+        work.branch_name().map(Identity::of)
+    }
+
     /// The checkout that the row is about.
     pub fn checkout(&self) -> Option<&'a Path> {
         match *self {

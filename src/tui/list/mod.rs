@@ -29,6 +29,7 @@ impl Pane {
 pub struct List {
     /// The selection follows this item wherever a refresh puts it.
     pub chosen: Option<Identity>,
+    alias: Option<Identity>,
     /// Where that item was last, and so where the selection stays if it goes.
     pub index: usize,
     pub filter: Input,
@@ -45,7 +46,8 @@ impl List {
         if self.chosen.is_none() || items.get(self.index).is_some_and(chosen) {
             return Some(self.index.min(last));
         }
-        Some(items.iter().position(chosen).unwrap_or(self.index.min(last)))
+        let renamed = || self.alias.and_then(|alias| items.iter().position(|item| item.alias() == Some(alias)));
+        Some(items.iter().position(chosen).or_else(renamed).unwrap_or(self.index.min(last)))
     }
 }
 
@@ -82,8 +84,8 @@ impl State {
         let items = self.items(self.focus);
         let Some(index) = self.list(self.focus).locate(&items) else { return };
         let index = moved(index).min(items.len() - 1);
-        let chosen = Some(items[index].identity());
+        let (chosen, alias) = (Some(items[index].identity()), items[index].alias());
         let list = self.focused();
-        (list.index, list.chosen) = (index, chosen);
+        (list.index, list.chosen, list.alias) = (index, chosen, alias);
     }
 }

@@ -35,10 +35,10 @@ pub fn questions<'a>(snapshot: &'a Snapshot, drafts: &'a Drafts, answered: &Hash
     items
 }
 
-/// What needs attention first, gates before the others. What is still being read comes before the passes.
+/// What blocks a finish, then by need of attention. What is still being read comes before the passes.
 pub fn done(snapshot: &Snapshot) -> Vec<Item<'_>> {
     let mut answers: Vec<_> = snapshot.done.iter().collect();
-    answers.sort_by_key(|done| (done.status, !done.gate));
+    answers.sort_by_key(|done| (!snapshot.blocking.contains(&done.id), done.status, !done.gate));
     let (open, passed) = answers.split_at(answers.partition_point(|done| done.status != Status::Pass));
     let pending = snapshot.pending.iter().map(|id| Item::Pending(id));
     let warnings = snapshot.warnings.iter().map(|warning| Item::Warning(warning));

@@ -9,10 +9,9 @@ use crate::forge;
 use crate::model::{Happening, Progress};
 use crate::ops::{self, Deck, FinishRequest, NewTask, Note, Refreshed, Stop};
 use crate::tui::Event;
+use crate::tui::dialog::MOST_HAPPENINGS;
 use crate::tui::drafts::{Purpose, Subject};
 use crate::tui::job::Order;
-
-const MOST_HAPPENINGS: usize = 500;
 
 /// Gives the warnings of the write.
 pub fn write(from: &Path, subject: &Subject, fields: &[String]) -> Result<Vec<String>> {

@@ -37,7 +37,8 @@ impl State {
     }
 
     fn must_hold(&self, input: &Event) -> bool {
-        let waits = self.snapshot.is_none() || self.switching || self.writing;
+        let inbox_unread = self.snapshot.as_ref().is_none_or(|it| it.others.is_none() && it.waiting() == 0);
+        let waits = inbox_unread || self.switching || self.writing;
         if !waits || matches!(self.dialog, Some(Dialog::Quit)) {
             return false;
         }

@@ -30,7 +30,10 @@ impl State {
         if first {
             self.observe_at_launch();
         }
-        self.settle();
+        // A snapshot can show our own answer before the write returns. The selection must not follow its draft then.
+        if !self.writing {
+            self.settle();
+        }
         self.release();
     }
 

@@ -27,8 +27,8 @@ impl Pen<'_> {
         print(lines, pane.draw(area, buffer).inner(Margin::new(1, 0)), buffer);
     }
 
-    /// No more than `most_items` of a long list are built.
-    pub(super) fn detail(&self, item: Item, width: usize, most_items: usize) -> Detail {
+    /// What would fall beyond `rows` may be left out.
+    pub(super) fn detail(&self, item: Item, width: usize, rows: usize) -> Detail {
         let Some(snapshot) = &self.state.snapshot else { return Detail::default() };
         let simple = |title: &str, text: &str| (self.title(title), self.paragraph(Role::Text, text, width));
         match item {
@@ -51,7 +51,7 @@ impl Pen<'_> {
                 lines.extend(about.into_iter().flat_map(|about| self.labelled("was for", self.muted(about), width)));
                 (title, lines)
             }
-            Item::Done(done) => self.done_detail(snapshot, done, width, most_items),
+            Item::Done(done) => self.done_detail(snapshot, done, width, rows),
             Item::Pending(id) => simple(id, "This is still being read."),
             Item::Warning(text) => simple("warning", text),
             Item::Work(work) => self.work_detail(snapshot, work, width),
@@ -71,7 +71,7 @@ impl Pen<'_> {
                 let next = self.labelled("next", self.ink(Role::Accent, "donedeck doctor"), width);
                 (
                     self.status(Status::Unknown).into(),
-                    [self.paragraph(Role::Text, why.to_string(), width), next].concat(),
+                    [self.paragraph(Role::Text, self.local(why), width), next].concat(),
                 )
             }
         }
@@ -109,19 +109,21 @@ impl Pen<'_> {
         (self.muted(title).into(), self.paragraph(Role::Muted, text, width))
     }
 
-    fn done_detail(&self, snapshot: &Snapshot, done: &Done, width: usize, most_items: usize) -> Detail {
+    fn done_detail(&self, snapshot: &Snapshot, done: &Done, width: usize, rows: usize) -> Detail {
         let gate = done.gate.then(|| self.muted("gate").into());
         let title = self.dotted([self.title(&done.id), self.status(done.status).into()].into_iter().chain(gate));
-        let mut lines = self.paragraph(Role::Strong, &done.question, width);
-        lines.extend(self.labelled("evidence", self.plain(&done.evidence), width));
+        let question = self.paragraph(Role::Strong, &done.question, width);
+        let evidence = self.labelled("evidence", self.plain(self.local(&done.evidence)), width);
+        // The id in the title stands for the question where only one of the two fits.
+        let mut lines = if question.len() + evidence.len() < rows { [question, evidence].concat() } else { evidence };
         if !done.remediation.is_empty() {
             lines.extend(self.labelled("next", self.ink(Role::Accent, &done.remediation), width));
         }
         lines.extend(self.labelled("source", self.muted(&done.source), width));
-        for (at, item) in done.items.iter().take(most_items).enumerate() {
+        for (at, item) in done.items.iter().take(rows).enumerate() {
             lines.extend(self.labelled(if at == 0 { "items" } else { "" }, self.plain(item), width));
         }
-        let since = self.since(snapshot).filter(|_| lines.len() < most_items);
+        let since = self.since(snapshot).filter(|_| lines.len() < rows);
         lines.extend(since.into_iter().flat_map(|since| self.labelled("measured", self.muted(since), width)));
         (title, lines)
     }
@@ -143,7 +145,8 @@ impl Pen<'_> {
             let parts = folder.into_iter().chain(self.traits(snapshot, work)).chain(notes);
             lines.extend(self.labelled("worktree", self.dotted(parts), width));
         }
-        let standing = work.standing().filter(|_| !work.is_trunk()).map(|standing| match standing {
+        let standing = work.standing().map(|standing| match standing {
+            _ if work.is_trunk() => self.plain("the trunk, where work lands"),
             Ok(it) => self.plain(format!("{} ahead of the trunk, {} behind", count(it.ahead, "commit"), it.behind)),
             Err(why) => self.marked(Status::Unknown, why.to_string()),
         });

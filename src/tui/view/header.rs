@@ -53,7 +53,7 @@ impl Pen<'_> {
                 marked(Status::Fail, &format!("{} {verb} finish", count(waiting, "question")), "blocked")
             }
             (Some(TaskState::Active), gates @ [_, ..]) => {
-                marked(Status::Fail, &format!("finish is blocked by {}", gates.join(", ")), "blocked")
+                marked(Status::Fail, &format!("unmet gates: {}", gates.join(", ")), "blocked")
             }
             (Some(TaskState::Active), []) if !snapshot.pending.is_empty() || snapshot.done.is_empty() => {
                 muted("… reading", "… reading")

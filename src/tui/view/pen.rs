@@ -120,6 +120,12 @@ impl<'a> Pen<'a> {
         inside.or_else(beside).as_deref().unwrap_or(path).display().to_string()
     }
 
+    /// A sentence with this checkout's paths shortened, so that a cut leaves more than folders.
+    pub fn local(&self, text: &impl ToString) -> String {
+        let root = self.state.snapshot.as_ref().map(|snapshot| format!(" {}/", snapshot.here.path.display()));
+        root.map_or_else(|| text.to_string(), |root| text.to_string().replace(&root, " "))
+    }
+
     /// `now`, `12m`, `3h` or `9d`. Seconds would need a redraw each.
     pub fn age(&self, time: Time) -> String {
         let age = (self.state.now - time).max(TimeDelta::zero());

@@ -78,7 +78,7 @@ impl Pen<'_> {
         let usual = self.state.snapshot.as_ref().and_then(|snapshot| snapshot.verify_command.as_deref());
         let text = match (&form.subject.purpose, field, usual) {
             (Purpose::Finish | Purpose::Verify, 0, Some(usual)) => {
-                return spaced([self.ink(Role::Accent, usual), self.muted("(or type another)")]);
+                return spaced([self.ink(Role::Accent, usual), self.muted("(as usual)")]);
             }
             (Purpose::Finish | Purpose::Verify, 0, None) => "a command, such as make test",
             (Purpose::Answer(_), ..) => "your answer",

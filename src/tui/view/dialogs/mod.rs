@@ -12,7 +12,7 @@ use super::pen::{Pen, Text};
 use crate::config::Action;
 use crate::model::Happening;
 use crate::text::count;
-use crate::tui::dialog::Dialog;
+use crate::tui::dialog::{Dialog, MOST_HAPPENINGS};
 use crate::tui::list::Item;
 
 const TEXT_WIDTH: usize = 74;
@@ -71,9 +71,11 @@ impl Pen<'_> {
             ),
         };
         let Sheet { title, body, pinned, hints, cursor } = sheet;
+        let scrolls = if matches!(dialog, Dialog::Form(_)) { Action::PageDown } else { Action::Down };
+        let scroll_hint = self.hint_as(scrolls, "scroll");
         let (hints, scroll, theme) = (hints.into_iter().flatten().collect(), &self.state.dialog_scroll, self.theme);
-        let pinned =
-            widgets::Dialog { title, body, pinned, hints, text_width: width, scroll, theme }.draw(screen, buffer);
+        let pinned = widgets::Dialog { title, body, pinned, hints, scroll_hint, text_width: width, scroll, theme }
+            .draw(screen, buffer);
         cursor.map(|(column, row)| Position::new(pinned.x + column as u16, pinned.y + row as u16))
     }
 
@@ -110,7 +112,8 @@ impl Pen<'_> {
         if happenings.is_empty() {
             return self.paragraph(Role::Text, "Nothing has happened in this checkout yet.", width);
         }
-        let mut lines = Vec::new();
+        let cut = happenings.len() == MOST_HAPPENINGS;
+        let mut lines = Vec::from_iter(cut.then(|| self.muted("… donedeck history has all of it").into()));
         for day in happenings.chunk_by(|a, b| a.ts.date_naive() == b.ts.date_naive()) {
             lines.extend((!lines.is_empty()).then(Text::default));
             lines.push(self.ink(Role::Strong, day[0].ts.format("%A %F, UTC").to_string()).into());

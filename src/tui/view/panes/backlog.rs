@@ -58,7 +58,7 @@ impl Pen<'_> {
         pull.checks.map(|checks| match checks {
             Checks::Passed => self.status(Status::Pass),
             Checks::Failed => self.status(Status::Fail),
-            Checks::Running => self.ink(Role::Caution, "● runs"),
+            Checks::Running => self.ink(Role::Caution, "● running"),
         })
     }
 

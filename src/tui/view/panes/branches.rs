@@ -70,7 +70,7 @@ impl Pen<'_> {
             None if work.branch.is_none() && self.state.snapshot.iter().all(|it| it.branches.is_some()) => {
                 self.status(Status::Unknown)
             }
-            None => self.muted("… unread"),
+            None => self.muted("… reading"),
         }
     }
 

@@ -42,7 +42,9 @@ impl Pen<'_> {
     pub(super) fn done_row(&self, done: &Done) -> Row<'static> {
         let passes = done.status == Status::Pass;
         let id = self.ink(if done.gate && !passes { Role::Strong } else { Role::Text }, &done.id);
-        let evidence = self.ink(if passes { Role::Muted } else { Role::Text }, &done.evidence);
+        // Every baseline starts with this, and the numbers behind it matter more.
+        let evidence = self.local(&done.evidence.trim_start_matches(".ai/repo/"));
+        let evidence = self.ink(if passes { Role::Muted } else { Role::Text }, evidence);
         Row::Cells([self.status(done.status), id, evidence].map(Text::from).into())
     }
 }

@@ -109,7 +109,7 @@ impl Pen<'_> {
             Item::GoneWorktree(path) => self.gone_row(&self.relative(path)),
             Item::Older { count, landed, open } => self.older_row(count, landed, open),
             Item::Pull(pull) => self.pull_row(snapshot, pull),
-            Item::Unread(why) => Row::Across(spaced([self.status(Status::Unknown), self.plain(why.to_string())])),
+            Item::Unread(why) => Row::Across(spaced([self.status(Status::Unknown), self.plain(self.local(why))])),
         }
     }
 
