@@ -36,7 +36,7 @@ pub fn stop(input: impl Read, dir: &Path) -> Result<Option<Block>> {
     if deck.store.task()?.active().is_none() || someone_must_answer(&deck.store.questions())? {
         return Ok(None);
     }
-    let snapshot = ops::snapshot(&deck, &Query::default())?;
+    let snapshot = ops::snapshot(&deck, &Query { failing: true, ..Query::default() })?;
     let Some(task) = snapshot.here.task.as_ref().map_err(Clone::clone)?.active() else { return Ok(None) };
     let failing: Vec<_> = snapshot.done.iter().filter(|done| done.status == Status::Fail).collect();
     if failing.is_empty() || someone_must_answer(&snapshot.here.questions)? || !is_news(&deck, &task.id, &failing)? {

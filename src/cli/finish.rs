@@ -19,7 +19,7 @@ pub fn verify(deck: &Deck, command: Option<String>, out: &mut Out) -> Result<Exi
 
 /// `without_task` is the exit when nothing blocks and no task is active.
 pub fn check(deck: &Deck, since: Option<String>, json: bool, without_task: Exit, out: &mut Out) -> Result<Exit> {
-    let query = Query { since, only: None, all: false, panes: false, inbox: false };
+    let query = Query { since, ..Query::default() };
     let snapshot = ops::snapshot(deck, &query)?;
     let task = snapshot.here.task.as_ref().ok().and_then(|record| record.active());
     if json {

@@ -21,7 +21,14 @@ pub fn show(dir: &Path, view: View, since: Option<String>, out: &mut Out) -> Res
     if whole && !(view.once || view.json || view.line) && io::stdout().is_terminal() {
         return tui::run(dir, tui::Options { theme: view.theme, ascii: view.ascii, since }).map(|()| Exit::Success);
     }
-    let query = Query { since, only: view.only, all: view.all, panes: whole && !view.line, inbox: whole || view.line };
+    let query = Query {
+        since,
+        only: view.only,
+        all: view.all,
+        panes: whole && !view.line,
+        inbox: whole || view.line,
+        failing: false,
+    };
     let snapshot = ops::snapshot(&Deck::open(dir)?, &query)?;
     if view.json {
         out.json(&ops::document(&snapshot, &query))?;

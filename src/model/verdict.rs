@@ -67,6 +67,18 @@ pub mod id {
 
     /// The gates that no rules file can skip.
     pub const STANDING_GATES: [&str; 3] = [BLOCKERS, SCOPE, TESTED];
+
+    /// What these find is owed, not wrong.
+    pub const NEVER_FAILING: [&str; 8] = [
+        COMMITTED,
+        PUSHED,
+        INTEGRATED,
+        NO_NEW_MARKERS,
+        NOTHING_ACCUMULATED,
+        BACKLOG_NOT_GROWN,
+        REGRESSION_TESTED,
+        HANDOVER,
+    ];
 }
 
 /// Each built-in question, in the order in which they are reported.

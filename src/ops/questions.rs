@@ -67,7 +67,8 @@ pub fn checkout_of(deck: &Deck, selector: &str) -> Result<PathBuf> {
         return Ok(here);
     }
     let registered = deck.repo.worktrees()?.into_iter().map(|tree| tree.path);
-    Ok(registered.chain(Store::with_safety_copy(deck.common())?).find(has_it).unwrap_or(here))
+    let copied = [Store::with_open_questions(deck.common())?, Store::with_answers(deck.common())?].concat();
+    Ok(registered.chain(copied).find(has_it).unwrap_or(here))
 }
 
 /// The question with this id, or the newest that this text matches, open or not.

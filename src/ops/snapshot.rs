@@ -15,6 +15,8 @@ pub struct Query {
     pub since: Option<String>,
     /// Ask just these questions.
     pub only: Option<Vec<String>>,
+    /// Leave out the questions that can be owed but never `fail`.
+    pub failing: bool,
     /// Judge the other checkouts too.
     pub all: bool,
     /// List the branches, the worktrees, the backlog and the other checkouts.

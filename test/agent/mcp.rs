@@ -1,6 +1,5 @@
 //! The MCP server.
 
-use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::{env, fs};
@@ -25,10 +24,9 @@ fn finish_for_ever(repo: &Repo, session: &mut Session) -> (u64, Pid) {
 fn the_python_client_asks_is_refused_gets_its_answer_and_finishes() {
     const VARIABLE: &str = "DONEDECK_TEST_PYTHON";
     let Some(python) = env::var_os(VARIABLE) else {
-        // The harness swallows what `eprintln!` writes in a test that passes.
-        let notice =
-            format!("\nleft out: the test with a real MCP client; set {VARIABLE} to a python that has `mcp`\n");
-        return io::stderr().write_all(notice.as_bytes()).unwrap();
+        return crate::support::left_out(&format!(
+            "the test with a real MCP client; set {VARIABLE} to a python that has `mcp`"
+        ));
     };
     // The handshake of the older protocol versions, then whatever the client prefers.
     for mode in ["legacy", "auto"] {

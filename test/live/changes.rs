@@ -82,6 +82,7 @@ fn the_question_of_a_removed_worktree_waits_until_it_is_answered() {
     assert_eq!(watching.agrees_with(&repo)["other_checkouts"][0]["gone"], true);
     repo.run(["question", "resolve", asked.stdout.trim(), "--answer", "Yes"]).succeeds();
     assert_eq!(watching.agrees_with(&repo)["other_checkouts"], serde_json::json!([]));
+    assert_eq!(repo.run(["question", "wait", asked.stdout.trim()]).succeeds().stdout, "Yes\n");
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn ids(store: &Store) -> Vec<String> {
 }
 
 fn waiting(repo: &Repo) -> Vec<PathBuf> {
-    Store::with_safety_copy(&repo.path(".git")).unwrap()
+    Store::with_open_questions(&repo.path(".git")).unwrap()
 }
 
 #[test]

@@ -86,6 +86,7 @@ impl Basis {
     pub fn asks(&self, id: &str) -> bool {
         let among = |ids: &[String]| ids.iter().any(|other| other == id);
         match &self.query.only {
+            _ if self.query.failing && id::NEVER_FAILING.contains(&id) => false,
             Some(only) => among(only),
             None if [id::REGRESSION_TESTED, id::HANDOVER].contains(&id) => among(&self.rules.require),
             None => !among(&self.rules.skip),

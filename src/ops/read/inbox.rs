@@ -13,7 +13,7 @@ pub fn here(deck: &Deck) -> Checkout {
 pub fn others(deck: &Deck, trees: &[Tree]) -> Reading<Vec<Checkout>> {
     let registered = trees.iter().filter(|tree| tree.path != deck.root());
     let registered = registered.map(|tree| checkout(&deck.store_of(&tree.path), tree.missing, deck.repo.head_of(tree)));
-    let mut forgotten = Store::with_safety_copy(deck.common())?;
+    let mut forgotten = Store::with_open_questions(deck.common())?;
     forgotten.retain(|path| path != deck.root() && !trees.iter().any(|tree| tree.path == *path));
     let forgotten =
         forgotten.iter().map(|path| checkout(&deck.store_of(path), true, Ok(Head { branch: None, commit: None })));

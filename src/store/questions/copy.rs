@@ -18,6 +18,8 @@ use crate::store::{FILE_LIMIT, Store, TEXT_LIMIT, json, read_limited, shared_dir
 const COPY: &str = "questions.json";
 /// Names the checkout while a question is open there, so that finding those that wait need not parse any copy.
 const WAITING: &str = "waiting";
+/// What that file is renamed to when nothing waits, so that an answer is still found once its checkout is gone.
+const ANSWERED: &str = "answered";
 /// An entry takes more room as JSON than as a line.
 const COPY_LIMIT: u64 = 8 * FILE_LIMIT;
 
@@ -55,10 +57,19 @@ impl From<&Record> for Question {
 
 impl Store {
     /// The root of every checkout whose safety copy has an open question, whether or not it still exists.
-    pub fn with_safety_copy(common: &Path) -> Reading<Vec<PathBuf>> {
+    pub fn with_open_questions(common: &Path) -> Reading<Vec<PathBuf>> {
+        Self::flagged(common, WAITING)
+    }
+
+    /// Likewise, every checkout in which all questions have at some time been answered.
+    pub fn with_answers(common: &Path) -> Reading<Vec<PathBuf>> {
+        Self::flagged(common, ANSWERED)
+    }
+
+    fn flagged(common: &Path, flag: &str) -> Reading<Vec<PathBuf>> {
         let mut stores = Vec::new();
         for dir in disk::list(&checkouts_dir(common))? {
-            let label = read_limited(&dir.join(WAITING), TEXT_LIMIT)?;
+            let label = read_limited(&dir.join(flag), TEXT_LIMIT)?;
             stores.extend(label.map(|label| Self::labelled(common, &label)));
         }
         if stores.iter().any(|store| !store.is_checkout()) {
@@ -110,7 +121,7 @@ impl Store {
         }
         json::write(&dir.join(COPY), &Copy { entries })?;
         if !waits && flag.exists() {
-            fs::remove_file(&flag).writing(&flag)?;
+            fs::rename(&flag, dir.join(ANSWERED)).writing(&flag)?;
         }
         Ok(())
     }
