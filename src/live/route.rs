@@ -51,6 +51,10 @@ pub fn route(engine: &Engine, path: &Path, is_folder: bool) {
 }
 
 fn in_git(engine: &Engine, path: &Path, inside: &Path) {
+    // A submodule's refs are not watched. When its branch has moved, the lock on its HEAD is the last thing to go.
+    if path.starts_with(engine.git_dir.join("modules")) {
+        return engine.rescan();
+    }
     if is_passing(path) && !inside.starts_with("refs") || path.extension().is_some_and(|end| end == "lock") {
         return;
     }
@@ -61,9 +65,7 @@ fn in_git(engine: &Engine, path: &Path, inside: &Path) {
     let owner = locked(&engine.trees).iter().find(|tree| tree.git_dir == folder).map(|tree| tree.path.clone());
     let is_own = folder == engine.git_dir;
 
-    if path.starts_with(engine.git_dir.join("modules")) {
-        engine.rescan();
-    } else if is_named(path, &["index"]) && !inside.starts_with("refs") {
+    if is_named(path, &["index"]) && !inside.starts_with("refs") {
         if is_own { engine.index_changed() } else { engine.visit_later(owner) }
     } else {
         if inside.starts_with("info")

@@ -269,7 +269,10 @@ impl<'a> Sweep<'a> {
             return Ok(false);
         }
         let repo = Repo::at(&root)?;
-        self.watch.inspect(|watch| watch.enter(&repo.git_dir));
+        if let Some(watch) = self.watch {
+            watch.enter(&repo.git_dir);
+            watch.enter(&repo.git_dir.join("reftable"));
+        }
         let status = Status::take(&repo, self.until, self.watch)?;
         let recorded = submodule.and_then(index::version).map(|version| version.id);
         if status.is_dirty() || recorded.is_none() || status.head != recorded {
