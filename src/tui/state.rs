@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use donedeck_widgets::{Role, Scroll};
 
 use super::dialog::Dialog;
-use super::drafts::Drafts;
+use super::drafts::{Drafts, Subject};
 use super::event::Effect;
 use super::job::Job;
 use super::list::{Identity, List, Pane};
@@ -30,6 +30,8 @@ pub struct State {
     pub(super) toast: Option<Toast>,
 
     pub(super) drafts: Drafts,
+    /// The draft and the field whose text is in the person's editor.
+    pub(super) composing: Option<(Subject, usize)>,
     pub(super) job: Option<Job>,
     pub(super) forge: Forge,
     /// Questions answered from here that a snapshot still lists as open.

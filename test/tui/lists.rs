@@ -47,6 +47,15 @@ fn after_an_answer_the_next_question_is_selected_although_the_snapshot_overtakes
 }
 
 #[test]
+fn text_from_the_editor_is_kept_although_its_form_has_closed() {
+    let mut stage = Stage::new(read(&busy()));
+    stage.press("a ctrl-o esc");
+    stage.send(Event::Composed(Ok("A long answer\n".into())));
+    stage.press("a");
+    assert!(stage.frame((80, 24)).contains("› A long answer"));
+}
+
+#[test]
 fn other_checkouts_and_older_branches_are_read_when_they_are_looked_at() {
     let repo = busy();
     let mut stage = Stage::new(read(&repo));

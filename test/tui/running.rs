@@ -42,6 +42,13 @@ fn quitting_during_a_run_asks_and_then_stops_it() {
 }
 
 #[test]
+fn a_quit_typed_behind_a_finish_waits_for_it() {
+    let repo = Repo::with_task("quick");
+    repo.cockpit().press("f\ttest -f README.md\rq").exits(0);
+    assert_eq!(repo.json()["task"]["outcome"], "completed");
+}
+
+#[test]
 fn a_closed_terminal_ends_the_cockpit_and_its_run() {
     let (_repo, mut cockpit, child) = with_endless_verify("true");
     cockpit.hang_up().exits(0);

@@ -49,7 +49,10 @@ impl State {
             (Some(Action::Cancel), _) | (Some(Action::Quit), None) => self.close_form(),
             (Some(Action::NextField), _) => form.step(1),
             (Some(Action::PreviousField), _) => form.step(-1),
-            (Some(Action::Compose), Some(field)) => self.effects.push(Effect::Compose(field.value().into())),
+            (Some(Action::Compose), Some(field)) => {
+                self.composing = form.field.map(|at| (form.subject.clone(), at));
+                self.effects.push(Effect::Compose(field.value().into()));
+            }
             (Some(action @ (Action::Up | Action::Down)), field) => {
                 let by = if action == Action::Up { -1 } else { 1 };
                 let Some(field) = field else {
@@ -137,10 +140,11 @@ impl State {
     }
 
     pub(super) fn composed(&mut self, text: Result<String>) {
-        match (text, self.field()) {
-            (Ok(text), Some(field)) => *field = text.trim().into(),
-            (Ok(_), None) => {}
-            (Err(error), _) => self.form_failed(error),
+        // Keys that were already on their way may have closed the form.
+        let Some((subject, field)) = self.composing.take() else { return };
+        match text {
+            Ok(text) => self.drafts.open(&subject).fields[field] = text.trim().into(),
+            Err(error) => self.form_failed(error),
         }
     }
 

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use donedeck_widgets::Role;
 
 use crate::error::{Error, Result};
-use crate::model::{Snapshot, Time};
+use crate::model::{Snapshot, Status, Time};
 use crate::ops::Finished;
 use crate::text::one_line;
+use crate::tui::dialog::Dialog;
 use crate::tui::drafts::{Purpose, Subject};
 use crate::tui::event::Effect;
 use crate::tui::job::Job;
@@ -74,6 +75,11 @@ impl State {
         match result {
             Ok(result) => ended(job, result, self.now),
             Err(error) => job.failed(error, self.now),
+        }
+        // Whoever was asked about quitting has nothing left to decide, unless there is a failure to see.
+        let passed = job.ending.as_ref().is_some_and(|ending| ending.status == Status::Pass);
+        if passed && matches!(self.dialog, Some(Dialog::Quit)) && self.drafts.unsent().next().is_none() {
+            self.effects.push(Effect::Quit);
         }
     }
 

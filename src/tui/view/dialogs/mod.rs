@@ -103,7 +103,7 @@ impl Pen<'_> {
             (drafts > 0).then(|| format!("{} not sent, which the next cockpit offers again.", count(drafts, "draft")));
         let mut says: Vec<_> = run.into_iter().chain(drafts).collect();
         if says.is_empty() {
-            says.push("Nothing is under way any more.".into());
+            says.push("The run has ended.".into());
         }
         self.yes_or_no("Quit?", says.iter().flat_map(|text| self.paragraph(Role::Text, text, width)).collect(), "quit")
     }
