@@ -87,5 +87,7 @@ impl Repo {
 
 /// A gix error with its causes, on one line.
 pub(super) fn chain(error: gix::Error) -> String {
-    format!("{error:#}")
+    let mut causes: Vec<_> = error.iter_errors().map(ToString::to_string).collect();
+    causes.dedup();
+    crate::text::one_line(&causes.join(": "))
 }

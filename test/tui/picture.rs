@@ -46,7 +46,8 @@ fn svg(screen: &Screen) -> String {
         }
         let inked: Vec<_> = cells.into_iter().filter(|(_, cell)| !cell.contents().trim().is_empty()).collect();
         let look = |cell: &Cell| (cell.fgcolor(), cell.bold(), shape(cell).map(|(stroke, _)| stroke));
-        for run in inked.chunk_by(|a, b| look(a.1) == look(b.1)) {
+        // Some renderers place only the first letter of an element, so each word is one.
+        for run in inked.chunk_by(|a, b| look(a.1) == look(b.1) && a.0 + WIDTH == b.0) {
             svg += &element(run, y);
         }
     }
