@@ -1,9 +1,8 @@
 //! Which of the changes since the start came from the trunk, and which are the task's. HEAD's reflog tells.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gix::bstr::BString;
-use gix::hashtable::HashSet;
 
 use super::graph::Graph;
 use super::objects::{Change, Objects, Version};
@@ -26,8 +25,6 @@ struct Arrival {
     /// The tree that it shares with the start.
     base: Id,
     tree: Id,
-    /// HEAD was switched or reset to the trunk, leaving behind what the start commit had beyond it.
-    replaced_start: bool,
 }
 
 /// A place in HEAD's reflog. Its dates are whole seconds, and much can happen in one.
@@ -82,22 +79,29 @@ impl Repo {
         }
 
         let timeline = Timeline::read(self, trunk, steps)?;
-        let (mut own, mut received, mut replaced_start) = (HashSet::default(), Vec::new(), false);
+        let (mut own, mut received) = (BTreeSet::new(), Vec::new());
         for step in steps.iter().filter(|step| !is_rebased_copy(step)) {
-            let held = timeline.held_at(graph, step, trunk)?;
-            let hidden: Vec<Id> = held.iter().copied().chain(step.old).chain([start]).collect();
-            // To look at another branch is not to merge it.
-            if step.action() != "checkout" {
-                own.extend(graph.range(step.new, &hidden)?);
+            let held = timeline.held_at(graph, step, merges_other_branch(self, step, trunk))?;
+            match (step.action(), step.old) {
+                // To look at another branch is not to merge it.
+                ("checkout", _) => {}
+                ("commit (amend)", Some(old)) => {
+                    _ = own.insert((graph.commit(old)?.tree, graph.commit(step.new)?.tree))
+                }
+                _ => {
+                    let hidden: Vec<Id> = held.iter().copied().chain(step.old).chain([start]).collect();
+                    for id in graph.range(step.new, &hidden)? {
+                        let commit = graph.commit(id)?;
+                        if commit.parents.len() <= 1 {
+                            own.insert((graph.tree_before(&commit)?, commit.tree));
+                        }
+                    }
+                }
             }
             if !step.is_commit() || graph.commit(step.new)?.parents.len() > 1 {
-                let shared = graph.merge_base(step.new, &held)?;
-                let moved = matches!(step.action(), "checkout" | "reset");
-                replaced_start |= moved && shared == Some(step.new);
-                received.extend(shared);
+                received.extend(graph.merge_base(step.new, &held)?);
             }
         }
-        let replaced_start = replaced_start && !graph.range(start, &[head])?.is_empty();
 
         let mut arrived = vec![graph.merge_base(head, &received)?];
         if let Some(merging) = merging {
@@ -106,20 +110,12 @@ impl Repo {
         let mut arrivals = Vec::new();
         for commit in arrived.into_iter().flatten() {
             let base = graph.merge_base(start, &[commit])?;
-            arrivals.push(Arrival {
-                base: graph.objects.tree_of(base)?,
-                tree: graph.commit(commit)?.tree,
-                replaced_start,
-            });
+            arrivals.push(Arrival { base: graph.objects.tree_of(base)?, tree: graph.commit(commit)?.tree });
         }
         let mut changes = OwnChanges::new();
-        for id in own {
-            let commit = graph.commit(id)?;
-            if commit.parents.len() <= 1 {
-                let before = graph.tree_before(&commit)?;
-                for change in graph.objects.diff(before, commit.tree)? {
-                    changes.entry(change.path.clone()).or_default().push(change);
-                }
+        for (before, after) in own {
+            for change in graph.objects.diff(before, after)? {
+                changes.entry(change.path.clone()).or_default().push(change);
             }
         }
         Ok((arrivals, changes))
@@ -135,9 +131,11 @@ impl Provenance {
         then: Option<Version>,
         now: Option<Version>,
     ) -> Reading<bool> {
+        // A switch, a reset or a rebase may leave behind what the start commit had beyond the trunk.
+        let is_committed = self.committed.get(path).is_some_and(|change| change.after == now);
         for arrival in self.arrivals.iter().filter(|_| self.own_changes(path).is_empty()) {
             let edit = [objects.version(arrival.base, path)?, objects.version(arrival.tree, path)?];
-            if (arrival.replaced_start && now == edit[1]) || objects.replays(edit, then, now)? {
+            if (is_committed && now == edit[1]) || objects.replays(edit, then, now)? {
                 return Ok(true);
             }
         }
@@ -185,21 +183,26 @@ impl Timeline {
             !entry.message.starts_with("pull") && steps.iter().any(same)
         };
         let values = |found: &super::Ref| {
-            let log = repo.reflog(&found.name)?;
-            let first = log.first().map_or(Some(found.tip), |step| step.old).map(|id| (i64::MIN, id));
-            let later = log.iter().filter(|entry| !is_echo(entry)).map(|entry| (entry.seconds, entry.new));
-            Ok(first.into_iter().chain(later).collect())
+            let (mut values, mut last, mut since) = (Vec::new(), None, i64::MIN);
+            // git does not log every move, as in a bare repository. Such a one is dated as early as it can have been.
+            for entry in repo.reflog(&found.name)? {
+                values.extend(entry.old.filter(|_| entry.old != last).map(|unlogged| (since, unlogged)));
+                values.extend((!is_echo(&entry)).then_some((entry.seconds, entry.new)));
+                (last, since) = (Some(entry.new), entry.seconds);
+            }
+            values.extend((last != Some(found.tip)).then_some((since, found.tip)));
+            Ok(values)
         };
         trunk.refs.iter().map(values).collect::<Reading<_>>().map(Self)
     }
 
     /// Where the trunk stood when a step was taken. Within one second the dates do not tell whether a commit was made
     /// here and then landed, or landed and then came here, so the kind of step decides.
-    fn held_at(&self, graph: &mut Graph, step: &Step, trunk: &Trunk) -> Reading<Vec<Id>> {
+    fn held_at(&self, graph: &mut Graph, step: &Step, merges_other: bool) -> Reading<Vec<Id>> {
         let own = match graph.commit(step.new)?.parents[..] {
-            [_, merged] if merges_other_branch(step, trunk) && !step.message.ends_with("Fast-forward") => Some(merged),
+            [_, merged] if merges_other && !step.message.ends_with("Fast-forward") => Some(merged),
             _ if step.is_commit() || step.message.contains(": Merge made by") => Some(step.new),
-            _ => merges_other_branch(step, trunk).then_some(step.new),
+            _ => merges_other.then_some(step.new),
         };
         let mut held = Vec::new();
         for values in &self.0 {
@@ -215,14 +218,15 @@ impl Timeline {
 }
 
 /// Whether a step is `merge <branch>`, `pull <remote> <branch>` or `pull <URL>` for something else than the trunk.
-fn merges_other_branch(step: &Step, trunk: &Trunk) -> bool {
+fn merges_other_branch(repo: &Repo, step: &Step, trunk: &Trunk) -> bool {
     let words: Vec<_> = step.action().split_whitespace().filter(|word| !word.starts_with(['-', '('])).collect();
     let names = match words.as_slice() {
         ["pull", source] => return source.contains(['/', ':']),
         ["merge", names @ ..] | ["pull", _, names @ ..] => names,
         _ => return false,
     };
-    // `FETCH_HEAD`, `@{u}` and a bare hash may be either, and are left to the dates.
-    let is_branch = |name: &str| name != "FETCH_HEAD" && !name.contains("@{") && Repo::id(name).is_err();
-    names.iter().any(|name| is_branch(name) && !trunk.is_named(name))
+    // `FETCH_HEAD`, `@{u}`, a bare hash and a tag may be either, and are left to the dates.
+    let is_unnamed = |name: &str| name == "FETCH_HEAD" || name.contains("@{") || Repo::id(name).is_ok();
+    let is_tag = |name: &str| matches!(repo.tip(&format!("refs/tags/{name}")), Ok(Some(_)));
+    names.iter().any(|name| !(trunk.is_named(name) || is_unnamed(name) || is_tag(name)))
 }

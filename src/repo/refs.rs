@@ -120,6 +120,10 @@ impl Repo {
                     refs.push(named(name, Id::from_hex(tip).reading(prefix)?));
                 }
             }
+            // git lists nothing from a damaged table, and calls that a success.
+            if refs.is_empty() {
+                self.points_at("HEAD")?;
+            }
         } else {
             let store = self.gix.refs.iter().map_err(chain).reading(prefix)?;
             for found in store.prefixed(prefix.try_into().reading(prefix)?).reading(prefix)? {

@@ -59,6 +59,10 @@ fn what_comes_from_the_trunk_is_not_the_tasks() {
         ("", "git fetch -q; git switch -qc fix origin/main"),
         (on_a_branch, "git fetch -q; git rebase -q origin/main"),
         (on_a_branch, "git pull -q --rebase origin main"),
+        (on_a_branch, "git fetch -q; sed -i.bak '$d' .git/logs/refs/remotes/origin/main; git rebase -q origin/main"),
+        (on_a_branch, "git fetch -q; git tag -am Release v1 origin/main; git merge -q v1"),
+        (on_a_branch, "git reset -q HEAD~; git add -A; git commit -q --amend -m One; git pull -q --rebase origin main"),
+        (on_a_branch, "echo dirt >>lib/a; git pull -q --rebase --autostash origin main; git commit -qa --amend -m All"),
         (on_a_branch, "git fetch -q origin main:main; git merge -q main"),
         (on_a_branch, "git fetch -q; git merge -q --no-commit origin/main"),
         (on_a_branch, "git fetch -q; git remote set-head origin main; git merge -q origin"),
@@ -87,6 +91,14 @@ fn the_trunk_may_come_twice_and_through_a_conflict() {
         repo.sh(&format!("git fetch -q; {update} origin/main"));
         repo.answers("scope", "pass");
     }
+}
+
+#[test]
+fn a_stacked_branch_may_move_onto_the_trunk_once_its_base_has_landed() {
+    let (repo, colleague) = task_after("git switch -qc base; echo draft >docs/new; git add -A; git commit -qm Base");
+    colleague.save("docs/new", "reviewed").sh("git push -q");
+    repo.save("lib/b", "work").sh("git fetch -q; git rebase -q --onto origin/main HEAD~");
+    repo.answers("scope", "pass");
 }
 
 #[test]
@@ -157,6 +169,8 @@ fn another_branch_brought_onto_the_trunk_here_is_the_tasks_change() {
 fn undoing_the_branchs_earlier_work_is_a_change_even_after_a_look_at_the_trunk() {
     let (repo, _) = task_after("git switch -qc oauth; echo x >>docs/guide; git commit -qam Earlier");
     repo.save("lib/b", "x").sh("git switch -q main; git switch -q oauth; git restore -s main docs");
+    repo.answers("scope", "fail").names(&["docs/guide"]);
+    repo.sh("git reset -q HEAD~; git commit -qa --amend --allow-empty -m Undone");
     repo.answers("scope", "fail").names(&["docs/guide"]);
 }
 

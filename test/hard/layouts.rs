@@ -50,8 +50,12 @@ fn reftable_sha256_and_other_index_formats_change_no_answer() {
     assert_eq!(story(&[], "git config feature.manyFiles true"), ordinary);
     assert_eq!(story(&["--separate-git-dir=../store"], "git config core.splitIndex true"), ordinary);
     // git has had reftables since 2.45.
-    if Ran::of(Repo::new().program("git").args(["init", "--ref-format=reftable", "probe"])).code == Some(0) {
+    let repo = Repo::new();
+    if Ran::of(repo.program("git").args(["clone", "--ref-format=reftable", ".", "../table"])).code == Some(0) {
         assert_eq!(story(&["--ref-format=reftable"], ""), ordinary);
+        let damaged = repo.at("../table");
+        damaged.sh("donedeck start first; git branch new; for table in .git/reftable/*.ref; do echo >$table; done");
+        damaged.answers("nothing-accumulated", "unknown");
     }
 }
 
