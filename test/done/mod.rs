@@ -13,6 +13,7 @@ mod rules;
 mod scope;
 mod start;
 mod tested;
+mod workflows;
 
 use crate::support::Repo;
 
