@@ -6,7 +6,7 @@ use std::fmt;
 use gix::bstr::{BString, ByteSlice};
 use gix::merge::blob::{Resolution, builtin_driver};
 use gix::objs::tree::{EntryKind, EntryRef, name_order};
-use gix::objs::{FindExt, FindHeader, TreeRef};
+use gix::objs::{FindExt, FindHeader, TreeRef, TreeRefIter};
 
 use super::open::chain;
 use super::{Id, Repo};
@@ -101,10 +101,15 @@ impl Objects {
     }
 
     pub fn tree<'a>(&self, id: Id, buffer: &'a mut Vec<u8>) -> Reading<TreeRef<'a>> {
+        TreeRef::from_bytes(self.raw_tree(id, buffer)?, id.kind()).map_err(chain).reading("a tree")
+    }
+
+    fn raw_tree<'a>(&self, id: Id, buffer: &'a mut Vec<u8>) -> Reading<&'a [u8]> {
         if id.is_empty_tree() {
-            return Ok(TreeRef::empty());
+            return Ok(&[]);
         }
-        self.gix.objects.find_tree(&id, buffer).map_err(chain).reading(format_args!("tree {}", id.to_hex_with_len(7)))
+        let entries = self.gix.objects.find_tree_iter(&id, buffer).map_err(chain);
+        Ok(entries.reading(format_args!("tree {}", id.to_hex_with_len(7)))?.remaining_bytes())
     }
 
     pub fn blob(&self, id: Id, path: impl fmt::Display) -> Reading<Vec<u8>> {
@@ -158,19 +163,21 @@ impl Objects {
         if before == after {
             return Ok(());
         }
-        let mut buffers = (Vec::new(), Vec::new());
-        let (before, after) = (self.tree(before, &mut buffers.0)?, self.tree(after, &mut buffers.1)?);
-        let (mut olds, mut news) = (before.entries.iter().peekable(), after.entries.iter().peekable());
-        let folder = path.len();
+        let (hash, folder, mut buffers) = (self.gix.object_hash(), path.len(), (Vec::new(), Vec::new()));
+        let (mut olds, mut news) = (self.raw_tree(before, &mut buffers.0)?, self.raw_tree(after, &mut buffers.1)?);
         loop {
-            let order = match (olds.peek(), news.peek()) {
-                (Some(a), Some(b)) => name_order(a.filename, a.mode.is_tree(), b.filename, b.mode.is_tree()),
+            let same = same_entries(olds, news, hash.len_in_bytes());
+            (olds, news) = (&olds[same..], &news[same..]);
+            let (old, new) = (first_entry(olds, hash)?, first_entry(news, hash)?);
+            let order = match (&old, &new) {
+                (Some((a, _)), Some((b, _))) => name_order(a.filename, a.mode.is_tree(), b.filename, b.mode.is_tree()),
                 (Some(_), None) => Ordering::Less,
                 (None, _) => Ordering::Greater,
             };
-            let (old, new) = (olds.next_if(|_| order.is_le()), news.next_if(|_| order.is_ge()));
+            let old = old.filter(|_| order.is_le()).inspect(|(_, rest)| olds = rest).map(|(entry, _)| entry);
+            let new = new.filter(|_| order.is_ge()).inspect(|(_, rest)| news = rest).map(|(entry, _)| entry);
             let Some(entry) = old.or(new) else { return Ok(()) };
-            let (before, after) = (old.map(Version::from), new.map(Version::from));
+            let (before, after) = (old.as_ref().map(Version::from), new.as_ref().map(Version::from));
             if before == after {
                 continue;
             }
@@ -222,6 +229,24 @@ pub(super) fn merge_text([from, to]: [&[u8]; 2], onto: &[u8]) -> Option<Vec<u8>>
     let (mut merged, mut lines) = (Vec::new(), Default::default());
     let outcome = builtin_driver::text(&mut merged, &mut lines, Default::default(), onto, from, to, Default::default());
     (outcome == Resolution::Complete).then_some(merged)
+}
+
+/// How many bytes of whole entries two trees begin with alike. Neighbouring commits differ in one entry of hundreds,
+/// and decoding the rest would be most of the work of a walk through history.
+fn same_entries(a: &[u8], b: &[u8], hash_length: usize) -> usize {
+    let blocks = a.chunks_exact(64).zip(b.chunks_exact(64)).take_while(|(a, b)| a == b).count() * 64;
+    let alike = &a[..blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count()];
+    // An entry is its mode and name, a NUL, and a hash.
+    let next =
+        |&start: &usize| Some(start + alike[start..].find_byte(0)? + 1 + hash_length).filter(|&end| end <= alike.len());
+    std::iter::successors(Some(0), next).last().unwrap_or_default()
+}
+
+/// The first entry of a tree's bytes, and the bytes after it.
+fn first_entry(bytes: &[u8], hash: gix::hash::Kind) -> Reading<Option<(EntryRef<'_>, &[u8])>> {
+    let mut entries = TreeRefIter::from_bytes(bytes, hash);
+    let entry = entries.next().transpose().map_err(chain).reading("a tree")?;
+    Ok(entry.map(|entry| (entry, entries.remaining_bytes())))
 }
 
 /// The outcome of a merge in which at most one side has something to say.

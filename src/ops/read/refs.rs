@@ -43,7 +43,7 @@ pub fn read(basis: &Basis, standings: &Standings) -> RefsPart {
         })
     });
     RefsPart {
-        done: [pushed(basis), integrated(basis, standings), accumulated].into_iter().flatten().collect(),
+        done: [pushed(basis, standings), integrated(basis, standings), accumulated].into_iter().flatten().collect(),
         branches: branches.map(|listed| listed.map(Arc::new)),
         worktrees: worktrees.map(|listed| listed.map(Arc::new)),
     }
@@ -132,7 +132,7 @@ fn place(basis: &Basis, standings: &Standings, branches: &mut Branches, worktree
     }
 }
 
-fn pushed(basis: &Basis) -> Option<Done> {
+fn pushed(basis: &Basis, standings: &Standings) -> Option<Done> {
     let repo = basis.repo();
     if !basis.asks(id::PUSHED) || repo.forge_settings().remotes.is_empty() {
         return basis.moot(id::PUSHED, "there is no remote", "git remote add origin URL");
@@ -142,9 +142,10 @@ fn pushed(basis: &Basis) -> Option<Done> {
         let tips: Vec<_> = repo.refs_under("refs/remotes/")?.iter().map(|found| found.tip).collect();
         let beyond = repo.commits_beyond(head, &tips)?;
         // A squash leaves the work on the remote's trunk, and the pushed branch is often deleted.
-        let trunk = basis.trunk.as_ref()?.as_ref().and_then(Trunk::remote).filter(|_| beyond > 0);
-        let squashed =
-            trunk.map(|trunk| repo.standing(&trunk, head)).transpose()?.is_some_and(|standing| standing.landed);
+        let squashed = match basis.trunk.as_ref()?.as_ref().and_then(Trunk::remote) {
+            Some(remote) if beyond > 0 => standings.of(basis, head)?.landed && repo.standing(&remote, head)?.landed,
+            _ => false,
+        };
         Ok(judge::pushed(Some(if squashed { 0 } else { beyond })))
     })
 }
