@@ -63,6 +63,9 @@ fn a_nested_worktree_that_was_added_like_a_submodule_is_still_no_file() {
 
 #[test]
 fn a_reftable_repository_is_followed_too() {
+    if !Repo::new().program("git").args(["init", "--ref-format=reftable", "table"]).output().unwrap().status.success() {
+        return crate::support::left_out("watching a reftable repository, which takes git 2.45");
+    }
     let repo = Repo::init(&["--ref-format=reftable"]);
     repo.commit("Begin");
     repo.run(["start", "first"]).succeeds();

@@ -49,6 +49,7 @@ pub fn list(folder: BorrowedFd, mut each: impl FnMut(&[u8], FileType)) -> Result
     #[cfg(not(target_os = "linux"))]
     let entries = &mut rustix::fs::Dir::read_from(folder)?;
 
+    #[cfg_attr(not(target_os = "linux"), expect(clippy::while_let_on_iterator, reason = "Linux's is no iterator"))]
     while let Some(entry) = entries.next() {
         let Some(entry) = present(entry)? else { break };
         match (entry.file_name().to_bytes(), entry.file_type()) {
