@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use crate::model::Unread;
+use crate::text::size;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -46,6 +47,11 @@ impl Error {
 
     pub fn conflict(message: impl Into<String>) -> Self {
         Self::new(Kind::Conflict, message)
+    }
+
+    /// Input past its limit. `what` names it, as in `"note"`.
+    pub fn too_long(what: &str, limit: u64) -> Self {
+        Self::usage(format!("the {what} is longer than {}", size(limit))).hint("shorten it")
     }
 
     #[must_use]

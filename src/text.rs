@@ -70,6 +70,11 @@ pub fn size(bytes: u64) -> String {
     if bytes < 1 << 20 { format!("{} KiB", bytes >> 10) } else { format!("{} MiB", bytes >> 20) }
 }
 
+/// Why a file is not read.
+pub fn too_large(limit: u64) -> String {
+    format!("it is larger than the limit of {}", size(limit))
+}
+
 /// Typed text as one trimmed line, with a space for each line break.
 pub fn one_line(typed: &str) -> String {
     let breaks = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];

@@ -6,7 +6,6 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use super::wait::seconds;
 use crate::agent::setup::Agent;
 use crate::model::Outcome;
 
@@ -298,4 +297,8 @@ pub struct Clean {
 fn outcome() -> impl TypedValueParser<Value = Outcome> {
     PossibleValuesParser::new(Outcome::ALL.map(Outcome::name))
         .try_map(|name| Outcome::named(&name.to_lowercase()).ok_or("it is no outcome"))
+}
+
+fn seconds(typed: &str) -> Result<Duration, &'static str> {
+    typed.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("it is no number of seconds")
 }

@@ -40,14 +40,7 @@ pub fn run(deck: &Deck, args: &Clean, out: &mut Out) -> Result<Exit> {
 }
 
 fn remove(deck: &Deck, removal: &Removal, args: &Clean, out: &mut Out) -> Result<()> {
-    let mut reasons = removal.hazards.clone();
-    if !removal.ignored.is_empty() && !args.with_ignored {
-        reasons
-            .push(format!("it holds ignored files, which go only with --with-ignored: {}", removal.ignored.join(", ")));
-    }
-    if !reasons.is_empty() {
-        return Err(Error::conflict(reasons.join("; ")));
-    }
+    ops::check_removal(removal, args.with_ignored)?;
     let removed = if args.dry_run { None } else { Some(ops::remove(deck, removal, args.with_ignored)?) };
     let verb = if args.dry_run { "would remove" } else { "removed" };
     out.spans(&[styled(colour(Status::Pass), verb), plain(format_args!(" {}", describe(removal)))]);

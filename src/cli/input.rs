@@ -6,8 +6,7 @@ use std::path::Path;
 
 use super::out::Out;
 use crate::error::{Error, Result};
-use crate::store::{NOTE_LIMIT, TEXT_LIMIT};
-use crate::text;
+use crate::model::{NOTE_LIMIT, TEXT_LIMIT};
 
 /// The argument itself, or stdin if it is `-`. `what` names it in a message.
 pub fn text(argument: String, what: &str, out: &mut Out) -> Result<String> {
@@ -36,7 +35,7 @@ fn read(source: io::Result<impl Read>, what: &str, limit: u64) -> Result<String>
         Error::usage(format!("cannot read the {what}: {cause}")).hint("name a readable file, or - for stdin")
     })?;
     if bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(&bytes).len() as u64 > limit {
-        return Err(Error::usage(format!("the {what} is longer than {}", text::size(limit))).hint("shorten it"));
+        return Err(Error::too_long(what, limit));
     }
     let text = str::from_utf8(&bytes)
         .map_err(|_| Error::usage(format!("the {what} is not UTF-8")).hint("convert it to UTF-8"))?;

@@ -21,11 +21,8 @@ pub fn refresh(deck: &Deck, out: &mut Out) -> Result<Exit> {
 
 pub fn observe(deck: &Deck, out: &mut Out) -> Result<Option<Observation>> {
     let refreshed = ops::refresh(deck, None, &mut |progress| match progress {
-        Progress::Waiting => out.remark("Waiting for another donedeck that is observing the forge."),
-        Progress::Listing { seen, total, again } => {
-            let of = total.map(|total| format!(" of {total}")).unwrap_or_default();
-            out.progress(format_args!("{} {seen}{of}", if again { "Confirmed" } else { "Listed" }));
-        }
+        Progress::Waiting => out.remark(format_args!("prs: {progress}")),
+        Progress::Listing { .. } => out.progress(format_args!("prs: {progress}")),
     });
     let Refreshed::Observed(observed) = refreshed? else { return Ok(None) };
     out.warn(observed.warnings);

@@ -24,7 +24,3 @@ pub fn run(deck: &Deck, id_or_text: &str, timeout: Option<Duration>, out: &mut O
     out.line(answer.text);
     Ok(Exit::Success)
 }
-
-pub fn seconds(typed: &str) -> Result<Duration, &'static str> {
-    typed.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("it is no number of seconds")
-}

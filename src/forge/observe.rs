@@ -1,6 +1,7 @@
 //! One observation: walk the list until it holds still, find our own requests, and read their checks.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fmt;
 
 use chrono::{SubsecRound, Utc};
 
@@ -28,6 +29,17 @@ pub enum Progress {
     Waiting,
     /// After each page of a list that has several. `again` while a further walk confirms the first.
     Listing { seen: usize, total: Option<usize>, again: bool },
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self::Listing { seen, total, again } = self else { return f.write_str("waiting for another donedeck") };
+        let verb = if *again { "confirming" } else { "listing" };
+        match total {
+            Some(total) => write!(f, "{verb} {seen} of {total}"),
+            None => write!(f, "{verb} {seen} so far"),
+        }
+    }
 }
 
 /// One pass over the pages.

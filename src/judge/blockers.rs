@@ -1,7 +1,7 @@
 //! `blockers`: is every question for a person answered?
 
 use super::Verdict;
-use crate::model::Questions;
+use crate::model::{QUESTIONS_PATH, Questions};
 use crate::text::{count, first_few};
 
 pub fn blockers(questions: &Questions) -> Verdict {
@@ -18,7 +18,7 @@ pub fn blockers(questions: &Questions) -> Verdict {
         .map(|first| format!("{} at {}: {}", count(lines.len(), "malformed entry"), first_few(&lines), first.reason));
     let next = match (open.first(), lines.first()) {
         (None, None) => return Verdict::pass("no question is open"),
-        (_, Some(line)) => format!("correct {line} of .ai/local/state/open-questions.md"),
+        (_, Some(line)) => format!("correct {line} of {QUESTIONS_PATH}"),
         (Some(first), None) => format!("donedeck question resolve {} --answer \"…\"", first.id),
     };
     let items = questions.malformed.iter().map(|entry| format!("line {}: {}", entry.line, entry.reason));

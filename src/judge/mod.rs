@@ -4,6 +4,7 @@ mod accumulated;
 mod backlog;
 mod blockers;
 mod ci;
+mod command;
 mod debt;
 mod delivery;
 mod marker_table;
@@ -16,13 +17,14 @@ pub use accumulated::nothing_accumulated;
 pub use backlog::backlog_not_grown;
 pub use blockers::blockers;
 pub use ci::ci;
+pub use command::proves_nothing;
 pub use debt::no_new_debt;
 pub use delivery::{committed, integrated, pushed};
 pub use marker_table::{Marker, find_markers, may_have_markers};
 pub use markers::{MarkedFile, no_new_markers};
 pub use required::{handover, regression_tested};
 pub use scope::scope;
-pub use tested::{proves_nothing, tested};
+pub use tested::tested;
 
 use crate::model::{Done, Status, Unread};
 

@@ -4,6 +4,9 @@ use chrono::NaiveDate;
 
 use super::Time;
 
+/// Where a checkout keeps its questions, from its root.
+pub const QUESTIONS_PATH: &str = ".ai/local/state/open-questions.md";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Question {
     /// `q-3fa9c1`. It survives resolving and renumbering, and is unique within one checkout.

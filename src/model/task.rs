@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -111,6 +111,13 @@ pub struct Census {
     pub dirty: BTreeMap<String, Option<String>>,
     /// How many steps of HEAD's reflog were not the task's, though their dates do not show it.
     pub steps_before: usize,
+}
+
+impl Census {
+    /// A worktree's path as JSON can hold it.
+    pub fn spelling(path: &Path) -> PathBuf {
+        path.to_string_lossy().into_owned().into()
+    }
 }
 
 /// The commit and the moment that readings are measured from.

@@ -11,9 +11,8 @@ use super::read::{Basis, Parts, Standings, inbox};
 use super::shell::{Shell, Stop};
 use super::{Deck, Query, snapshot, verify};
 use crate::error::{Doing, Error, Result};
-use crate::model::{Done, Outcome, Progress, Question, Run, Snapshot, Status, Task, TaskState, id};
-use crate::store::{Event, Locked, Mark, NOTE_LIMIT};
-use crate::text::size;
+use crate::model::{Done, NOTE_LIMIT, Outcome, Progress, Question, Run, Snapshot, Status, Task, TaskState, id};
+use crate::store::{Event, Locked, Mark};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FinishRequest {
@@ -56,7 +55,7 @@ pub fn finish(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Finished> {
     if request.note.as_ref().is_some_and(|note| note.text.len() as u64 > NOTE_LIMIT) {
-        return Err(Error::usage(format!("the note is larger than {}", size(NOTE_LIMIT))).hint("shorten it"));
+        return Err(Error::too_long("note", NOTE_LIMIT));
     }
     let basis = Basis::of(deck, &Query::default());
     let task = active_task(deck)?;

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use super::Deck;
 use super::active::active_task;
 use crate::error::{Error, Result};
-use crate::model::{Questions, Reading, Task, TaskState};
-use crate::store::{Event, Handover, NOTE_LIMIT};
-use crate::text;
+use crate::model::{NOTE_LIMIT, Questions, Reading, Task, TaskState};
+use crate::store::{Event, Handover};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HandedOver {
@@ -22,7 +21,7 @@ pub fn handover(deck: &Deck, note: &str, close: bool) -> Result<HandedOver> {
     if note.trim().is_empty() {
         return Err(Error::usage("the note is empty").hint("pipe it in: donedeck handover < note.md"));
     } else if note.len() as u64 > NOTE_LIMIT {
-        return Err(Error::usage(format!("the note is longer than {}", text::size(NOTE_LIMIT))).hint("shorten it"));
+        return Err(Error::too_long("note", NOTE_LIMIT));
     }
     let latest = || -> Result<Task> {
         let finished = deck.store.task()?.latest().filter(|_| !close).cloned();

@@ -1,4 +1,4 @@
-//! The two operations that use the network: observing the forge, and `git fetch`.
+//! Observing the forge, once for all the checkouts and cockpits of a repository.
 
 use std::path::Path;
 use std::thread::sleep;
@@ -16,7 +16,6 @@ use crate::text;
 
 /// The holder may be a cockpit that was suspended in the middle of a walk.
 const LOCK_PATIENCE: Duration = Duration::from_secs(120);
-const FETCH_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Refreshed {
@@ -85,29 +84,6 @@ pub fn refresh(deck: &Deck, max_age: Option<Duration>, progress: &mut dyn FnMut(
 pub fn forge_plan(deck: &Deck) -> Result<String> {
     let target = Target::find(&deck.repo.forge_settings())?;
     Ok(format!("{target}, with {}", Access::find(&target)?))
-}
-
-/// Fetches every remote, with no prompt and no use of the terminal.
-pub fn fetch(deck: &Deck) -> Result<()> {
-    if deck.repo.forge_settings().remotes.is_empty() {
-        return Ok(());
-    }
-    let mut git = deck.repo.git();
-    git.args(["fetch", "--all", "--quiet", "--no-auto-gc"]);
-    // These helpers would open a window, which needs no terminal.
-    git.env("GIT_ASKPASS", "").env("SSH_ASKPASS_REQUIRE", "never").env("GCM_INTERACTIVE", "never");
-    git.env("GIT_TERMINAL_PROMPT", "0");
-    let cause = match forge::run_unattended(git, FETCH_TIMEOUT) {
-        Ok(output) if output.status.success() => return Ok(()),
-        Ok(output) => {
-            let said = forge::without_credentials(&String::from_utf8_lossy(&output.stderr));
-            let line = said.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("Warning: "));
-            line.map_or_else(|| output.status.to_string(), |line| line.trim_start_matches("fatal: ").to_owned())
-        }
-        Err(error) => error.to_string(),
-    };
-    Err(Error::missing(format!("git fetch failed: {}", text::harmless(&cause)))
-        .hint("run git fetch in a terminal, where it can ask for a password"))
 }
 
 fn wait_for(lock_file: &Path, progress: &mut dyn FnMut(Progress)) -> Result<Option<FileLock>> {

@@ -6,9 +6,9 @@ use chrono::{SubsecRound, Utc};
 
 use super::{Deck, scope};
 use crate::error::{Error, Result};
-use crate::model::{Census, Question, Task, TaskRecord, TaskState, Time};
-use crate::store::{Event, TEXT_LIMIT, new_task_id};
-use crate::text::{one_line, size};
+use crate::model::{Census, Question, TEXT_LIMIT, Task, TaskRecord, TaskState, Time};
+use crate::store::{Event, new_task_id};
+use crate::text::one_line;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct NewTask {
@@ -86,9 +86,7 @@ fn filled(what: &str, typed: &str) -> Result<String> {
         line if line.is_empty() => {
             Err(Error::usage(format!("the {what} is blank")).hint(format!("give the task its {what}")))
         }
-        line if line.len() as u64 > TEXT_LIMIT => {
-            Err(Error::usage(format!("the {what} is longer than {}", size(TEXT_LIMIT))).hint("shorten it"))
-        }
+        line if line.len() as u64 > TEXT_LIMIT => Err(Error::too_long(what, TEXT_LIMIT)),
         line => Ok(line),
     }
 }
@@ -104,14 +102,14 @@ fn census(deck: &Deck, now: Time) -> Result<Census> {
     let (dirty, branches) = rayon::join(|| repo.status(None)?.fingerprints(), || repo.branches());
     Ok(Census {
         branches: branches?.into_iter().map(|branch| branch.name).collect(),
-        worktrees: repo.worktrees()?.iter().filter(|tree| tree.linked).map(|tree| census_path(&tree.path)).collect(),
+        worktrees: repo
+            .worktrees()?
+            .iter()
+            .filter(|tree| tree.linked)
+            .map(|tree| Census::spelling(&tree.path))
+            .collect(),
         dirty: dirty?,
         // Too low a count only holds more against the task.
         steps_before: repo.steps_from(now).unwrap_or(0),
     })
-}
-
-/// A path as JSON can hold it.
-pub(super) fn census_path(path: &std::path::Path) -> PathBuf {
-    path.to_string_lossy().into_owned().into()
 }

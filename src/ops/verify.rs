@@ -62,7 +62,7 @@ pub(super) fn checks(basis: &Basis, wanted: impl Fn(&str) -> bool) -> Vec<Job> {
 /// Every job is held to the content from before the first, so that all of them vouch for the same files.
 pub(super) fn run(basis: &Basis, jobs: &[Job], shell: &mut Shell) -> Result<Ran> {
     let (repo, store) = (basis.repo(), &basis.deck.store);
-    let task_id = basis.task.as_ref().ok().and_then(|task| Some(task.active()?.id.as_str()));
+    let task_id = basis.active_task_id();
     let before = repo.status(None)?.content()?;
     let mut ran = Ran { runs: Runs::new(), appeared: Vec::new() };
     for Job { id, commands } in jobs {

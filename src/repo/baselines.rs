@@ -9,10 +9,10 @@ use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
 use globset::{GlobBuilder, GlobSet};
 
-use super::objects::FILE_LIMIT;
 use super::status::{Toolbox, os_path};
 use super::{Id, Repo};
-use crate::model::{Baselines, OrUnread, Reading};
+use crate::model::{Baselines, FILE_LIMIT, OrUnread, Reading};
+use crate::text::too_large;
 
 /// The paths that hold recorded debt.
 pub struct BaselineGlobs {
@@ -129,7 +129,7 @@ impl Repo {
 fn text_of(path: &Path) -> io::Result<String> {
     match fs::symlink_metadata(path)? {
         file if !file.is_file() => Err(io::Error::other("it is not an ordinary file")),
-        file if file.len() > FILE_LIMIT => Err(io::Error::other("it is larger than 64 MiB")),
+        file if file.len() > FILE_LIMIT => Err(io::Error::other(too_large(FILE_LIMIT))),
         _ => fs::read_to_string(path),
     }
 }

@@ -10,10 +10,8 @@ use gix::objs::{FindExt, FindHeader, TreeRef, TreeRefIter};
 
 use super::open::chain;
 use super::{Id, Repo};
-use crate::model::{OrUnread, Reading, Time, Unread};
-
-/// The most that is read of one file.
-pub(super) const FILE_LIMIT: u64 = 64 << 20;
+use crate::model::{FILE_LIMIT, OrUnread, Reading, Time, Unread};
+use crate::text::too_large;
 
 /// What a path holds: its mode and its bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -115,7 +113,7 @@ impl Objects {
     pub fn blob(&self, id: Id, path: impl fmt::Display) -> Reading<Vec<u8>> {
         let what = format_args!("{path} as committed");
         if self.size(id).reading(what)? > FILE_LIMIT {
-            return Err("it is larger than 64 MiB").reading(what);
+            return Err(too_large(FILE_LIMIT)).reading(what);
         }
         let mut buffer = Vec::new();
         Ok(self.gix.objects.find_blob(&id, &mut buffer).map_err(chain).reading(what)?.data.to_owned())

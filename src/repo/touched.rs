@@ -6,10 +6,11 @@ use std::io::Read;
 
 use gix::bstr::{BString, ByteSlice};
 
-use super::objects::{FILE_LIMIT, SNIFF, Version, is_binary};
+use super::objects::{SNIFF, Version, is_binary};
 use super::status::os_path;
 use super::{Provenance, Repo, Status};
-use crate::model::{OrUnread, Reading};
+use crate::model::{FILE_LIMIT, OrUnread, Reading};
+use crate::text::too_large;
 
 pub struct Touched {
     pub path: String,
@@ -78,7 +79,7 @@ impl Touched {
             return Ok(None);
         }
         if metadata.len() > FILE_LIMIT {
-            return Err("it is larger than 64 MiB").reading(&self.path);
+            return Err(too_large(FILE_LIMIT)).reading(&self.path);
         }
         file.take(FILE_LIMIT).read_to_end(&mut bytes).reading(&self.path)?;
         Ok(Some(bytes))

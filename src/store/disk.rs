@@ -41,7 +41,7 @@ pub fn open_to_append(path: &Path) -> io::Result<File> {
 }
 
 pub fn read_all(file: &File, limit: u64) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other(format!("it is larger than the limit of {}", text::size(limit)));
+    let too_large = || io::Error::other(text::too_large(limit));
     let length = file.metadata()?.len();
     if length > limit {
         return Err(too_large());

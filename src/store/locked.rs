@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::disk::{self, Writing};
 use super::{FileLock, Store, json};
 use crate::error::{Error, Result};
+use crate::model::LOCAL_DIR;
 
 /// Holds the checkout's lock until it is dropped. It is not re-entrant.
 #[derive(Debug)]
@@ -37,7 +38,7 @@ impl Store {
     }
 
     fn hide_from_git(&self) -> Result<()> {
-        let path = self.confine(&self.root.join(".ai/local/.gitignore"))?;
+        let path = self.confine(&self.root.join(LOCAL_DIR).join(".gitignore"))?;
         // An empty one is what a kill between creating and filling it leaves.
         if path.metadata().is_ok_and(|file| file.len() > 0) {
             return Ok(());

@@ -26,14 +26,8 @@ pub use locked::Locked;
 pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 
-/// Where a checkout keeps its questions, from its root.
-pub const QUESTIONS_PATH: &str = ".ai/local/state/open-questions.md";
-/// The most bytes of a question or an answer.
-pub const TEXT_LIMIT: u64 = 16 << 10;
-/// The most bytes of a note, of the task record and of the rules file.
-pub const NOTE_LIMIT: u64 = 1 << 20;
-/// The most bytes of the question store, a baseline or an observation.
-pub const FILE_LIMIT: u64 = 64 << 20;
+use crate::model::{FILE_LIMIT, LOCAL_DIR, TEXT_LIMIT};
+pub use crate::model::{NOTE_LIMIT, QUESTIONS_PATH};
 
 /// Where the records that all checkouts of a repository share are kept.
 pub fn shared_dir(common: &Path) -> PathBuf {
@@ -76,7 +70,7 @@ impl Store {
 }
 
 fn state_dir(root: &Path) -> PathBuf {
-    root.join(".ai/local/state")
+    root.join(LOCAL_DIR).join("state")
 }
 
 /// Random hex digits, at most 16, for a name that no other process will pick.

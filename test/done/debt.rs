@@ -89,5 +89,5 @@ fn a_baseline_near_the_limit_is_compared_in_little_memory_and_one_past_it_is_unk
     repo.append(LINT, "one more\n");
     ask().exits(10).says("63 -> 64 (+1)");
     repo.append(LINT, entry);
-    ask().exits(11).says("larger than 64 MiB");
+    ask().exits(11).says("larger than the limit of 64 MiB");
 }

@@ -6,4 +6,4 @@ mod remove;
 mod residents;
 
 pub use plan::{plan_landed, plan_removal};
-pub use remove::remove;
+pub use remove::{check_removal, remove};

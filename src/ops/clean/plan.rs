@@ -93,7 +93,7 @@ impl Planner {
         Ok(Some(Target { branch, tree: Some(tree), tip }))
     }
 
-    pub fn trees_on(&self, branch: &str) -> impl Iterator<Item = &Tree> {
+    fn trees_on(&self, branch: &str) -> impl Iterator<Item = &Tree> {
         let is_on = move |head: &Head| head.branch.as_deref() == Some(branch);
         self.trees.iter().filter(move |(_, head)| head.as_ref().is_ok_and(is_on)).map(|(tree, _)| tree)
     }

@@ -16,7 +16,7 @@ use crate::text::{first_few, shell_word};
 
 /// Removes what was `planned`, if that is still all that would go and it is still safe.
 pub fn remove(deck: &Deck, planned: &Removal, with_ignored: bool) -> Result<Removed> {
-    refuse(planned, planned, with_ignored)?;
+    check_removal(planned, with_ignored)?;
     // Under its lock, no question can arrive in the worktree between the last look and its end.
     let doomed = planned.worktree.as_deref().map(|path| deck.store_of(path));
     let lock = doomed.as_ref().map(|store| store.lock()).transpose()?;
@@ -28,7 +28,8 @@ pub fn remove(deck: &Deck, planned: &Removal, with_ignored: bool) -> Result<Remo
     };
     let target = target.ok_or_else(|| Error::missing(format!("{} is gone already", planned.name())))?;
     let removal = planner.plan(&target);
-    refuse(&removal, planned, with_ignored)?;
+    check_removal(&removal, with_ignored)?;
+    refuse_if_changed(&removal, planned)?;
 
     let archive = keep_records(deck, &target, &removal.name())?;
     let restore = keep_tip(deck, &removal)?;
@@ -37,7 +38,7 @@ pub fn remove(deck: &Deck, planned: &Removal, with_ignored: bool) -> Result<Remo
 
     let Removal { branch, worktree, tip, .. } = removal.clone();
     let event = Event::Removed { branch, worktree, tip, archive: archive.clone(), restore: restore.clone() };
-    let task = planner.basis.task.as_ref().ok().and_then(|task| Some(task.active()?.id.as_str()));
+    let task = planner.basis.active_task_id();
     let recorded = deck.store.lock().and_then(|locked| locked.log(&deck.repo.head()?, task, event));
     recorded.map_err(|error| {
         let restore = restore.as_deref().unwrap_or("it had no commit");
@@ -46,20 +47,31 @@ pub fn remove(deck: &Deck, planned: &Removal, with_ignored: bool) -> Result<Remo
     Ok(Removed { removal, archive, restore })
 }
 
-fn refuse(now: &Removal, planned: &Removal, with_ignored: bool) -> Result<()> {
-    let refusal = |reason: String| Error::conflict(format!("{} is not removed: {reason}", planned.name()));
-    let unseen: Vec<_> = now.ignored.iter().filter(|path| !with_ignored || !planned.ignored.contains(path)).collect();
-    let ignored = (!unseen.is_empty()).then(|| format!("it has ignored files: {}", first_few(&unseen)));
-    if !now.hazards.is_empty() {
-        let reasons: Vec<_> = now.hazards.iter().cloned().chain(ignored).collect();
-        Err(refusal(reasons.join("; ")).hint("nothing can force it; settle that first"))
-    } else if let Some(ignored) = ignored {
-        Err(refusal(ignored).hint("move out what you need, then add --with-ignored"))
-    } else if (&now.branch, &now.worktree, &now.tip) != (&planned.branch, &planned.worktree, &planned.tip) {
-        Err(refusal("it changed since it was looked at".to_owned()).hint("look at it again"))
-    } else {
-        Ok(())
+/// Refuses a plan that has a hazard, or ignored files that were not given up.
+pub fn check_removal(removal: &Removal, with_ignored: bool) -> Result<()> {
+    let mut reasons = removal.hazards.clone();
+    if !with_ignored && !removal.ignored.is_empty() {
+        reasons
+            .push(format!("it has ignored files, which go only with --with-ignored: {}", removal.ignored.join(", ")));
     }
+    if reasons.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::conflict(reasons.join("; ")).hint("nothing can force it; settle that first"))
+    }
+}
+
+/// A yes covers only what was shown.
+fn refuse_if_changed(now: &Removal, planned: &Removal) -> Result<()> {
+    let unseen: Vec<_> = now.ignored.iter().filter(|path| !planned.ignored.contains(path)).collect();
+    let change = if !unseen.is_empty() {
+        format!("it has new ignored files: {}", first_few(&unseen))
+    } else if (&now.branch, &now.worktree, &now.tip) != (&planned.branch, &planned.worktree, &planned.tip) {
+        "it changed since it was looked at".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(Error::conflict(change).hint("look at it again"))
 }
 
 /// Copies the branch's reflog, and the worktree's records and git files, to the archive.

@@ -83,6 +83,10 @@ impl Basis {
         &self.deck.repo
     }
 
+    pub fn active_task_id(&self) -> Option<&str> {
+        Some(&self.task.as_ref().ok()?.active()?.id)
+    }
+
     pub fn asks(&self, id: &str) -> bool {
         let among = |ids: &[String]| ids.iter().any(|other| other == id);
         match &self.query.only {

@@ -7,8 +7,7 @@ use chrono::Utc;
 use super::Standings;
 use super::basis::{Basis, Judged};
 use crate::judge;
-use crate::model::{Age, Branch, Branches, Done, Part, Reading, Worktree, Worktrees, id};
-use crate::ops::start::census_path;
+use crate::model::{Age, Branch, Branches, Census, Done, Part, Reading, Worktree, Worktrees, id};
 use crate::repo::{Birth, Repo, Trunk};
 
 /// The question that is always asked here.
@@ -93,7 +92,7 @@ pub fn worktrees(basis: &Basis) -> Reading<Worktrees> {
     let age = ages(
         basis,
         census.clone(),
-        |counted, place| counted.contains(&census_path(&trees[place].path)),
+        |counted, place| counted.contains(&Census::spelling(&trees[place].path)),
         || basis.tree_births(),
     );
     let all = trees.iter().enumerate().map(|(place, tree)| Worktree {
@@ -105,7 +104,7 @@ pub fn worktrees(basis: &Basis) -> Reading<Worktrees> {
         missing: tree.missing,
         standing: None,
     });
-    let is_gone = |path: &&std::path::PathBuf| !trees.iter().any(|tree| census_path(&tree.path) == **path);
+    let is_gone = |path: &&std::path::PathBuf| !trees.iter().any(|tree| Census::spelling(&tree.path) == **path);
     let gone = census.ok().flatten().map(|counted| counted.iter().filter(is_gone).cloned().collect());
     Ok(Worktrees { all: all.collect(), gone })
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Error, Result};
-use crate::store::TEXT_LIMIT;
+use crate::model::TEXT_LIMIT;
 use crate::text;
 
 /// A question that fits on one line of the store.
@@ -40,7 +40,7 @@ fn accept(typed: &str, what: &str) -> Result<String> {
     if line.is_empty() {
         refuse("is blank", "write it out in a few words")
     } else if line.len() as u64 > TEXT_LIMIT {
-        refuse(&format!("is longer than {}", text::size(TEXT_LIMIT)), "put the details in a file and name that")
+        Err(Error::too_long(what, TEXT_LIMIT).hint("put the details in a file and name that"))
     } else if line.contains('\0') {
         refuse("holds a NUL byte", "give it as UTF-8 text")
     } else {
