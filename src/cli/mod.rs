@@ -14,6 +14,7 @@ mod out;
 mod panes;
 mod prs;
 mod question;
+mod tally;
 mod task;
 mod usage;
 mod wait;

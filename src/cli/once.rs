@@ -6,9 +6,10 @@ use std::path::Path;
 use super::args::View;
 use super::exit::Exit;
 use super::out::Out;
+use super::tally::status_line;
 use super::{panes, prs};
 use crate::error::Result;
-use crate::model::{Snapshot, Status};
+use crate::model::Status;
 use crate::ops::{self, Deck, Query};
 use crate::tui;
 
@@ -43,10 +44,4 @@ pub fn show(dir: &Path, view: View, since: Option<String>, out: &mut Out) -> Res
         Some(Status::Queued | Status::Unknown) => Exit::Pending,
         Some(Status::Pass) | None => Exit::Success,
     })
-}
-
-/// `3 waiting · 1 fail · 2 queued`
-pub fn status_line(snapshot: &Snapshot) -> String {
-    let owed = panes::tally(&snapshot.done).unwrap_or_else(|| "all pass".to_owned());
-    format!("{} · {owed}", panes::waiting(snapshot))
 }

@@ -4,9 +4,10 @@ use std::fmt::Display;
 use std::path::Path;
 
 use super::out::{BOLD, DIM, Out, Span, colour, plain, styled};
+use super::tally::{tally, waiting};
 use crate::model::{
-    Age, Backlog, Branch, Branches, Checkout, Checks, Done, Pull, Review, Snapshot, StartedFrom, Status, TaskState,
-    Time, Unread, Worktree, Worktrees, landed_state,
+    Age, Backlog, Branch, Branches, Checkout, Checks, Pull, Review, Snapshot, StartedFrom, Status, TaskState, Time,
+    Unread, Worktree, Worktrees, landed_state,
 };
 use crate::text;
 
@@ -40,21 +41,6 @@ pub fn measured_from(snapshot: &Snapshot) -> String {
     let commit =
         start.head.as_ref().map_or("an unknown commit", |head| head.as_deref().map_or("no commit", text::short));
     format!("measured from {from}: {commit}, {}", start.at.clone().map_or("an unknown time".into(), text::stamp))
-}
-
-/// `3 waiting`, or `3+ waiting` if some could not be counted.
-pub fn waiting(snapshot: &Snapshot) -> String {
-    let unread = matches!(snapshot.others, Some(Err(_))) || snapshot.checkouts().any(|it| it.questions.is_err());
-    format!("{}{} waiting", snapshot.waiting(), if unread { "+" } else { "" })
-}
-
-/// `1 fail · 2 queued`; `None` if all pass.
-pub fn tally(done: &[Done]) -> Option<String> {
-    let counted = [Status::Fail, Status::Queued, Status::Unknown].into_iter().filter_map(|status| {
-        let count = done.iter().filter(|done| done.status == status).count();
-        (count > 0).then(|| format!("{count} {status}"))
-    });
-    counted.reduce(|all, next| format!("{all} · {next}"))
 }
 
 fn header(snapshot: &Snapshot, out: &mut Out) {

@@ -7,8 +7,8 @@ use std::{io, thread};
 use rustix::event::{PollFd, PollFlags, poll};
 
 use super::exit::Exit;
-use super::once::status_line;
 use super::out::Out;
+use super::tally::status_line;
 use crate::error::{Doing, Result};
 use crate::live::{Live, Mailbox, Options};
 use crate::model::{Snapshot, Time};

@@ -18,8 +18,9 @@ fn with_no_terminal_it_prints_the_four_panes_and_writes_nothing() {
 fn the_exit_code_and_the_line_follow_the_worst_answer() {
     let repo = Repo::with_task("first");
     let line = |only| repo.run(["--once", "--line", "--only", only]);
-    assert_eq!(line("blockers,committed").succeeds().stdout, "0 waiting · all pass\n");
-    assert_eq!(line("blockers,tested").exits(11).stdout, "0 waiting · 1 queued\n");
+    assert_eq!(line("blockers,committed").succeeds().stdout, "0 waiting · 0 fail · 0 queued\n");
+    assert_eq!(line("blockers,tested").exits(11).stdout, "0 waiting · 0 fail · 1 queued\n");
+    assert_eq!(line("backlog-not-grown").exits(11).stdout, "0 waiting · 0 fail · 0 queued · 1 unknown\n");
     ask(&repo, "Here?");
     ask(&repo.worktree("billing"), "There?");
     assert_eq!(line("blockers,tested").exits(10).stdout, "2 waiting · 1 fail · 1 queued\n");
