@@ -230,10 +230,13 @@ fn pulls<'a>(snapshot: &'a Snapshot) -> Option<Pulls<'a>> {
         .and_then(|start| start.at.as_ref().ok())
         .filter(|&&start| start <= observed.observed_at);
     let row = |pull: &'a model::Pull| Pull { number: pull.number, title: &pull.title, branch: pull.branch.as_deref() };
+    let new =
+        start.map(|&start| observed.pulls.iter().filter(|pull| pull.opened_since(start)).map(row).collect::<Vec<_>>());
+    let shows_all = observed.complete && observed.pulls.iter().all(|pull| pull.created_at.is_some());
     Some(Pulls {
         observed_at: stamp(observed.observed_at),
         complete: observed.complete,
         open: observed.pulls.len(),
-        new: start.map(|&start| observed.pulls.iter().filter(|pull| pull.opened_since(start)).map(row).collect()),
+        new: new.filter(|new| shows_all || !new.is_empty()),
     })
 }

@@ -77,3 +77,15 @@ fn the_demo_needs_no_repository_and_leaves_nothing() {
     Ran::of(repo.at(&temporary).command(["demo", "--once"]).env("TMPDIR", &temporary)).says("Backlog · ").says("#");
     assert_eq!(temporary.read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn a_request_without_a_date_leaves_the_list_of_new_ones_unread() {
+    let repo = Repo::with_task("first");
+    let new_among = |pulls: &str| {
+        let observed =
+            format!(r#"{{"observed_at": "{}", "pull_requests": [{pulls}]}}"#, chrono::Utc::now().to_rfc3339());
+        repo.write(".ai/local/state/integration/observation.json", observed).json()["backlog"]["new"].to_string()
+    };
+    assert_eq!(new_among(r#"{"number": 4, "created_at": "2020-01-01T00:00:00Z"}"#), "[]");
+    assert_eq!(new_among(r#"{"number": 4, "created_at": "last week"}"#), "null");
+}
