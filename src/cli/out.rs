@@ -81,15 +81,14 @@ impl Out {
 
     /// JSON leaves some characters raw that a terminal obeys. Escaped, they mean the same to a parser.
     pub fn json_text(&mut self, json: &str) {
-        let mut escaped = String::with_capacity(json.len() + 1);
-        for c in json.chars() {
-            if c > '~' && is_obeyed(c) {
-                escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
-            } else {
-                escaped.push(c);
-            }
+        let mut written = 0;
+        for (at, c) in json.char_indices().filter(|&(_, c)| c > '~' && is_obeyed(c)) {
+            self.verbatim(&json[written..at]);
+            self.verbatim(&format!("\\u{:04x}", u32::from(c)));
+            written = at + c.len_utf8();
         }
-        self.verbatim(&(escaped + "\n"));
+        self.verbatim(&json[written..]);
+        self.verbatim("\n");
     }
 
     /// For text that is all our own.

@@ -161,3 +161,14 @@ fn the_ledger_is_never_loaded_whole() {
     Ran::of(&mut repo.with_little_memory(&["question", "add", "Still quick?"])).succeeds();
     Ran::of(&mut repo.with_little_memory(&["history"])).succeeds().says("asked: Still quick?");
 }
+
+#[test]
+fn a_store_of_too_many_entries_is_refused_before_memory_runs_out() {
+    let repo = Repo::with_task("first");
+    repo.write(STORE, "- [\n".repeat(15 << 20));
+    Ran::of(&mut repo.with_little_memory(&["check"])).exits(10).says("more entries than the limit of 200000");
+
+    let full = "- [\n".repeat(200_000);
+    repo.write(STORE, &full).run(["question", "add", "One more?"]).refuses(2, "200000 entries");
+    assert!(repo.read(STORE) == full);
+}

@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::copy::Record;
-use super::{format, merge};
+use super::format::{self, ENTRY_LIMIT};
+use super::merge;
 use crate::error::{Error, Result};
 use crate::model::{Answer, OrUnread, Questions, Reading};
 use crate::store::disk::{self, Writing};
@@ -44,7 +45,7 @@ impl<'a> Draft<'a> {
             original = Some(Original { file, path });
         }
         let copy = store.read_copy();
-        let (mut lines, malformed) = format::parse(&content);
+        let (mut lines, malformed) = format::parse(&content).reading(store.questions_path().display())?;
         // A copy that cannot be read must not keep anyone from asking or answering. Saving warns of it.
         let entries = merge::merge(&mut lines, copy.as_deref().unwrap_or_default(), store.label());
         let spans = lines.into_iter().map(|line| line.span).collect();
@@ -69,8 +70,10 @@ impl<'a> Draft<'a> {
     pub fn save(mut self) -> Result<Questions> {
         self.put_back(None);
         if let Some(original) = self.original.as_ref().filter(|_| self.edited) {
-            if self.content.len() as u64 > FILE_LIMIT {
-                let message = format!("{} would pass its limit of {}", original.path.display(), text::size(FILE_LIMIT));
+            let lines = self.questions.entries.iter().filter(|question| question.line.is_some()).count();
+            if self.content.len() as u64 > FILE_LIMIT || lines + self.questions.malformed.len() > ENTRY_LIMIT {
+                let (path, size) = (original.path.display(), text::size(FILE_LIMIT));
+                let message = format!("{path} would pass its limit of {size} or {ENTRY_LIMIT} entries");
                 return Err(Error::usage(message).hint("delete resolved entries from it"));
             }
             original.replace(self.content.as_bytes()).writing(&original.path)?;

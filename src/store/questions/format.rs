@@ -20,6 +20,8 @@ What only a person can decide. An unresolved entry keeps a task from finishing a
 
 ";
 
+/// The most entries, malformed ones included. A short one takes ten times its bytes in memory.
+pub const ENTRY_LIMIT: usize = 200_000;
 const SEPARATOR: &str = " — ";
 const BOM: char = '\u{feff}';
 
@@ -60,7 +62,7 @@ pub fn render(question: &Question) -> String {
     }
 }
 
-pub fn parse(store: &str) -> (Vec<Entry<'_>>, Vec<Malformed>) {
+pub fn parse(store: &str) -> Result<(Vec<Entry<'_>>, Vec<Malformed>), String> {
     let (mut entries, mut malformed) = (Vec::new(), Vec::new());
     let last_close = store.rfind("-->");
     let mut in_comment = false;
@@ -87,8 +89,11 @@ pub fn parse(store: &str) -> (Vec<Entry<'_>>, Vec<Malformed>) {
                 report("an entry needs a line of its own, after the comment");
             }
         }
+        if entries.len() + malformed.len() > ENTRY_LIMIT {
+            return Err(format!("it has more entries than the limit of {ENTRY_LIMIT}"));
+        }
     }
-    (entries, malformed)
+    Ok((entries, malformed))
 }
 
 /// Each line with its offset, less byte-order marks and trailing blanks. A lone CR ends a line too.

@@ -28,7 +28,7 @@ impl Store {
         let records = self.read_copy()?;
         let path = self.questions_path();
         let bytes = read_limited(&path, FILE_LIMIT)?.unwrap_or_default();
-        let (mut entries, malformed) = format::parse(disk::decode(&bytes).reading(path.display())?);
+        let (mut entries, malformed) = disk::decode(&bytes).and_then(format::parse).reading(path.display())?;
         Ok(Questions { entries: merge::merge(&mut entries, &records, self.label()), malformed })
     }
 }
