@@ -70,6 +70,7 @@ pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
     warnings.extend(unlogged.map(|error| error.message));
     warnings
         .extend([questions.as_ref().err(), handovers.as_ref().err()].into_iter().flatten().map(ToString::to_string));
+    warnings.dedup();
     if let TaskRecord::Unusable(why) = previous {
         warnings.push(format!("{why}; it is now in the archive"));
     }

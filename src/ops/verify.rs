@@ -1,5 +1,6 @@
 //! Running the verify command and the added checks, and recording each result with the content that it ran on.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::time::Instant;
 
@@ -12,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::judge::proves_nothing;
 use crate::model::{Progress, RULES_PATH, Run, Runs, id};
 use crate::store::Event;
+use crate::text::harmless;
 
 /// One question that commands answer.
 pub(super) struct Job {
@@ -23,6 +25,7 @@ pub(super) struct Ran {
     pub runs: Runs,
     /// Files that were not there before.
     pub appeared: Vec<String>,
+    warnings: BTreeSet<String>,
 }
 
 pub fn verify(deck: &Deck, command: Option<&str>, stop: &Stop, progress: &mut dyn FnMut(Progress)) -> Result<Runs> {
@@ -33,7 +36,11 @@ pub fn verify(deck: &Deck, command: Option<&str>, stop: &Stop, progress: &mut dy
         tested => Some(tested?),
     };
     let jobs: Vec<_> = tested.into_iter().chain(checks).collect();
-    Ok(run(&basis, &jobs, &mut Shell { root: deck.root(), stop, progress })?.runs)
+    let Ran { runs, warnings, .. } = run(&basis, &jobs, &mut Shell { root: deck.root(), stop, progress })?;
+    for warning in warnings {
+        progress(Progress::Line(format!("warning: {}", harmless(&warning))));
+    }
+    Ok(runs)
 }
 
 /// The rules' command and the given one; or else the one that was used last.
@@ -64,7 +71,7 @@ pub(super) fn run(basis: &Basis, jobs: &[Job], shell: &mut Shell) -> Result<Ran>
     let (repo, store) = (basis.repo(), &basis.deck.store);
     let task_id = basis.active_task_id();
     let before = repo.status(None)?.content()?;
-    let mut ran = Ran { runs: Runs::new(), appeared: Vec::new() };
+    let mut ran = Ran { runs: Runs::new(), appeared: Vec::new(), warnings: BTreeSet::new() };
     for Job { id, commands } in jobs {
         let (at, clock) = (Utc::now().trunc_subsecs(0), Instant::now());
         let mut exit = 0;
@@ -89,6 +96,7 @@ pub(super) fn run(basis: &Basis, jobs: &[Job], shell: &mut Shell) -> Result<Ran>
         let locked = store.lock()?;
         locked.record_run(id, &run)?;
         locked.log(&repo.head()?, task_id, Event::VerifyRan { id: id.clone(), run: run.clone() })?;
+        ran.warnings.extend(locked.warnings());
         drop(locked);
 
         let appeared = drift.appeared.iter().filter(|path| !ran.appeared.contains(path)).cloned().collect();

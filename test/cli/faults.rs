@@ -172,3 +172,11 @@ fn a_store_of_too_many_entries_is_refused_before_memory_runs_out() {
     repo.write(STORE, &full).run(["question", "add", "One more?"]).refuses(2, "200000 entries");
     assert!(repo.read(STORE) == full);
 }
+
+#[test]
+fn a_store_that_cannot_be_kept_safe_is_named_once_by_any_write() {
+    let repo = Repo::new();
+    repo.write(STORE, b"\xff");
+    assert_eq!(repo.run(["start", "first"]).succeeds().stderr.matches("not UTF-8").count(), 1);
+    assert_eq!(repo.run(["verify", "test -d ."]).succeeds().stdout.matches("not UTF-8").count(), 1);
+}
