@@ -10,6 +10,7 @@ use super::{input, wait};
 use crate::error::Result;
 use crate::model::{Malformed, Question};
 use crate::ops::{self, Deck};
+use crate::text::count;
 
 pub fn run(deck: &Deck, command: args::Question, out: &mut Out) -> Result<Exit> {
     match command {
@@ -92,6 +93,13 @@ fn list(deck: &Deck, args: &List, out: &mut Out) -> Result<()> {
             .iter()
             .map(|it| format!("{}, line {} is malformed: {}", path.display(), it.line, it.reason)),
     );
+    match ops::waiting_elsewhere(deck).map(|checkouts| checkouts.len()) {
+        Ok(0) => {}
+        Ok(n) => {
+            out.remark(format_args!("Questions wait in {}; donedeck --once shows them.", count(n, "other checkout")))
+        }
+        Err(unread) => out.warn([unread]),
+    }
     Ok(())
 }
 

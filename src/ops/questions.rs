@@ -71,6 +71,13 @@ pub fn checkout_of(deck: &Deck, selector: &str) -> Result<PathBuf> {
     Ok(registered.chain(copied).find(has_it).unwrap_or(here))
 }
 
+/// The other checkouts, gone or not, in which a recorded question is open.
+pub fn waiting_elsewhere(deck: &Deck) -> Result<Vec<PathBuf>> {
+    let mut checkouts = Store::with_open_questions(deck.common())?;
+    checkouts.retain(|checkout| checkout != deck.root());
+    Ok(checkouts)
+}
+
 /// The question with this id, or the newest that this text matches, open or not.
 pub fn find_question<'a>(questions: &'a Questions, id_or_text: &str) -> Result<&'a Question> {
     let found = match as_id(id_or_text) {
@@ -87,7 +94,10 @@ pub fn find_question<'a>(questions: &'a Questions, id_or_text: &str) -> Result<&
 
 fn pick<'a>(questions: &'a Questions, selector: &str) -> Result<&'a Question> {
     let selector = selector.trim();
-    let missing = |message: String| Error::missing(message).hint("donedeck question list shows the open ones");
+    let missing = |message: String| {
+        Error::missing(message)
+            .hint("donedeck question list shows those of this checkout; another's is named by its id")
+    };
     if let Some(id) = as_id(selector) {
         let question = find_question(questions, &id)?;
         return match &question.answer {

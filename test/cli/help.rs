@@ -76,3 +76,10 @@ fn the_reference_in_the_docs_is_the_help() {
     }
     assert!(std::fs::read_to_string(path).unwrap() == expected, "out of date; run: UPDATE_DOCS=1 cargo test reference");
 }
+
+#[test]
+fn words_without_quotes_get_the_hint_to_add_them() {
+    let repo = Repo::new();
+    repo.run(["verify", "make", "test"]).refuses(2, "'test'").says("in quotes");
+    repo.run(["check", "--nothing"]).refuses(2, "--nothing").never_says("in quotes");
+}

@@ -133,3 +133,13 @@ fn an_id_reaches_the_question_of_another_worktree_even_a_removed_one() {
     billing.run(["history"]).says("answered: Drop the table? — no");
     assert!(!search.root().exists() && !repo.path(".ai").exists());
 }
+
+#[test]
+fn an_empty_list_does_not_hide_that_another_checkout_waits() {
+    let repo = Repo::new();
+    let id = ask(&repo.worktree("billing"), "Bill by seat?");
+    repo.run(["question", "list"]).succeeds().says("1 other checkout");
+    repo.run(["question", "resolve", "seat", "--answer", "Yes"]).refuses(12, "seat").says("named by its id");
+    repo.run(["question", "resolve", &id, "--answer", "Yes"]).succeeds();
+    repo.run(["question", "list"]).succeeds().never_says("other checkout");
+}
