@@ -117,6 +117,13 @@ fn ledger(deck: &Deck) -> Checked {
     let unread = broken("make it a readable file, or move it away");
     let mut history = deck.store.history().map_err(&unread)?;
     let events = history.try_fold(0, |count, happening| happening.map(|_| count + 1)).map_err(&unread)?;
+    if let Some((path, line)) = history.malformed() {
+        return Err(fault(
+            Health::Broken,
+            format!("{}, line {line}: it is no event", path.display()),
+            "delete that line",
+        ));
+    }
     let events = text::count(events, "event");
     match history.torn() {
         0 => Ok(events),

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -25,7 +25,12 @@ pub struct History {
 }
 
 impl History {
-    /// How many of the lines read so far were torn or no JSON event at all.
+    /// The first line read so far that is no event, nor what a kill leaves of one.
+    pub fn malformed(&self) -> Option<(&Path, usize)> {
+        [&self.ledger, &self.ours].into_iter().find_map(|log| Some((log.path.as_path(), log.malformed?)))
+    }
+
+    /// How many of the lines read so far were the start of an event, and no more.
     pub fn torn(&self) -> usize {
         self.ledger.torn + self.ours.torn
     }
@@ -56,7 +61,9 @@ struct Log {
     offset: u64,
     /// The next event, with how long the ledger was before it.
     next: Option<(Happening, u64)>,
+    lines: usize,
     torn: usize,
+    malformed: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +80,7 @@ struct Line {
 impl Log {
     fn open(path: PathBuf) -> Reading<Self> {
         let reader = disk::open_existing(&path)?.map(BufReader::new);
-        Ok(Self { path, reader, offset: 0, next: None, torn: 0 })
+        Ok(Self { path, reader, offset: 0, next: None, lines: 0, torn: 0, malformed: None })
     }
 
     /// Where the next event belongs in the timeline.
@@ -83,9 +90,14 @@ impl Log {
         {
             let (bytes, length) = read_line(&mut reader).reading(self.path.display())?;
             self.reader = Some(reader).filter(|_| length > 0);
-            match serde_json::from_slice::<Line>(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)) {
-                Ok(line) => self.next = line.happening(self.offset),
-                Err(_) => self.torn += usize::from(!bytes.trim_ascii().is_empty()),
+            self.lines += 1;
+            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+            match (serde_json::from_slice::<Line>(bytes), bytes) {
+                (Ok(line), _) => self.next = line.happening(self.offset),
+                (_, []) => {}
+                // A crash can leave zeros where a line was to go.
+                (_, [b'{'] | [b'{', b'"', ..] | [0, ..]) => self.torn += 1,
+                _ => _ = self.malformed.get_or_insert(self.lines),
             }
             self.offset += length as u64;
         }

@@ -33,3 +33,10 @@ fn what_mends_itself_is_only_noted() {
     repo.write(STORE, "").append(LEDGER, "{\"ts\":\"20");
     repo.run(["doctor"]).succeeds().says("only the safety copy still has 1 open question").says("1 torn line");
 }
+
+#[test]
+fn a_ledger_line_that_no_kill_explains_is_malformed() {
+    let repo = Repo::with_task("first");
+    repo.append(LEDGER, "a note to self\n").run(["doctor"]).exits(10).says("ledger.jsonl, line 2");
+    repo.run(["history"]).succeeds().says("task.started");
+}
