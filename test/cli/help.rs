@@ -51,7 +51,8 @@ fn row(argument: &Arg) -> String {
         Some(long) => format!("{short}--{long}"),
         None => value,
     };
-    let choices: Vec<_> = argument.get_possible_values().iter().map(|it| format!("`{}`", it.get_name())).collect();
+    let choices = if argument.get_action().takes_values() { argument.get_possible_values() } else { Vec::new() };
+    let choices: Vec<_> = choices.iter().map(|it| format!("`{}`", it.get_name())).collect();
     let choices = if choices.is_empty() { String::new() } else { format!(" ({})", choices.join(", ")) };
     format!("| `{}` | {}{choices} |\n", spelled.replace('|', "\\|"), argument.get_help().expect("it has help"))
 }
