@@ -19,8 +19,8 @@ pub fn explain(refusal: &clap::Error) -> Result<Exit> {
     let cause = cause.map(str::trim).collect::<Vec<_>>().join(" ");
     let tip = rendered.lines().find_map(|line| line.trim().strip_prefix("tip: "));
     let is_stray_word = refusal.kind() == ErrorKind::UnknownArgument && !cause.contains("'-");
-    let quote = if is_stray_word { "put a text of several words in quotes, or see " } else { "" };
-    Err(Error::usage(cause).hint(tip.map_or_else(|| format!("{quote}{} --help", command_typed()), String::from)))
+    let quote = if is_stray_word { "; a text of several words goes in quotes" } else { "" };
+    Err(Error::usage(cause).hint(tip.map_or_else(|| format!("{} --help{quote}", command_typed()), String::from)))
 }
 
 /// As much of the command line as names a command.
