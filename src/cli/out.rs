@@ -75,12 +75,18 @@ impl Out {
     }
 
     pub fn json(&mut self, value: &impl Serialize) -> Result<()> {
-        self.json_text(&serde_json::to_string_pretty(value).doing("write the JSON")?);
+        serde_json::to_writer_pretty(Escaping(self), value).doing("write the JSON")?;
+        self.verbatim("\n");
         Ok(())
     }
 
-    /// JSON leaves some characters raw that a terminal obeys. Escaped, they mean the same to a parser.
     pub fn json_text(&mut self, json: &str) {
+        self.escaped(json);
+        self.verbatim("\n");
+    }
+
+    /// JSON leaves some characters raw that a terminal obeys. Escaped, they mean the same to a parser.
+    fn escaped(&mut self, json: &str) {
         let mut written = 0;
         for (at, c) in json.char_indices().filter(|&(_, c)| c > '~' && is_obeyed(c)) {
             self.verbatim(&json[written..at]);
@@ -88,7 +94,6 @@ impl Out {
             written = at + c.len_utf8();
         }
         self.verbatim(&json[written..]);
-        self.verbatim("\n");
     }
 
     /// For text that is all our own.
@@ -149,6 +154,21 @@ impl Out {
         if self.failure.is_none() {
             self.failure = write(&mut self.stdout).err();
         }
+    }
+}
+
+/// Lets JSON out as it is made, since a document can be larger than all that it was made from.
+struct Escaping<'a>(&'a mut Out);
+
+impl Write for Escaping<'_> {
+    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        self.0.escaped(str::from_utf8(piece).map_err(io::Error::other)?);
+        Ok(piece.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush();
+        Ok(())
     }
 }
 
