@@ -60,7 +60,7 @@ fn open_shop(top: &Place, shop: &Place) -> Result<()> {
     shop.commit("Open the shop")?;
     shop.git("remote add origin ../origin.git")?;
     shop.git("push -q -u origin main")?;
-    ["spike", "release-3.9", "search"].iter().try_for_each(|name| shop.git(&format!("branch {name}")))
+    ["spike", "footer", "search"].iter().try_for_each(|name| shop.git(&format!("branch {name}")))
 }
 
 fn work_on_oauth(shop: &Place) -> Result<()> {

@@ -26,6 +26,10 @@ pub enum Purpose {
 }
 
 impl Subject {
+    pub fn answer(checkout: &Checkout, question: &Question) -> Self {
+        Self { checkout: checkout.path.clone(), purpose: Purpose::Answer(question.id.clone()) }
+    }
+
     /// The question that this answers, open or not, if a store still has it.
     pub fn question<'a>(&self, snapshot: &'a Snapshot) -> Option<(&'a Checkout, &'a Question)> {
         let Purpose::Answer(id) = &self.purpose else { return None };

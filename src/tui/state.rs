@@ -1,7 +1,7 @@
 //! Everything that the screen is drawn from.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use donedeck_widgets::{Role, Scroll};
 
@@ -12,7 +12,7 @@ use super::job::Job;
 use super::list::{Identity, List, Pane};
 use crate::config::Keymap;
 use crate::error::Error;
-use crate::model::{Backlog, Observation, Part, Snapshot, Time};
+use crate::model::{Backlog, Checkout, Observation, Part, Snapshot, Task, Time};
 
 #[derive(Debug, Default)]
 pub struct State {
@@ -38,14 +38,14 @@ pub struct State {
     pub(super) answered: HashSet<Identity>,
     /// Every question seen so far; `None` until all checkouts have been listed once.
     pub(super) seen: Option<HashSet<Identity>>,
-    /// The last question asked from here, which is no news.
+    /// The last question asked from here, which is selected instead of announced.
     pub(super) own_question: String,
     pub(super) visited: Option<PathBuf>,
     pub(super) surveyed: bool,
 
     pub(super) switching: bool,
     pub(super) writing: bool,
-    /// Input that waits for the inbox to be read or for a write, so that it acts on what the person expects.
+    /// Input that waits for a first reading, a write or a step of a removal, so that it acts on what the person expects.
     pub(super) held: Vec<crossterm::event::Event>,
     pub(super) effects: Vec<Effect>,
 }
@@ -83,6 +83,10 @@ impl State {
         &mut self.lists[self.focus as usize]
     }
 
+    pub(super) fn is_here(&self, checkout: &Path) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| snapshot.here.path == checkout)
+    }
+
     pub(super) fn running(&self) -> Option<&Job> {
         self.job.as_ref().filter(|job| job.ending.is_none())
     }
@@ -112,4 +116,8 @@ impl State {
 /// A part that has been read. Whoever draws it says separately why one has not.
 pub fn read<T>(part: &Part<T>) -> Option<&T> {
     part.as_ref()?.as_deref().ok()
+}
+
+pub fn active_task(checkout: &Checkout) -> Option<&Task> {
+    checkout.task.as_ref().ok()?.active()
 }

@@ -18,6 +18,25 @@ fn refresh(stage: &mut Stage, repo: &Repo) -> Vec<Effect> {
     stage.send(Event::Snapshot(read(repo).into()))
 }
 
+fn with_older_branches(mut snapshot: Snapshot, count: usize) -> Snapshot {
+    let branch = |n| Branch { name: format!("topic-{n:05}"), age: Age::Older, trunk: false, standing: None };
+    Arc::make_mut(snapshot.branches.as_mut().unwrap().as_mut().unwrap()).all.extend((0..count).map(branch));
+    snapshot
+}
+
+#[test]
+fn a_question_asked_from_the_keys_is_selected_and_does_not_ring() {
+    let repo = busy();
+    let mut stage = Stage::new(read(&repo));
+    let Some(Effect::Write { subject, .. }) = stage.press("n W h y ? enter").pop() else {
+        panic!("nothing is written")
+    };
+    ask(&repo, "Why?");
+    stage.send(Event::Written(subject, Ok(Vec::new())));
+    assert_eq!(refresh(&mut stage, &repo), []);
+    assert!(stage.selection().contains("Why?"));
+}
+
 #[test]
 fn the_selection_stays_on_a_branch_that_moves_and_gains_a_worktree() {
     let repo = Repo::with_task("select");
@@ -47,6 +66,15 @@ fn after_an_answer_the_next_question_is_selected_although_the_snapshot_overtakes
 }
 
 #[test]
+fn a_command_typed_behind_v_before_the_first_reading_is_no_keys() {
+    let repo = Repo::with_task("early");
+    let mut stage = Stage::new(Snapshot { pending: vec!["tested".into()], ..read(&repo) });
+    assert_eq!(stage.press("v s q enter"), []);
+    let effects = refresh(&mut stage, &repo);
+    assert!(matches!(&effects[..], [Effect::Run(_, order)] if format!("{order:?}").contains("\"sq\"")), "{effects:?}");
+}
+
+#[test]
 fn text_from_the_editor_is_kept_although_its_form_has_closed() {
     let mut stage = Stage::new(read(&busy()));
     stage.press("a ctrl-o esc");
@@ -58,7 +86,7 @@ fn text_from_the_editor_is_kept_although_its_form_has_closed() {
 #[test]
 fn other_checkouts_and_older_branches_are_read_when_they_are_looked_at() {
     let repo = busy();
-    let mut stage = Stage::new(read(&repo));
+    let mut stage = Stage::new(with_older_branches(read(&repo), 100));
     assert_eq!(stage.press("3"), [Effect::SurveyOlder]);
     assert_eq!(stage.press("j"), [Effect::Visit(repo.beside("billing"))]);
     assert_eq!(refresh(&mut stage, &repo), []);
@@ -113,10 +141,7 @@ fn an_idle_screen_is_next_drawn_when_an_age_turns_and_otherwise_never() {
 fn thousands_of_rows_scroll_and_filter() {
     let repo = Repo::with_task("many");
     observe(&repo, (1..=3_000).map(|n| pull(n, &format!("Change number {n}"), 4_000 - n as i64)).collect());
-    let mut snapshot = read(&repo);
-    let branch = |n| Branch { name: format!("topic-{n:05}"), age: Age::Older, trunk: false, standing: None };
-    Arc::make_mut(snapshot.branches.as_mut().unwrap().as_mut().unwrap()).all.extend((0..20_000).map(branch));
-    let mut stage = Stage::new(snapshot);
+    let mut stage = Stage::new(with_older_branches(read(&repo), 20_000));
 
     stage.press("4 G");
     assert!(stage.selection().contains("#1 ") && stage.frame((80, 24)).contains("3000 open"));

@@ -5,6 +5,7 @@ mod config;
 mod docs;
 mod drafts;
 mod frames;
+mod glance;
 mod lists;
 mod manners;
 mod picture;

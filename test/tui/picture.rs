@@ -17,10 +17,7 @@ const MARGIN: u32 = 14;
 fn picture() {
     let repo = Repo::new();
     let mut demo = Pty::spawn(&repo.command(["demo", "--theme", "dark"]), SIZE);
-    demo.is_ready().sees("Bill by seat").until("both worktrees are judged", |pty| {
-        let judged = |row: &&str| row.contains(" ../") && row.split("││").next().is_some_and(|it| !it.contains('…'));
-        pty.text().lines().filter(judged).count() == 2
-    });
+    demo.is_ready().sees("Bill by seat").sees("removable ✓ done").sees("waiting   ✗1").sees("2 removable");
     let picture = svg(&demo.screen());
     demo.press("q").exits(0);
     std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cockpit.svg"), picture).unwrap();

@@ -2,6 +2,10 @@
 
 use std::fs;
 
+use donedeck::ops::{self, Deck};
+use donedeck::tui::Event;
+
+use super::stage::{Stage, read};
 use super::{ESC, ask};
 use crate::support::{Pty, Repo};
 
@@ -40,6 +44,30 @@ fn ignored_files_need_a_second_yes_which_enter_is_not() {
 
     cockpit.press("d").sees("Remove typo?").press("yy").sees("Removed typo");
     assert!(!typo.root().exists());
+}
+
+#[test]
+fn a_yes_and_a_quit_typed_in_one_burst_wait_for_each_step() {
+    for keys in ["d\rq", "dyq"] {
+        let (_repo, typo, mut cockpit) = on_a_landed_worktree();
+        cockpit.press(keys).exits(0);
+        assert!(!typo.root().exists());
+    }
+}
+
+#[test]
+fn a_yes_typed_ahead_counts_neither_for_ignored_files_nor_after_a_no() {
+    let (repo, typo, _cockpit) = on_a_landed_worktree();
+    let name = typo.root().display().to_string();
+    let planned = || Event::Planned(name.clone(), ops::plan_removal(&Deck::open(repo.root()).unwrap(), &name));
+    let mut stage = Stage::new(read(&repo));
+    stage.press("3 d y esc d");
+    assert_eq!(stage.send(planned()), []);
+
+    typo.write(".env", "TOKEN=1\n");
+    stage.press("esc d y y");
+    assert_eq!(stage.send(planned()), []);
+    assert!(stage.frame((80, 24)).contains("Remove typo?"));
 }
 
 #[test]

@@ -67,10 +67,10 @@ fn a_failing_verify_shows_its_output_and_fails_tested() {
 #[test]
 fn a_refused_finish_names_the_gate_and_keeps_the_note_for_an_honest_outcome() {
     let repo = Repo::with_task("blocked");
-    ask(&repo, "Keep the old URL?");
     let mut cockpit = repo.cockpit();
-    cockpit.press("f\r").sees("give the command that proves the work");
-    cockpit.press("test -f README.md\twaits for Ann\r").sees("finish: refused").sees("✗ blockers:");
+    cockpit.press("f\r").sees("give the command that proves the work").press(ESC).stops_seeing("give the command");
+    ask(&repo, "Keep the old URL?");
+    cockpit.sees("blocks finish").press("f\t\twaits for Ann\r").sees("finish: refused").sees("✗ blockers:");
     assert_eq!(repo.json()["task"]["outcome"], "active");
 
     cockpit.press("f").sees("waits for Ann").press("jj\r").sees("task ended as blocked");

@@ -4,12 +4,10 @@ use ratatui::text::Span;
 
 use crate::{Role, Theme};
 
-/// One square for each part: filled in its role, or hollow.
-pub fn meter(parts: impl IntoIterator<Item = Option<Role>>, theme: &Theme) -> impl Iterator<Item = Span<'static>> {
-    parts.into_iter().map(|part| match part {
-        Some(role) => Span::styled("■", theme.style(role)),
-        None => Span::styled("□", theme.style(Role::Muted)),
-    })
+/// A square for each of `all`, of which the first `good` are filled.
+pub fn meter(good: usize, all: usize, theme: &Theme) -> [Span<'static>; 2] {
+    [("■", good, Role::Good), ("□", all.saturating_sub(good), Role::Muted)]
+        .map(|(square, count, role)| Span::styled(square.repeat(count), theme.style(role)))
 }
 
 /// A bar as tall as `value` is against `largest`. Only zero gets the lowest.

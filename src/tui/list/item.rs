@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::Path;
 
-use crate::model::{
-    Age, Branch, Checkout, Done, Malformed, Pull, Question, Reading, Standing, Unread, Worktree, landed_state,
-};
+use super::{Gone, Work};
+use crate::model::{Checkout, Done, Malformed, Pull, Question, Unread, Worktree, landed_state};
 use crate::tui::drafts::{Purpose, Subject};
 
 #[derive(Clone, Copy, Debug)]
@@ -22,23 +21,16 @@ pub enum Item<'a> {
     Work(Work<'a>),
     /// Another checkout, offered when this one is gone.
     Checkout(&'a Checkout),
-    GoneBranch(&'a str),
-    GoneWorktree(&'a Path),
+    Gone(Gone<'a>),
     /// The branches that have no row of their own while the list is closed.
     Older {
         count: usize,
-        landed: usize,
+        /// `None` until all of them are read.
+        removable: Option<usize>,
         open: bool,
     },
     Pull(&'a Pull),
     Unread(&'a Unread),
-}
-
-/// A branch, a worktree, or a branch in its worktree.
-#[derive(Clone, Copy, Debug)]
-pub struct Work<'a> {
-    pub branch: Option<&'a Branch>,
-    pub tree: Option<&'a Worktree>,
 }
 
 /// The same for one item in every snapshot.
@@ -55,32 +47,6 @@ impl Identity {
     }
 }
 
-impl<'a> Work<'a> {
-    pub fn branch_name(self) -> Option<&'a str> {
-        self.branch.map(|branch| branch.name.as_str()).or_else(|| self.tree?.branch.as_deref())
-    }
-
-    pub fn name(self) -> Cow<'a, str> {
-        self.branch_name().map(Cow::from).or_else(|| Some(folder_name(&self.tree?.path))).unwrap_or_default()
-    }
-
-    pub fn is_new(self) -> bool {
-        self.branch.is_some_and(|branch| branch.age == Age::New) || self.tree.is_some_and(|tree| tree.age == Age::New)
-    }
-
-    pub fn is_trunk(self) -> bool {
-        self.branch.is_some_and(|branch| branch.trunk)
-    }
-
-    pub fn has_landed(self) -> bool {
-        !self.is_trunk() && matches!(self.standing(), Some(Ok(Standing { landed: true, .. })))
-    }
-
-    pub fn standing(self) -> Option<&'a Reading<Standing>> {
-        self.branch.map_or_else(|| self.tree?.standing.as_ref(), |branch| branch.standing.as_ref())
-    }
-}
-
 impl<'a> Item<'a> {
     pub fn identity(&self) -> Identity {
         match *self {
@@ -94,9 +60,9 @@ impl<'a> Item<'a> {
             Self::Work(Work { tree: Some(Worktree { path, .. }), .. }) | Self::Checkout(Checkout { path, .. }) => {
                 Identity::of(("worktree", path.as_path()))
             }
-            Self::GoneWorktree(path) => Identity::of(("worktree", path)),
+            Self::Gone(Gone { tree: Some(path), .. }) => Identity::of(("worktree", path)),
             Self::Work(work) => Identity::of(("branch", &*work.name())),
-            Self::GoneBranch(name) => Identity::of(("branch", name)),
+            Self::Gone(gone) => Identity::of(("branch", &*gone.name())),
             Self::Older { .. } => Identity::of("older"),
             Self::Pull(pull) => Identity::of(("pull", pull.number)),
             Self::Unread(unread) => Identity::of(("unread", unread.to_string())),
@@ -138,11 +104,15 @@ impl<'a> Item<'a> {
             Self::Pending(name) | Self::Warning(name) => add(&[name]),
             Self::Work(work) => {
                 let folder = work.tree.map(|tree| folder_name(&tree.path)).unwrap_or_default();
-                add(&[landed_state(work.standing()), &work.name(), &folder]);
+                add(&[
+                    landed_state(work.standing()),
+                    &work.name(),
+                    &folder,
+                    if work.removable { "removable" } else { "" },
+                ]);
             }
             Self::Checkout(checkout) => add(&[&checkout_name(checkout), &folder_name(&checkout.path)]),
-            Self::GoneBranch(name) => add(&["gone", name]),
-            Self::GoneWorktree(path) => add(&["gone", &folder_name(path)]),
+            Self::Gone(gone) => add(&["gone", &gone.name()]),
             Self::Pull(Pull { number, title, author, branch, draft, .. }) => {
                 let [author, branch] = [author, branch].map(|name| name.as_deref().unwrap_or_default());
                 add(&[&format!("#{number}"), title, author, branch, if *draft { "draft" } else { "" }]);

@@ -2,6 +2,7 @@
 
 mod item;
 mod rows;
+mod work;
 
 use std::cell::Cell;
 
@@ -9,7 +10,8 @@ use donedeck_widgets::Scroll;
 use ratatui::layout::Rect;
 use tui_input::Input;
 
-pub use self::item::{Identity, Item, Work, checkout_name, folder_name};
+pub use self::item::{Identity, Item, checkout_name, folder_name};
+pub use self::work::{Gone, Work};
 use super::state::State;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,8 +77,12 @@ impl State {
     }
 
     pub(super) fn selected(&self) -> Option<Item<'_>> {
-        let items = self.items(self.focus);
-        self.list(self.focus).locate(&items).map(|index| items[index])
+        self.selected_in(self.focus)
+    }
+
+    pub(super) fn selected_in(&self, pane: Pane) -> Option<Item<'_>> {
+        let items = self.items(pane);
+        self.list(pane).locate(&items).map(|index| items[index])
     }
 
     /// Moves the selection of the focused pane from where it is, and ties it to the item there.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use chrono::NaiveTime;
 
-use super::{Identity, Item, Work};
+use super::{Gone, Identity, Item, Work, folder_name};
 use crate::model::{Age, Backlog, Part, Snapshot, Status};
 use crate::tui::drafts::Drafts;
 use crate::tui::state::read;
@@ -57,7 +57,7 @@ pub fn branches(snapshot: &Snapshot, open: bool) -> Vec<Item<'_>> {
         trees.iter().filter_map(|tree| Some((tree.branch.as_deref()?, None))).collect();
     let (mut new, mut older) = (Vec::new(), Vec::new());
     for branch in branches.iter().flat_map(|branches| &branches.all) {
-        let work = Work { branch: Some(branch), tree: None };
+        let work = Work::new(snapshot, Some(branch), None);
         match checked_out.get_mut(branch.name.as_str()) {
             Some(place) => *place = Some(branch),
             None if branch.age == Age::New => new.push(work),
@@ -66,7 +66,7 @@ pub fn branches(snapshot: &Snapshot, open: bool) -> Vec<Item<'_>> {
     }
     let with_branch = trees.iter().map(|tree| {
         let branch = tree.branch.as_deref().and_then(|name| checked_out[name]);
-        Work { branch, tree: Some(tree) }
+        Work::new(snapshot, branch, Some(tree))
     });
     let (mut new_trees, mut older_trees): (Vec<_>, Vec<_>) = with_branch.partition(|work| work.is_new());
     for trees in [&mut new_trees, &mut older_trees] {
@@ -75,17 +75,28 @@ pub fn branches(snapshot: &Snapshot, open: bool) -> Vec<Item<'_>> {
 
     let mut items = Vec::from_iter(unread(&snapshot.branches).into_iter().chain(unread(&snapshot.worktrees)));
     items.extend(new_trees.into_iter().chain(new).map(Item::Work));
-    items.extend(branches.iter().flat_map(|branches| &branches.gone).flatten().map(|name| Item::GoneBranch(name)));
-    items.extend(worktrees.iter().flat_map(|trees| &trees.gone).flatten().map(|path| Item::GoneWorktree(path)));
+    items.extend(gone(snapshot).into_iter().map(Item::Gone));
     items.extend(older_trees.into_iter().map(Item::Work));
     if !older.is_empty() {
-        let landed = older.iter().filter(|work| work.has_landed()).count();
-        items.push(Item::Older { count: older.len(), landed, open });
+        let removable = older.iter().map(|work| work.standing().map(|_| usize::from(work.removable))).sum();
+        items.push(Item::Older { count: older.len(), removable, open });
     }
     if open {
         items.extend(older.into_iter().map(Item::Work));
     }
     items
+}
+
+/// The census does not say which branch a worktree had, so the two share a row only where they share a name.
+fn gone(snapshot: &Snapshot) -> Vec<Gone<'_>> {
+    let mut trees = Vec::from_iter(read(&snapshot.worktrees).iter().flat_map(|trees| &trees.gone).flatten());
+    let mut gone = Vec::new();
+    for branch in read(&snapshot.branches).iter().flat_map(|branches| &branches.gone).flatten() {
+        let namesake = trees.iter().position(|tree| branch.rsplit('/').next() == Some(&folder_name(tree)));
+        gone.push(Gone { branch: Some(branch), tree: namesake.map(|at| trees.remove(at).as_path()) });
+    }
+    gone.extend(trees.into_iter().map(|tree| Gone { branch: None, tree: Some(tree) }));
+    gone
 }
 
 /// The youngest first, which puts those opened since the start on top.

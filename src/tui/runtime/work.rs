@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::forge;
 use crate::model::{Happening, Progress};
 use crate::ops::{self, Deck, FinishRequest, NewTask, Note, Refreshed, Stop};
@@ -60,10 +60,13 @@ pub fn observe(from: &Path, max_age: Option<Duration>, tell: impl Fn(String)) ->
     if max_age.is_none() {
         tell("fetching".into());
         fetched = ops::fetch(&deck);
-        tell("asking the forge".into());
     }
-    if deck.repo.forge_settings().is_off() {
+    let settings = deck.repo.forge_settings();
+    if settings.is_off() {
         return fetched.map(|()| Vec::new());
+    }
+    if forge::Target::find(&settings).is_ok() {
+        tell("asking the forge".into());
     }
     let refreshed = ops::refresh(&deck, max_age, &mut |progress| {
         tell(match progress {
@@ -72,7 +75,9 @@ pub fn observe(from: &Path, max_age: Option<Duration>, tell: impl Fn(String)) ->
             forge::Progress::Listing { seen, .. } => format!("listing {seen} so far"),
         });
     });
-    fetched.and(refreshed).map(|refreshed| match refreshed {
+    let did_fetch = max_age.is_none() && !settings.remotes.is_empty();
+    let despite = |error: Error| Error { message: format!("fetched, but {}", error.message), ..error };
+    fetched.and(if did_fetch { refreshed.map_err(despite) } else { refreshed }).map(|refreshed| match refreshed {
         Refreshed::Observed(observed) => observed.warnings,
         Refreshed::Skipped => Vec::new(),
     })

@@ -23,6 +23,7 @@ impl State {
         let Some(dialog) = self.dialog.take() else { return };
         let among_panes = self.keys.action(key.into());
         match (dialog, action, among_panes) {
+            (Dialog::Remove(Removing::Done(_)), Action::Quit, _) => self.quit(),
             (Dialog::Remove(removing), ..) => {
                 self.dialog = self.step(removing, action, among_panes).map(Dialog::Remove)
             }
@@ -74,11 +75,20 @@ impl State {
         if let Some(Dialog::Remove(removing)) = &mut self.dialog
             && matches!(removing, Removing::Planning(awaited) if awaited == name)
         {
+            // Keys that were typed ahead must not pass over a refusal, or agree to lose files that nobody has seen.
+            if !removal.as_ref().is_ok_and(|removal| removal.hazards.is_empty() && removal.ignored.is_empty()) {
+                self.held.clear();
+            }
             *removing = removal.map_or_else(Removing::Failed, Removing::Asking);
+            self.release();
         }
     }
 
     pub(super) fn removed(&mut self, removed: Result<Removed>) {
+        if removed.is_err() {
+            self.held.clear();
+        }
         self.show(Dialog::Remove(removed.map_or_else(Removing::Failed, Removing::Done)));
+        self.release();
     }
 }

@@ -15,7 +15,7 @@ use crate::tui::drafts::{Purpose, Subject};
 use crate::tui::event::Effect;
 use crate::tui::job::{Job, Order};
 use crate::tui::list::Identity;
-use crate::tui::state::State;
+use crate::tui::state::{State, active_task};
 
 impl State {
     pub(super) fn open_form_here(&mut self, purpose: Purpose) {
@@ -83,6 +83,8 @@ impl State {
 
     fn submit(&mut self) {
         let (from, lacks_command, busy) = (self.foothold(), self.lacks_verify_command(), self.running().is_some());
+        // Such a finish is refused before anything runs, so no command would help it.
+        let barred = self.snapshot.iter().any(|it| !it.blocking.is_empty() || active_task(&it.here).is_none());
         let Some(Dialog::Form(form)) = &mut self.dialog else { return };
         let subject = form.subject.clone();
         let fields = self.drafts.open(&subject).texts();
@@ -98,9 +100,13 @@ impl State {
                 return self.effects.push(Effect::Write { from, subject, fields });
             }
         };
+        let needs_command = match &order {
+            Order::Verify { command } => command.is_none(),
+            Order::Finish { outcome, command, .. } => command.is_none() && *outcome == Outcome::Completed && !barred,
+        };
         if busy {
             form.error = Some(Error::conflict("another run is under way"));
-        } else if lacks_command && given(0).is_none() && form.outcome() == Outcome::Completed {
+        } else if lacks_command && needs_command {
             form.error = Some(Error::usage("give the command that proves the work, such as make test"));
             form.field = Some(0);
         } else {

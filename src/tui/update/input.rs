@@ -9,7 +9,7 @@ use tui_input::backend::crossterm::to_input_request;
 use crate::config::{Action, Chord};
 use crate::error::Error;
 use crate::store::NOTE_LIMIT;
-use crate::tui::dialog::Dialog;
+use crate::tui::dialog::{Dialog, Removing};
 use crate::tui::list::Pane;
 use crate::tui::state::State;
 
@@ -17,7 +17,9 @@ const ROWS_PER_WHEEL_STEP: isize = 3;
 
 impl State {
     pub(super) fn input(&mut self, input: Event) {
-        if self.must_hold(&input) {
+        if self.calls_off_removal(&input) {
+            self.held.clear();
+        } else if self.must_hold(&input) {
             return self.held.push(input);
         }
         match input {
@@ -36,15 +38,35 @@ impl State {
         }
     }
 
+    /// A yes that is typed while a removal is checked waits for the result. A no does not, and takes that yes back.
+    fn calls_off_removal(&self, input: &Event) -> bool {
+        let (Some(Dialog::Remove(Removing::Planning(_))), Event::Key(key)) = (&self.dialog, input) else {
+            return false;
+        };
+        let chord = Chord::from(*key);
+        match self.keys.dialog_action(chord) {
+            Some(Action::Quit) => self.held.is_empty() || !chord.types(),
+            action => matches!(action, Some(Action::Cancel | Action::No)),
+        }
+    }
+
+    /// Until it is known whether a verify will ask for its command, what follows may be keys or that command.
+    fn verifies_too_early(&self, input: &Event) -> bool {
+        let unsure = self.snapshot.iter().any(|it| it.verify_command.is_none() && !it.pending.is_empty());
+        let verifies = matches!(*input, Event::Key(key) if self.keys.action(key.into()) == Some(Action::Verify));
+        unsure && verifies && self.dialog.is_none() && !self.filtering
+    }
+
     fn must_hold(&self, input: &Event) -> bool {
         let inbox_unread = self.snapshot.as_ref().is_none_or(|it| it.others.is_none() && it.waiting() == 0);
-        let waits = inbox_unread || self.switching || self.writing;
-        if !waits || matches!(self.dialog, Some(Dialog::Quit)) {
+        let removing = matches!(self.dialog, Some(Dialog::Remove(Removing::Planning(_) | Removing::Working(_))));
+        let waits = inbox_unread || self.switching || self.writing || removing || !self.held.is_empty();
+        if !(waits || self.verifies_too_early(input)) || matches!(self.dialog, Some(Dialog::Quit)) {
             return false;
         }
         // The way out never waits, but a `q` behind other keys may be a letter of an answer.
         let Event::Key(key) = *input else { return true };
-        let may_be_text = Chord::from(key).types() && (self.writing || !self.held.is_empty());
+        let may_be_text = Chord::from(key).types() && (self.writing || removing || !self.held.is_empty());
         may_be_text || self.keys.action(key.into()) != Some(Action::Quit)
     }
 

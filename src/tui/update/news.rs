@@ -23,7 +23,7 @@ impl State {
             self.focus = Pane::Branches;
         }
         if std::mem::take(&mut self.switching) {
-            self.surveyed = false;
+            (self.surveyed, self.visited) = (false, None);
             self.lists[Pane::Done as usize] = Default::default();
             self.say(Role::Good, format!("Switched to {}", checkout_name(&snapshot.here)));
         }
@@ -53,7 +53,10 @@ impl State {
                 let identity = Identity::question(&checkout.path, &question.id);
                 open.insert(identity);
                 let new = self.seen.as_mut().is_some_and(|seen| seen.insert(identity));
-                if new && question.text != one_line(&self.own_question) {
+                if new && question.text == one_line(&self.own_question) {
+                    self.own_question.clear();
+                    self.lists[Pane::Questions as usize].chosen = Some(identity);
+                } else if new {
                     news.push((checkout, question));
                 }
             }

@@ -8,7 +8,10 @@ use crate::tui::drafts::Purpose;
 use crate::tui::event::Effect;
 use crate::tui::job::Order;
 use crate::tui::list::Pane;
-use crate::tui::state::State;
+use crate::tui::state::{State, read};
+
+/// With more than these, the older ones are compared with the trunk only once their pane has had the focus.
+const FEW_BRANCHES: usize = 50;
 
 impl State {
     pub(super) fn act(&mut self, action: Action) {
@@ -57,15 +60,17 @@ impl State {
     /// Ties the selection to its item, and has that item read if it is only read on demand.
     pub(super) fn settle(&mut self) {
         self.select(|index| index);
-        if self.focus != Pane::Branches || self.switching {
-            self.visited = None;
+        if self.switching {
             return;
         }
-        if !std::mem::replace(&mut self.surveyed, true) {
+        let in_branches = self.focus == Pane::Branches;
+        let few =
+            self.snapshot.as_ref().and_then(|it| read(&it.branches)).is_some_and(|it| it.all.len() <= FEW_BRANCHES);
+        if (in_branches || few) && !std::mem::replace(&mut self.surveyed, true) {
             self.effects.push(Effect::SurveyOlder);
         }
-        let here = self.here();
-        let other = self.selected().and_then(|item| item.checkout()).filter(|&path| path != here).map(Into::into);
+        let row = in_branches.then(|| self.selected()?.checkout()).flatten();
+        let other = row.filter(|path| !self.is_here(path)).map(Into::into);
         if other != self.visited {
             self.effects.extend(other.clone().map(Effect::Visit));
             self.visited = other;

@@ -43,12 +43,11 @@ impl State {
 
     /// Answers the question that is selected in the inbox, whichever pane has the focus.
     pub(super) fn answer(&mut self) {
-        let items = self.items(Pane::Questions);
-        let selected = self.list(Pane::Questions).locate(&items).map(|index| items[index]);
         let row = self.selected().filter(|_| self.focus == Pane::Branches).and_then(|item| item.checkout());
-        let mut questions = items.iter().copied().filter(|item| matches!(item, Item::Question(..)));
+        let mut questions = self.items(Pane::Questions).into_iter().filter(|item| matches!(item, Item::Question(..)));
         let asked_there = questions.find(|item| item.checkout() == row);
-        match asked_there.or(selected).and_then(|item| self.deed(Action::Answer, item)) {
+        match asked_there.or_else(|| self.selected_in(Pane::Questions)).and_then(|item| self.deed(Action::Answer, item))
+        {
             Some(deed) => self.commit(deed),
             None => self.show(Dialog::NobodyWaits),
         }
@@ -56,7 +55,7 @@ impl State {
 
     pub(super) fn act_on_row(&mut self, action: Action) {
         let missing = match action {
-            Action::Remove => "Only a branch, a worktree or a draft can be removed",
+            Action::Remove => "Only a worktree, a draft or a branch other than the trunk can be removed",
             Action::Switch => "Select a row of another checkout to switch to it",
             Action::Edit => "This row has no file to open",
             Action::Browse => "This row has no pull request with an address",
@@ -77,13 +76,11 @@ impl State {
     fn deed(&self, action: Action, item: Item) -> Option<Deed> {
         match (action, item) {
             (Action::Open | Action::Answer, Item::Question(checkout, question)) => {
-                let subject =
-                    Subject { checkout: checkout.path.clone(), purpose: Purpose::Answer(question.id.clone()) };
-                Some(Deed::Form(subject, Some(question.text.clone())))
+                Some(Deed::Form(Subject::answer(checkout, question), Some(question.text.clone())))
             }
             // The finish form shows this checkout's gates, so a note for another waits for a switch.
             (Action::Open | Action::Answer, Item::Draft(subject, _))
-                if subject.purpose != Purpose::Finish || subject.checkout == self.here() =>
+                if subject.purpose != Purpose::Finish || self.is_here(&subject.checkout) =>
             {
                 Some(Deed::Form(subject.clone(), None))
             }
@@ -91,7 +88,7 @@ impl State {
             (Action::Open, Item::Checkout(checkout)) => Some(Deed::Switch(checkout.path.clone())),
             (Action::Open, _) => Some(Deed::Show(Dialog::Detail(item.identity()).into())),
             (Action::Remove, Item::Draft(subject, _)) => Some(Deed::Show(Dialog::Discard(subject.clone()).into())),
-            (Action::Remove, Item::Work(work)) => {
+            (Action::Remove, Item::Work(work)) if !work.is_trunk() => {
                 let path = work.tree.map(|tree| tree.path.to_string_lossy());
                 Some(Deed::Plan(path.unwrap_or(work.name()).into()))
             }
@@ -156,10 +153,10 @@ fn copied(item: Item) -> Option<String> {
         Item::Malformed(_, malformed) => malformed.text.clone(),
         Item::Done(done) if done.remediation.is_empty() => done.evidence.clone(),
         Item::Done(done) => done.remediation.clone(),
-        Item::Draft(_, text) | Item::Warning(text) | Item::GoneBranch(text) => text.into(),
+        Item::Draft(_, text) | Item::Warning(text) => text.into(),
         Item::Work(work) => work.name().into(),
         Item::Checkout(checkout) => checkout.path.display().to_string(),
-        Item::GoneWorktree(path) => path.display().to_string(),
+        Item::Gone(gone) => gone.name().into(),
         Item::Pull(pull) => pull.url.clone().unwrap_or_else(|| format!("#{}", pull.number)),
         Item::Unread(unread) => unread.to_string(),
         Item::Pending(_) | Item::Older { .. } => return None,

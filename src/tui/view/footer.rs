@@ -8,7 +8,7 @@ use super::pen::Pen;
 use crate::config::Action;
 use crate::text::harmless;
 use crate::tui::list::{Item, Pane};
-use crate::tui::state::Toast;
+use crate::tui::state::{Toast, active_task};
 
 const MOST_LINES_OF_AN_ERROR: usize = 6;
 
@@ -55,7 +55,7 @@ impl Pen<'_> {
             offered.push(self.hint(Action::Output));
         }
         if let Some(snapshot) = state.snapshot.as_ref().filter(|_| state.running().is_none()) {
-            let active = snapshot.here.task.as_ref().is_ok_and(|record| record.active().is_some());
+            let active = active_task(&snapshot.here).is_some();
             offered
                 .extend([if active { Action::Finish } else { Action::Start }, Action::Verify].map(|it| self.hint(it)));
         }

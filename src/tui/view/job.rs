@@ -27,7 +27,7 @@ impl Pen<'_> {
             }
         };
         let elapsed = self.muted(format!("{}:{:02}", seconds / 60, seconds % 60));
-        let place = Some(self.place(&job.checkout)).filter(|place| place != "here").map(|place| self.muted(place));
+        let place = (!self.state.is_here(&job.checkout)).then(|| self.muted(self.place(&job.checkout)));
         self.dotted([self.ink(Role::Strong, job.name()), status, elapsed].into_iter().chain(place))
     }
 

@@ -52,6 +52,10 @@ impl<'a> Pen<'a> {
         parts.skip(1).collect()
     }
 
+    pub fn title(&self, text: impl AsRef<str>) -> Text {
+        self.ink(Role::Strong, text).into()
+    }
+
     pub fn paragraph(&self, role: Role, text: impl AsRef<str>, width: usize) -> Vec<Text> {
         wrap(self.ink(role, text).into(), width)
     }
@@ -80,13 +84,20 @@ impl<'a> Pen<'a> {
         self.marked(status, status.name())
     }
 
-    /// How many done questions have each status but `pass`: `✗2 ○1`.
-    pub fn tally(&self, done: &[Done]) -> Text {
-        let counts = [Status::Fail, Status::Queued, Status::Unknown].into_iter().filter_map(|status| {
-            let count = done.iter().filter(|done| done.status == status).count();
-            (count > 0).then(|| self.ink(role(status), format!("{}{count}", glyph(status))))
-        });
-        spaced(counts)
+    /// How many of the [`owed`] questions have each status: `✗2 ○1`.
+    pub fn tally(&self, owed: &[&Done]) -> Text {
+        let alike = owed.chunk_by(|a, b| a.status == b.status).map(|alike| (alike[0].status, alike.len()));
+        spaced(alike.map(|(status, count)| self.ink(role(status), format!("{}{count}", glyph(status)))))
+    }
+
+    /// Done questions by glyph and id.
+    pub fn named(&self, done: &[&Done]) -> Text {
+        // A blank that does not break keeps a glyph on the row of its id.
+        spaced(done.iter().map(|done| {
+            let span = self.marked(done.status, &done.id);
+            let content = span.content.replace(' ', "\u{a0}") + " ";
+            span.content(content)
+        }))
     }
 
     pub fn hint(&self, action: Action) -> Option<Hint> {
@@ -157,7 +168,14 @@ pub fn spaced(spans: impl IntoIterator<Item = Span<'static>>) -> Text {
     spans.into_iter().flat_map(|span| [" ".into(), span]).skip(1).collect()
 }
 
-pub fn role(status: Status) -> Role {
+/// Those that do not pass, the worst first.
+pub fn owed<'d>(done: impl IntoIterator<Item = &'d Done>) -> Vec<&'d Done> {
+    let mut owed: Vec<_> = done.into_iter().filter(|done| done.status != Status::Pass).collect();
+    owed.sort_by_key(|done| done.status);
+    owed
+}
+
+fn role(status: Status) -> Role {
     match status {
         Status::Fail => Role::Bad,
         Status::Queued => Role::Caution,

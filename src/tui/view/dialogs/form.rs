@@ -9,7 +9,8 @@ use crate::model::{Outcome, Snapshot, Status, id};
 use crate::text::harmless;
 use crate::tui::dialog::Form;
 use crate::tui::drafts::{Draft, Purpose};
-use crate::tui::view::pen::{Pen, Text, spaced};
+use crate::tui::state::active_task;
+use crate::tui::view::pen::{Pen, Text, owed, spaced};
 
 impl Pen<'_> {
     pub(super) fn form(&self, form: &Form, width: usize, screen_height: usize) -> Sheet {
@@ -24,8 +25,7 @@ impl Pen<'_> {
             Purpose::Verify => ("Verify", "run", note("The command runs in the checkout's root.")),
             Purpose::Finish => ("Finish", "finish", self.outcomes_and_gates(snapshot, form, width)),
         };
-        let task = snapshot.here.task.as_ref().ok().and_then(|record| record.active());
-        let about = match task.filter(|_| form.subject.purpose == Purpose::Finish) {
+        let about = match active_task(&snapshot.here).filter(|_| form.subject.purpose == Purpose::Finish) {
             Some(task) => task.title.clone(),
             None => self.place(&form.subject.checkout),
         };
@@ -129,10 +129,9 @@ impl Pen<'_> {
             lines.push(spaced([status, self.plain(format!("{:id_width$}", gate.id)), self.muted(evidence)]));
         }
         lines.extend((!snapshot.pending.is_empty()).then(|| self.muted("… still reading").into()));
-        let mut owed: Vec<_> = others.into_iter().filter(|done| done.status != Status::Pass).collect();
-        owed.sort_by_key(|done| done.status);
+        let owed = owed(others);
         if !owed.is_empty() {
-            lines.extend(hang(self.muted("also owed "), self.named(owed), width));
+            lines.extend(hang(self.muted("also owed "), self.named(&owed), width));
         }
         lines
     }

@@ -80,8 +80,7 @@ impl Pen<'_> {
     }
 
     fn page(&self, title: &str, body: Vec<Text>) -> Sheet {
-        let title = self.ink(Role::Strong, title).into();
-        Sheet { title, body, hints: vec![self.hint(Action::Cancel)], ..Sheet::default() }
+        Sheet { title: self.title(title), body, hints: vec![self.hint(Action::Cancel)], ..Sheet::default() }
     }
 
     fn yes_or_no(&self, title: &str, body: Vec<Text>, yes: &'static str) -> Sheet {

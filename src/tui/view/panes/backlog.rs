@@ -72,11 +72,7 @@ impl Pen<'_> {
         }
     }
 
-    pub(super) fn forge_has_news(&self) -> bool {
-        self.forge_news().is_some()
-    }
-
-    fn forge_news(&self) -> Option<Text> {
+    pub(super) fn forge_news(&self) -> Option<Text> {
         let forge = &self.state.forge;
         let doing = forge.busy.as_ref().filter(|doing| !doing.is_empty());
         let failure = || forge.failure.as_ref().map(|error| self.marked(Status::Fail, &error.message));

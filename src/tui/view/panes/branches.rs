@@ -5,11 +5,11 @@ use std::path::Path;
 use donedeck_widgets::{Column, Role, Row};
 use ratatui::text::Span;
 
-use crate::model::{Checkout, Done, Reading, Snapshot, Status};
+use crate::model::{Checkout, Done, Reading, Snapshot, Status, Worktree, id};
 use crate::text::count;
-use crate::tui::list::{Work, checkout_name};
-use crate::tui::state::read;
-use crate::tui::view::pen::{Pen, Text, spaced};
+use crate::tui::list::{Gone, Work, checkout_name};
+use crate::tui::state::{active_task, read};
+use crate::tui::view::pen::{Pen, Text, owed, spaced};
 
 /// New or gone, state, name, distance, folder, what is special, done questions, pull request.
 pub const COLUMNS: &[Column] = &[
@@ -17,11 +17,14 @@ pub const COLUMNS: &[Column] = &[
     Column::WHOLE,
     Column::filling(12),
     Column::WHOLE.worth(2),
-    Column::filling(12).worth(1),
+    Column::filling(9).worth(1),
     Column::WHOLE.worth(4),
     Column::WHOLE.worth(5),
     Column::WHOLE.worth(3).right(),
 ];
+
+/// These count what every checkout left behind, a worktree itself included, so they do not tell which agent is done.
+const REPOSITORY_WIDE: [&str; 2] = [id::NOTHING_ACCUMULATED, id::BACKLOG_NOT_GROWN];
 
 impl Pen<'_> {
     pub(super) fn branches_summary(&self, snapshot: &Snapshot) -> Vec<Text> {
@@ -74,17 +77,19 @@ impl Pen<'_> {
         }
     }
 
-    /// What is special about a worktree, the most pressing first.
+    /// What is special about a row, the most pressing first.
     pub(in crate::tui::view) fn traits(&self, snapshot: &Snapshot, work: Work) -> Vec<Span<'static>> {
-        let Some(tree) = work.tree else { return Vec::new() };
-        let checkout = snapshot.checkouts().find(|checkout| checkout.path == tree.path);
+        let tree = |holds: &dyn Fn(&Worktree) -> bool| work.tree.is_some_and(holds);
+        let checkout = work.tree.and_then(|tree| snapshot.checkouts().find(|checkout| checkout.path == tree.path));
         let traits = [
-            (tree.missing, Role::Bad, "missing"),
-            (tree.path == snapshot.here.path, Role::Accent, "here"),
+            (tree(&|tree| tree.missing), Role::Bad, "missing"),
+            (tree(&|tree| tree.path == snapshot.here.path), Role::Accent, "here"),
             (checkout.is_some_and(|checkout| checkout.waiting() > 0), Role::Caution, "waiting"),
-            (tree.locked, Role::Doubt, "locked"),
-            (snapshot.is_dirty(&tree.path) == Some(true), Role::Text, "dirty"),
-            (tree.branch.is_none(), Role::Muted, "detached"),
+            (tree(&|tree| tree.locked), Role::Doubt, "locked"),
+            (tree(&|tree| snapshot.is_dirty(&tree.path) == Some(true)), Role::Text, "dirty"),
+            (checkout.and_then(active_task).is_some(), Role::Text, "working"),
+            (work.removable, Role::Good, "removable"),
+            (tree(&|tree| tree.branch.is_none()), Role::Muted, "detached"),
         ];
         traits.into_iter().filter(|(holds, ..)| *holds).map(|(_, role, word)| self.ink(role, word)).collect()
     }
@@ -92,9 +97,11 @@ impl Pen<'_> {
     /// A checkout's own done questions in a few cells.
     fn done_there(&self, snapshot: &Snapshot, path: &Path) -> Text {
         match done_of(snapshot, path) {
-            Some(Ok(done)) if done.iter().any(|done| done.status != Status::Pass) => self.tally(done),
-            Some(Ok([_, ..])) => self.marked(Status::Pass, "done").into(),
             Some(Ok([]) | Err(_)) => self.ink(Role::Doubt, "?").into(),
+            Some(Ok(done)) => match &owed(done.iter().filter(|done| is_own(done)))[..] {
+                [] => self.marked(Status::Pass, "done").into(),
+                owed => self.tally(owed),
+            },
             None => self.muted("…").into(),
         }
     }
@@ -103,17 +110,19 @@ impl Pen<'_> {
         Row::Across(spaced([self.plain(checkout_name(checkout)), self.muted(self.relative(&checkout.path))]))
     }
 
-    pub(super) fn gone_row(&self, name: &str) -> Row<'static> {
-        Row::Cells(["−", "  gone", name].map(|text| self.muted(text).into()).into())
+    pub(super) fn gone_row(&self, gone: Gone) -> Row<'static> {
+        let folder = gone.tree.map(|path| self.relative(path)).unwrap_or_default();
+        Row::Cells(["−", "  gone", &gone.name(), "", &folder].map(|text| self.muted(text).into()).into())
     }
 
-    pub(super) fn older_row(&self, older: usize, landed: usize, open: bool) -> Row<'static> {
+    pub(super) fn older_row(&self, older: usize, removable: Option<usize>, open: bool) -> Row<'static> {
         // Without a start, no branch is known to be older.
         let dated = self.state.snapshot.as_ref().is_some_and(|snapshot| snapshot.start.is_some());
         let branches = count(older, if dated { "older branch" } else { "other branch" });
         let branches = format!("{} {branches}", if open { "▾" } else { "▸" });
-        let landed = (landed > 0).then(|| format!("{landed} landed"));
-        Row::Across(self.dotted([branches].into_iter().chain(landed).map(|text| self.muted(text))))
+        let removable =
+            removable.filter(|&some| some > 0).map(|some| self.ink(Role::Good, format!("{some} removable")));
+        Row::Across(self.dotted([self.muted(branches)].into_iter().chain(removable)))
     }
 }
 
@@ -123,4 +132,9 @@ pub fn done_of<'a>(snapshot: &'a Snapshot, path: &Path) -> Option<Reading<&'a [D
         return snapshot.pending.is_empty().then_some(Ok(&snapshot.done));
     }
     Some(snapshot.visits.get(path)?.done.as_ref()?.as_deref().map_err(Into::into))
+}
+
+/// Whether a done question counts for its checkout's row. A gate always does, since it refuses that finish.
+pub fn is_own(done: &Done) -> bool {
+    done.gate || !REPOSITORY_WIDE.contains(&done.id.as_str())
 }

@@ -4,7 +4,7 @@ use donedeck_widgets::{Column, Role, Row, meter};
 
 use crate::model::{Done, Snapshot, StartedFrom, Status};
 use crate::text::short;
-use crate::tui::view::pen::{Pen, Text};
+use crate::tui::view::pen::{Pen, Text, owed};
 
 pub const COLUMNS: &[Column] = &[Column::WHOLE, Column::between(19, 24), Column::filling(8).worth(1)];
 
@@ -15,9 +15,9 @@ impl Pen<'_> {
             return Default::default();
         }
         let mut score = Text::from(self.plain(format!("{passed} of {asked} ")));
-        score.extend(meter((0..asked).map(|part| (part < passed).then_some(Role::Good)), self.theme));
+        score.extend(meter(passed, asked, self.theme));
         let reading = (!snapshot.pending.is_empty()).then(|| self.muted("…"));
-        let mut aside = self.tally(&snapshot.done);
+        let mut aside = self.tally(&owed(&snapshot.done));
         aside.extend(reading);
         (vec![score], aside)
     }

@@ -14,7 +14,7 @@ use crate::config::Action;
 use crate::model::{Snapshot, Status};
 use crate::tui::list::{Item, Pane};
 
-pub use self::branches::done_of;
+pub use self::branches::{done_of, is_own};
 
 const ROWS_OF_AN_EMPTY_PANE: usize = 2;
 const ROWS_BEFORE_A_CHART: usize = 5;
@@ -40,7 +40,7 @@ impl Pen<'_> {
         let width = usize::from(inner.width - 2);
         let roomy = usize::from(inner.height) > items.len().min(ROWS_BEFORE_A_CHART);
         if pane == Pane::Backlog
-            && let Some(foot) = self.backlog_foot(width).filter(|_| roomy || self.forge_has_news())
+            && let Some(foot) = self.backlog_foot(width).filter(|_| roomy || self.forge_news().is_some())
             && inner.height > 1
         {
             inner.height -= 1;
@@ -105,9 +105,8 @@ impl Pen<'_> {
             Item::Warning(text) => Row::Across(self.ink(Role::Caution, format!("! {text}")).into()),
             Item::Work(work) => self.work_row(snapshot, work),
             Item::Checkout(checkout) => self.checkout_row(checkout),
-            Item::GoneBranch(name) => self.gone_row(name),
-            Item::GoneWorktree(path) => self.gone_row(&self.relative(path)),
-            Item::Older { count, landed, open } => self.older_row(count, landed, open),
+            Item::Gone(gone) => self.gone_row(gone),
+            Item::Older { count, removable, open } => self.older_row(count, removable, open),
             Item::Pull(pull) => self.pull_row(snapshot, pull),
             Item::Unread(why) => Row::Across(spaced([self.status(Status::Unknown), self.plain(self.local(why))])),
         }

@@ -3,7 +3,7 @@
 use donedeck_widgets::{Column, Role, Row};
 
 use crate::model::{Checkout, Malformed, Question, Snapshot, Status};
-use crate::tui::drafts::{Purpose, Subject};
+use crate::tui::drafts::Subject;
 use crate::tui::view::pen::{Pen, Text, spaced};
 
 pub const COLUMNS: &[Column] = &[Column::WHOLE.right(), Column::between(7, 16), Column::filling(12).wrapping()];
@@ -28,7 +28,7 @@ impl Pen<'_> {
             days => format!("{days}d"),
         });
         let age = question.asked_at.map(|at| self.age(at)).or(days).unwrap_or_default();
-        let subject = Subject { checkout: checkout.path.clone(), purpose: Purpose::Answer(question.id.clone()) };
+        let subject = Subject::answer(checkout, question);
         let drafted = self.state.drafts.unsent().any(|(unsent, _)| *unsent == subject);
         let marks = [(drafted, "draft"), (checkout.gone, "gone")].into_iter().filter(|(holds, _)| *holds);
         let marks = marks.map(|(_, mark)| self.ink(Role::Caution, format!("[{mark}]")));
@@ -47,7 +47,6 @@ impl Pen<'_> {
     }
 
     fn place_cell(&self, checkout: &std::path::Path) -> Text {
-        let here = self.state.snapshot.as_ref().is_some_and(|snapshot| snapshot.here.path == checkout);
-        self.ink(if here { Role::Accent } else { Role::Doubt }, self.place(checkout)).into()
+        self.ink(if self.state.is_here(checkout) { Role::Accent } else { Role::Doubt }, self.place(checkout)).into()
     }
 }

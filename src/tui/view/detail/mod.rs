@@ -1,15 +1,15 @@
 //! Everything that is known about one row: under the panes as far as it fits, and whole in a dialog.
 
+mod work;
+
 use donedeck_widgets::{self as widgets, Role, print};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 
-use super::panes::done_of;
 use super::pen::{Pen, Text, spaced};
 use crate::config::Action;
 use crate::model::{Checkout, Done, Pull, Question, Review, Snapshot, Status};
-use crate::text::count;
-use crate::tui::list::{Item, Pane, Work};
+use crate::tui::list::{Item, Pane};
 
 /// A title and wrapped lines.
 type Detail = (Text, Vec<Text>);
@@ -35,7 +35,7 @@ impl Pen<'_> {
             Item::Question(checkout, question) => {
                 let mut lines = self.paragraph(Role::Strong, &question.text, width);
                 lines.extend(self.paragraph(Role::Muted, self.provenance(checkout, question), width));
-                (self.dotted([self.title(&self.place(&checkout.path)), self.muted(&question.id).into()]), lines)
+                (self.dotted([self.title(self.place(&checkout.path)), self.muted(&question.id).into()]), lines)
             }
             Item::Malformed(checkout, malformed) => {
                 let lines = [
@@ -43,7 +43,7 @@ impl Pen<'_> {
                     self.labelled(&format!("line {}", malformed.line), self.plain(&malformed.text), width),
                     self.labelled("next", self.advice(Action::Edit, "opens the store at that line"), width),
                 ];
-                (self.title(&format!("malformed line · {}", self.place(&checkout.path))), lines.concat())
+                (self.title(format!("malformed line · {}", self.place(&checkout.path))), lines.concat())
             }
             Item::Draft(subject, prose) => {
                 let (title, mut lines) = simple(&format!("draft {}", subject.purpose.noun()), prose);
@@ -57,12 +57,9 @@ impl Pen<'_> {
             Item::Work(work) => self.work_detail(snapshot, work, width),
             Item::Checkout(checkout) => {
                 let lines = [self.labelled("worktree", self.plain(checkout.path.to_string_lossy()), width)];
-                (self.title(&self.place(&checkout.path)), [lines.concat(), self.task_lines(checkout, width)].concat())
+                (self.title(self.place(&checkout.path)), [lines.concat(), self.task_lines(checkout, width)].concat())
             }
-            Item::GoneBranch(name) => simple(name, "This branch existed at the start and is gone now."),
-            Item::GoneWorktree(path) => {
-                simple(&self.relative(path), "This worktree existed at the start and is gone now.")
-            }
+            Item::Gone(gone) => self.gone_detail(gone, width),
             Item::Older { .. } => {
                 simple("other branches", "These have no worktree and are not known to be new since the start.")
             }
@@ -87,17 +84,12 @@ impl Pen<'_> {
             None if question.task == "none" => String::new(),
             None => format!(" by {}", question.task),
         };
-        let here = self.state.snapshot.as_ref().is_some_and(|snapshot| snapshot.here.path == checkout.path);
-        let place = match (checkout.gone, here) {
+        let place = match (checkout.gone, self.state.is_here(&checkout.path)) {
             (true, _) => format!(" in {}, which is gone", self.relative(&checkout.path)),
             (false, false) => format!(" in {}", self.relative(&checkout.path)),
             (false, true) => String::new(),
         };
         format!("asked{when}{by}{place}")
-    }
-
-    fn title(&self, text: &str) -> Text {
-        self.ink(Role::Strong, text).into()
     }
 
     fn guidance(&self, width: usize) -> Detail {
@@ -128,75 +120,11 @@ impl Pen<'_> {
         (title, lines)
     }
 
-    fn work_detail(&self, snapshot: &Snapshot, work: Work, width: usize) -> Detail {
-        let new = work.is_new().then(|| self.ink(Role::Caution, "new since the start"));
-        let title = self.dotted([self.ink(Role::Strong, work.name()), self.landing(work)].into_iter().chain(new));
-        let mut lines = Vec::new();
-        if let Some(tree) = work.tree {
-            let checkout = snapshot.checkouts().find(|checkout| checkout.path == tree.path);
-            lines.extend(checkout.into_iter().flat_map(|checkout| self.task_lines(checkout, width)));
-            lines.extend(self.labelled("done", self.owed_there(snapshot, &tree.path), width));
-            let visit = snapshot.visits.get(&tree.path).filter(|_| tree.path != snapshot.here.path);
-            let active = visit.and_then(|visit| visit.active_at).map(|at| format!("active {}", self.ago(at)));
-            let read = visit.map(|visit| format!("read {}", self.ago(visit.at)));
-            let unread = visit.and_then(|visit| visit.dirty.as_ref().err()).map(ToString::to_string);
-            let folder = (tree.path != snapshot.here.path).then(|| self.plain(self.relative(&tree.path)));
-            let notes = [active, read, unread].into_iter().flatten().map(|note| self.muted(note));
-            let parts = folder.into_iter().chain(self.traits(snapshot, work)).chain(notes);
-            lines.extend(self.labelled("worktree", self.dotted(parts), width));
-        }
-        let standing = work.standing().map(|standing| match standing {
-            _ if work.is_trunk() => self.plain("the trunk, where work lands"),
-            Ok(it) => self.plain(format!("{} ahead of the trunk, {} behind", count(it.ahead, "commit"), it.behind)),
-            Err(why) => self.marked(Status::Unknown, why.to_string()),
-        });
-        lines.extend(standing.into_iter().flat_map(|standing| self.labelled("branch", standing, width)));
-        if let Some(pull) = self.state.pull_of(Item::Work(work)) {
-            let name = self.plain(format!("#{} {}", pull.number, pull.title));
-            let parts = [Some(name), self.checks(pull), self.review(pull)];
-            lines.extend(self.labelled("request", self.dotted(parts.into_iter().flatten()), width));
-        }
-        (title, lines)
-    }
-
-    fn task_lines(&self, checkout: &Checkout, width: usize) -> Vec<Text> {
-        let task = match checkout.task.as_ref().map(|record| record.latest()) {
-            Ok(Some(task)) => {
-                let started = task.started_at.iter().map(|&at| self.muted(format!("started {}", self.ago(at))));
-                self.dotted([self.plain(&task.title), self.muted(task.state.name())].into_iter().chain(started))
-            }
-            Ok(None) => return Vec::new(),
-            Err(why) => self.marked(Status::Unknown, why.to_string()).into(),
-        };
-        self.labelled("task", task, width)
-    }
-
-    fn owed_there(&self, snapshot: &Snapshot, checkout: &std::path::Path) -> Text {
-        let mut done: Vec<_> = match done_of(snapshot, checkout) {
-            Some(Ok(done @ [_, ..])) => done.iter().filter(|done| done.status != Status::Pass).collect(),
-            Some(Err(why)) => return self.marked(Status::Unknown, why.to_string()).into(),
-            Some(Ok([])) | None => return self.muted("… not read").into(),
-        };
-        done.sort_by_key(|done| done.status);
-        if done.is_empty() { self.marked(Status::Pass, "every question passes").into() } else { self.named(done) }
-    }
-
-    /// Done questions by glyph and id.
-    pub(super) fn named<'d>(&self, done: impl IntoIterator<Item = &'d Done>) -> Text {
-        // A blank that does not break keeps a glyph on the row of its id.
-        let whole = |done: &Done| {
-            let span = self.marked(done.status, &done.id);
-            let content = span.content.replace(' ', "\u{a0}") + " ";
-            span.content(content)
-        };
-        spaced(done.into_iter().map(whole))
-    }
-
     fn pull_detail(&self, pull: &Pull, width: usize) -> Detail {
         let author = pull.author.as_ref().map(|author| format!("by {author}"));
         let opened = pull.created_at.map(|at| format!("opened {}", self.ago(at)));
         let about = [author, opened].into_iter().flatten().map(|part| self.muted(part).into());
-        let title = self.dotted([self.title(&format!("#{}", pull.number))].into_iter().chain(about));
+        let title = self.dotted([self.title(format!("#{}", pull.number))].into_iter().chain(about));
         let review = pull.review.map(|review| match review {
             Review::Approved => "approved",
             Review::ChangesRequested => "changes requested",
