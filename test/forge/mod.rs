@@ -9,5 +9,5 @@ mod listing;
 mod rate_limits;
 mod secrets;
 mod sharing;
-mod support;
+pub mod support;
 mod targets;

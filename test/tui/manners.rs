@@ -2,8 +2,10 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::{env, fs, thread};
 
 use donedeck::model::Pull;
+use donedeck::tui;
 
 use super::stage::{observe, pull};
 use super::{ESC, STORE, ask, script};
@@ -60,6 +62,27 @@ fn the_cockpit_ends_with_its_terminal_even_if_no_sighup_reaches_it() {
     assert_eq!(repo.read(repo.beside("ended")), "0\n");
 }
 
+/// No input makes the product panic, so this test runs itself in a terminal, as a cockpit with a faulty thread.
+#[test]
+fn a_panic_restores_the_terminal_is_reported_and_keeps_the_draft() {
+    if let Some(fuse) = env::var_os("PANIC_ONCE_THIS_EXISTS") {
+        thread::spawn(move || {
+            eventually("the fuse is lit", || fs::metadata(&fuse).ok());
+            panic!("a planted fault");
+        });
+        let ended = tui::run(&env::current_dir().unwrap(), tui::Options::default());
+        return assert!(ended.unwrap_err().message.contains("internal error"));
+    }
+    let repo = Repo::new();
+    let mut itself = repo.program(env::current_exe().unwrap().to_str().unwrap());
+    itself.args(["a_panic_restores_the_terminal", "--nocapture"]).env("PANIC_ONCE_THIS_EXISTS", repo.beside("fuse"));
+    let mut cockpit = Pty::spawn(&itself, (120, 36));
+    cockpit.is_ready().press("nHalf a thought").sees("› Half a thought");
+    repo.write(repo.beside("fuse"), "");
+    cockpit.exits(0).is_restored().sees("a planted fault");
+    repo.cockpit().sees("[draft question] Half a thought");
+}
+
 #[test]
 fn the_editor_gets_the_file_and_the_line_as_arguments() {
     let repo = Repo::with_task("mark");
@@ -71,7 +94,7 @@ fn the_editor_gets_the_file_and_the_line_as_arguments() {
     );
     let mut cockpit = Pty::spawn(repo.command([""; 0]).env("VISUAL", editor), (120, 36));
     cockpit.is_ready().press("2/markers\re");
-    let arguments = eventually("the editor has run", || std::fs::read_to_string(repo.beside("arguments")).ok());
+    let arguments = eventually("the editor has run", || fs::read_to_string(repo.beside("arguments")).ok());
     assert_eq!(arguments, format!("+2\n{}\n", repo.path("a $(b).py").display()));
     assert!(!cockpit.sees("Backlog").text().contains("NOISE"));
 }
@@ -105,10 +128,12 @@ fn fetch_shows_what_the_remote_has_now() {
     let repo = Repo::new();
     repo.git(["clone", "--quiet", ".", "../clone"]);
     let clone = repo.at(repo.beside("clone"));
-    clone.git(["config", "donedeck.forge", "none"]);
     let tip = repo.commit("Move on");
-    clone.cockpit().sees("Backlog · off").press("R").sees("Refreshed");
+    clone.cockpit().press("R").sees("fetched, but the remote origin is not");
     assert_eq!(clone.git(["rev-parse", "origin/main"]), tip);
+
+    clone.git(["config", "donedeck.forge", "none"]);
+    clone.cockpit().sees("Backlog · off").press("R").sees("Refreshed");
 }
 
 #[test]

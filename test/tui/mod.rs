@@ -8,6 +8,7 @@ mod frames;
 mod glance;
 mod lists;
 mod manners;
+mod observing;
 mod picture;
 mod removing;
 mod running;
