@@ -34,6 +34,10 @@ pub fn route(engine: &Engine, path: &Path, is_folder: bool) {
     }
 
     if *root != engine.root {
+        // A nested worktree may stand in our index like a submodule.
+        if let Some(nested) = root.strip_prefix(&engine.root).ok().filter(|_| is_anchor) {
+            engine.file_changed(nested);
+        }
         if is_record && !is_passing(path) {
             engine.inbox.poke();
             engine.visit_later([root.clone()]);
