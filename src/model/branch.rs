@@ -58,6 +58,8 @@ pub struct Worktree {
     pub linked: bool,
     pub locked: bool,
     pub missing: bool,
+    /// It has no commit of its own yet, so that it has landed says nothing.
+    pub fresh: bool,
     /// Set for a detached HEAD, which has no branch to carry it.
     pub standing: Option<Reading<Standing>>,
 }

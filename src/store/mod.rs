@@ -27,7 +27,7 @@ pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 
 use crate::model::{FILE_LIMIT, LOCAL_DIR, TEXT_LIMIT};
-pub use crate::model::{NOTE_LIMIT, QUESTIONS_PATH};
+use crate::model::{NOTE_LIMIT, QUESTIONS_PATH};
 
 /// Where the records that all checkouts of a repository share are kept.
 pub fn shared_dir(common: &Path) -> PathBuf {

@@ -53,6 +53,15 @@ impl Store {
         json::read(&self.census_path(task_id))
     }
 
+    /// A task that a later one has replaced, if its record can still be read.
+    pub fn archived_task(&self, id: &str) -> Option<Task> {
+        self.parse_task(&read_limited(&self.archive_path(&name_part(id)), NOTE_LIMIT).ok()??).ok()
+    }
+
+    fn archive_path(&self, name: &str) -> PathBuf {
+        self.state_dir().join(format!("archive/{name}.yaml"))
+    }
+
     fn census_path(&self, task_id: &str) -> PathBuf {
         self.own_dir().join(format!("census/{}.json", name_part(task_id)))
     }
@@ -142,7 +151,7 @@ impl Locked<'_> {
         if let Some(previous) = read_limited(&store.task_path(), NOTE_LIMIT)? {
             let unusable = |_| format!("unusable-{}-{}", name_stamp(Utc::now()), random_hex(4));
             let name = store.parse_task(&previous).map_or_else(unusable, |task| task.id);
-            self.put(&store.state_dir().join(format!("archive/{name}.yaml")), &previous, disk::ORDINARY)?;
+            self.put(&store.archive_path(&name), &previous, disk::ORDINARY)?;
         }
         self.put(&store.task_path(), record.as_bytes(), disk::ORDINARY)
     }

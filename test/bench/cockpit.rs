@@ -132,16 +132,22 @@ pub fn crowd(fixtures: &Fixtures) {
     heading("150 worktrees", &LATENCY);
     latency_row(&fixtures.get("small", &["new_branches=150", "new_worktrees=150"]));
 
-    heading("3,000 pull requests", &["Shape", "Next row", "Half a page", "To the end", "A letter of the filter"]);
-    let fixture = fixtures.get("small", &["pulls=3000"]);
-    let (mut pane, _) = settled(&fixture);
-    pane.time_keys("4");
+    heading("Keys in a long list", &["Shape", "Next row", "Half a page", "To the end", "A letter of the filter"]);
+    list_row(&fixtures.get("small", &["pulls=3000"]), &["4"]);
+    list_row(&fixtures.get("small", &["old_branches=20000"]), &["3", "G", "\r", "g"]);
+}
+
+/// `opening` is the keys that lead to the top of the list.
+fn list_row(fixture: &Fixture, opening: &[&str]) {
+    let (mut pane, _) = settled(fixture);
+    let mut time = |keys: &str| {
+        pane.process().settle();
+        pane.time_keys(keys)
+    };
+    opening.iter().for_each(|keys| _ = time(keys));
     let times = medians(|_| {
-        let mut time = |keys| {
-            pane.process().settle();
-            pane.time_keys(keys)
-        };
-        let [down, page, end, _, _, letter, _] = ["j", "\x04", "G", "g", "/", "7", "\x1b"].map(&mut time);
+        let [down, page, end, _, _, letter, _, _] = ["j", "\x04", "G", "g", "/", "7", "\x1b", "G"].map(&mut time);
+        time("g");
         [down, page, end, letter]
     });
     row(&fixture.name, times.map(ms));

@@ -94,3 +94,11 @@ fn the_history_tells_a_task_in_order() {
     assert_eq!(events, ["task.started", "verify.ran", "question.opened", "task.finished"]);
     assert!(repo.run(["history"]).succeeds().says("asked: Why?").stdout.ends_with("as blocked\n"));
 }
+
+#[test]
+fn the_history_names_each_task_by_its_title() {
+    let repo = Repo::with_task("fix the callback");
+    repo.run(["finish", "--outcome", "partial"]).succeeds();
+    repo.run(["start", "bill by seat"]).succeeds();
+    repo.run(["history"]).succeeds().says(": fix the callback").says(": bill by seat");
+}

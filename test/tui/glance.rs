@@ -29,6 +29,7 @@ fn only_a_landed_worktree_that_holds_nothing_is_removable() {
     finished(&repo, "garbled").write(STORE, "- [unresolved] oops\n");
     finished(&repo, "tasked").run(["start", "more"]).succeeds();
     repo.git(["worktree", "lock", finished(&repo, "pinned").root().to_str().unwrap()]);
+    repo.worktree("begun");
     repo.worktree("ahead").write("more", "more\n").commit("More");
 
     let mut stage = Stage::new(read(&repo));
@@ -40,6 +41,7 @@ fn only_a_landed_worktree_that_holds_nothing_is_removable() {
         ("tasked", "working"),
         ("pinned", "locked ✓ done"),
         ("ahead", "○2"),
+        ("begun", "fresh"),
     ] {
         let row = row(&mut stage, &format!("../{name} "));
         assert!(row.contains(says) && !row.contains("removable"), "{row}");

@@ -17,7 +17,7 @@ mod stage;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use donedeck::store::QUESTIONS_PATH as STORE;
+use donedeck::model::QUESTIONS_PATH as STORE;
 
 use crate::support::Repo;
 

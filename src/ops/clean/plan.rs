@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::{Age, Head, Reading, Removal};
 use crate::ops::read::{Basis, Standings, refs};
 use crate::ops::{Deck, Query};
-use crate::repo::{Id, Repo, Step, Tree};
+use crate::repo::{Id, Repo, Tree};
 
 /// A branch, a worktree, or both.
 pub struct Target<'a> {
@@ -114,10 +114,7 @@ impl Planner {
         if tree.missing {
             return Some("its folder is missing, perhaps on a disk that is not mounted".to_owned());
         }
-        let log = target.branch.as_ref().map_or_else(|| tree.head_name(), |branch| format!("refs/heads/{branch}"));
-        let committed = self.basis.repo().reflog(&log).is_ok_and(|log| log.iter().any(Step::is_commit));
-        let ahead =
-            target.tip.is_some_and(|tip| self.standings.of(&self.basis, tip).is_ok_and(|standing| standing.ahead > 0));
-        (!committed && !ahead).then(|| "it has no commit of its own yet".to_owned())
+        let fresh = refs::is_fresh(&self.basis, &self.standings, tree, target.branch.as_deref(), target.tip);
+        fresh.then(|| "it has no commit of its own yet".to_owned())
     }
 }

@@ -8,7 +8,7 @@ use super::Standings;
 use super::basis::{Basis, Judged};
 use crate::judge;
 use crate::model::{Age, Branch, Branches, Census, Done, Part, Reading, Worktree, Worktrees, id};
-use crate::repo::{Birth, Repo, Trunk};
+use crate::repo::{Birth, Id, Repo, Step, Tree, Trunk};
 
 /// The question that is always asked here.
 pub const IDS: [&str; 1] = [id::NOTHING_ACCUMULATED];
@@ -102,6 +102,7 @@ pub fn worktrees(basis: &Basis) -> Reading<Worktrees> {
         linked: tree.linked,
         locked: basis.query.panes && tree.is_locked(),
         missing: tree.missing,
+        fresh: false,
         standing: None,
     });
     let is_gone = |path: &&std::path::PathBuf| !trees.iter().any(|tree| Census::spelling(&tree.path) == **path);
@@ -120,15 +121,23 @@ fn place(basis: &Basis, standings: &Standings, branches: &mut Branches, worktree
     for (branch, found) in branches.all.iter_mut().zip(refs) {
         branch.standing = standings.get(basis, found.tip);
     }
-    for (worktree, head) in worktrees.into_iter().flat_map(|listed| &mut listed.all).zip(heads) {
+    for ((worktree, tree), head) in worktrees.into_iter().flat_map(|listed| &mut listed.all).zip(trees).zip(heads) {
+        let tip = head.as_ref().ok().and_then(|head| Repo::id(head.commit.as_deref()?).ok());
+        let branch = head.as_ref().ok().and_then(|head| head.branch.as_deref());
+        worktree.fresh = tree.linked && is_fresh(basis, standings, tree, branch, tip);
         match head {
             Err(why) => worktree.standing = Some(Err(why)),
             Ok(head) if head.branch.is_some() => worktree.branch = head.branch,
-            Ok(head) => {
-                worktree.standing = head.commit.and_then(|commit| standings.get(basis, Repo::id(&commit).ok()?))
-            }
+            Ok(_) => worktree.standing = tip.and_then(|tip| standings.get(basis, tip)),
         }
     }
+}
+
+/// Whether a worktree has no commit of its own yet: none beyond the trunk, and none in its reflog.
+pub fn is_fresh(basis: &Basis, standings: &Standings, tree: &Tree, branch: Option<&str>, tip: Option<Id>) -> bool {
+    let ahead = tip.is_some_and(|tip| standings.of(basis, tip).is_ok_and(|standing| standing.ahead > 0));
+    let log = || basis.repo().reflog(&branch.map_or_else(|| tree.head_name(), |branch| format!("refs/heads/{branch}")));
+    !ahead && !log().is_ok_and(|log| log.iter().any(Step::is_commit))
 }
 
 fn pushed(basis: &Basis, standings: &Standings) -> Option<Done> {

@@ -70,7 +70,7 @@ fn is_vacant(snapshot: &Snapshot, tree: &Worktree) -> bool {
             && checkout.waiting() == 0
     };
     tree.linked
-        && !(tree.locked || tree.missing || tree.path == snapshot.here.path)
+        && !(tree.locked || tree.missing || tree.fresh || tree.path == snapshot.here.path)
         && snapshot.is_dirty(&tree.path) == Some(false)
         && snapshot.checkouts().any(|checkout| checkout.path == tree.path && idle(checkout))
 }

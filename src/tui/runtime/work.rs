@@ -68,13 +68,7 @@ pub fn observe(from: &Path, max_age: Option<Duration>, tell: impl Fn(String)) ->
     if forge::Target::find(&settings).is_ok() {
         tell("asking the forge".into());
     }
-    let refreshed = ops::refresh(&deck, max_age, &mut |progress| {
-        tell(match progress {
-            forge::Progress::Waiting => "waiting for another donedeck".into(),
-            forge::Progress::Listing { seen, total: Some(total), .. } => format!("listing {seen} of {total}"),
-            forge::Progress::Listing { seen, .. } => format!("listing {seen} so far"),
-        });
-    });
+    let refreshed = ops::refresh(&deck, max_age, &mut |progress| tell(progress.to_string()));
     let did_fetch = max_age.is_none() && !settings.remotes.is_empty();
     let despite = |error: Error| Error { message: format!("fetched, but {}", error.message), ..error };
     fetched.and(if did_fetch { refreshed.map_err(despite) } else { refreshed }).map(|refreshed| match refreshed {

@@ -8,7 +8,7 @@ use tui_input::backend::crossterm::to_input_request;
 
 use crate::config::{Action, Chord};
 use crate::error::Error;
-use crate::store::NOTE_LIMIT;
+use crate::model::NOTE_LIMIT;
 use crate::tui::dialog::{Dialog, Removing};
 use crate::tui::list::Pane;
 use crate::tui::state::State;

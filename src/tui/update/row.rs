@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use donedeck_widgets::Role;
 
 use crate::config::Action;
-use crate::model::{Pull, id};
-use crate::store::QUESTIONS_PATH;
+use crate::model::{Pull, QUESTIONS_PATH, id};
 use crate::tui::dialog::{Dialog, Removing};
 use crate::tui::drafts::{Purpose, Subject};
 use crate::tui::event::Effect;

@@ -88,6 +88,7 @@ impl Pen<'_> {
             (tree(&|tree| tree.locked), Role::Doubt, "locked"),
             (tree(&|tree| snapshot.is_dirty(&tree.path) == Some(true)), Role::Text, "dirty"),
             (checkout.and_then(active_task).is_some(), Role::Text, "working"),
+            (tree(&|tree| tree.fresh), Role::Muted, "fresh"),
             (work.removable, Role::Good, "removable"),
             (tree(&|tree| tree.branch.is_none()), Role::Muted, "detached"),
         ];
