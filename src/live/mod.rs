@@ -39,6 +39,7 @@ pub struct Live(Arc<Engine>);
 impl Live {
     /// Publishes this checkout's questions before it returns, and from then on every snapshot that differs.
     pub fn start(dir: &Path, options: Options, publish: impl Fn(Snapshot) + Send + Sync + 'static) -> Result<Self> {
+        return_freed_memory();
         let live = Self(Arc::new(Engine::new(&Deck::open(dir)?, options, Box::new(publish))?));
         let lanes: [(_, Lane); 7] = [
             ("layout", layout::run),
@@ -81,5 +82,15 @@ impl Live {
 impl Drop for Live {
     fn drop(&mut self) {
         self.0.close();
+    }
+}
+
+/// glibc keeps freed blocks as large as the largest that it has seen, so the index of each checkout that was once
+/// visited would stay resident all day. Naming the threshold, at its usual value, stops that.
+fn return_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "mallopt takes two integers and has no precondition")]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
     }
 }

@@ -3,6 +3,9 @@
 use super::{Ref, Repo, Step, Tree};
 use crate::model::{Age, Reading, Time};
 
+/// Seconds by which a file's time may lag behind the clock.
+const FILE_TIME_SLACK: i64 = 2;
+
 /// When a reflog says that something was created, if it says so.
 #[derive(Clone, Copy, Debug)]
 pub struct Birth(Option<i64>);
@@ -33,9 +36,18 @@ impl Repo {
         Ok(Birth::of(&self.reflog(name)?))
     }
 
-    pub fn branch_births(&self, branches: &[Ref]) -> Reading<Vec<Birth>> {
+    /// With `since`, a birth that surely lies before it may be given too late, but still before it. That spares opening
+    /// the log of every branch that nobody has touched.
+    pub fn branch_births(&self, branches: &[Ref], since: Option<Time>) -> Reading<Vec<Birth>> {
         let names: Vec<_> = branches.iter().map(|branch| format!("refs/heads/{}", branch.name)).collect();
-        self.reflogs(&names, Birth::of)
+        let bounds = match since {
+            Some(since) => self.logs_written_before(&names, since.timestamp() - FILE_TIME_SLACK),
+            None => vec![None; names.len()],
+        };
+        let unsure: Vec<_> =
+            names.into_iter().zip(&bounds).filter(|(_, bound)| bound.is_none()).map(|(name, _)| name).collect();
+        let mut read = self.reflogs(&unsure, Birth::of)?.into_iter();
+        Ok(bounds.into_iter().map(|bound| Birth(bound.or_else(|| read.next()?.0))).collect())
     }
 
     pub fn worktree_births(&self, trees: &[Tree]) -> Reading<Vec<Birth>> {

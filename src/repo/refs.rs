@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use gix::bstr::ByteSlice;
 use gix::refs::{PartialNameRef, Target};
-use rustix::fs::{Mode, OFlags, openat};
+use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, statat};
 use rustix::io::Errno;
 
 use super::open::chain;
@@ -159,9 +159,20 @@ impl Repo {
             let logs = self.reftable_logs(names)?;
             return Ok(names.iter().map(|name| digest(logs.get(name).map_or(&[], Vec::as_slice))).collect());
         }
-        // Without a census every branch's log is read, and from an open folder that costs half as much.
+        // There may be one for each of many branches, and from an open folder that costs half as much.
         let (folder, mut bytes) = (File::open(&self.common).reading(self.common.display())?, Vec::new());
         names.iter().map(|name| Ok(digest(&self.file_log(&folder, name, &mut bytes)?))).collect()
+    }
+
+    /// When each log was last written, where its file shows that to be before `limit`.
+    pub(super) fn logs_written_before(&self, names: &[String], limit: i64) -> Vec<Option<i64>> {
+        let common = File::open(&self.common).ok().filter(|_| !self.reftable);
+        let written = |name: &String| {
+            let log = statat(common.as_ref()?, self.log_path(name), AtFlags::empty()).ok()?;
+            (log.st_size > 0 && FileType::from_raw_mode(log.st_mode).is_file() && log.st_mtime < limit)
+                .then_some(log.st_mtime)
+        };
+        names.iter().map(written).collect()
     }
 
     fn file_log(&self, common: &File, name: &str, bytes: &mut Vec<u8>) -> Reading<Vec<Step>> {

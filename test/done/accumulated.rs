@@ -61,3 +61,17 @@ fn with_no_task_the_branch_itself_is_new() {
     repo.sh("git switch -qc oauth");
     repo.answers(ACCUMULATED, "queued").names(&["oauth"]);
 }
+
+#[test]
+fn without_a_census_each_checkout_dates_an_untouched_log_by_its_own_start() {
+    let repo = Repo::new();
+    repo.sh("export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z; git worktree add -q ../early");
+    repo.sh("export GIT_COMMITTER_DATE=2021-01-01T00:00:00Z; git branch between");
+    repo.sh("touch -t 202201010000 .git/logs/refs/heads/*");
+    let late = repo.worktree("late");
+
+    let document = late.run(["--once", "--json", "--all", "--only", "nothing-accumulated"]).json();
+    let new = |checkout: &serde_json::Value| checkout["questions"][0]["items"].to_string();
+    assert!(new(&document).contains("\"late\"") && !new(&document).contains("between"), "{document}");
+    assert!(new(&document["other_checkouts"][1]).contains("between"), "{document}");
+}

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use chrono::Utc;
+
 use super::{rules, start};
 use crate::error::{Error, Result};
 use crate::judge::Verdict;
@@ -17,6 +19,8 @@ pub type Judged<T = Verdict> = std::result::Result<T, Verdict>;
 #[derive(Default)]
 pub struct Shared {
     branches: OnceLock<Reading<Vec<Ref>>>,
+    /// Good for the start that they were read for, and for any later one.
+    rough_branch_births: OnceLock<(Option<Time>, Reading<Vec<Birth>>)>,
     branch_births: OnceLock<Reading<Vec<Birth>>>,
     trees: OnceLock<Reading<Vec<Tree>>>,
     tree_births: OnceLock<Reading<Vec<Birth>>>,
@@ -155,8 +159,13 @@ impl Basis {
         Ok(self.shared.branches.get_or_init(|| self.repo().branches()).as_ref()?)
     }
 
+    /// Exact enough to tell what is older than the start.
     pub fn branch_births(&self) -> Reading<&[Birth]> {
-        Ok(self.shared.branch_births.get_or_init(|| self.repo().branch_births(self.branches()?)).as_ref()?)
+        let read = |since| self.repo().branch_births(self.branches()?, since);
+        // A start in the future shows that the dates are not those of the clock, and so not those of the files.
+        let start = self.start_time().ok().filter(|&start| start <= Utc::now());
+        let (since, rough) = self.shared.rough_branch_births.get_or_init(|| (start, read(start)));
+        Ok(if *since <= start { rough } else { self.shared.branch_births.get_or_init(|| read(None)) }.as_ref()?)
     }
 
     pub fn trees(&self) -> Reading<&[Tree]> {

@@ -62,6 +62,13 @@ pub struct Child<'a> {
     pub entries: &'a [Entry],
 }
 
+impl<'a> Child<'a> {
+    /// Its name, and whether it is a folder in the working tree.
+    pub fn on_disk(&self) -> (&'a [u8], bool) {
+        (self.name, self.is_folder || self.entries[0].mode.is_submodule())
+    }
+}
+
 /// Splits the entries of one folder, whose path takes `prefix` bytes with its `/`, into its children, in git's order.
 pub fn children<'a>(index: &'a State, mut entries: &'a [Entry], prefix: usize) -> impl Iterator<Item = Child<'a>> {
     std::iter::from_fn(move || {
@@ -69,7 +76,9 @@ pub fn children<'a>(index: &'a State, mut entries: &'a [Entry], prefix: usize) -
         let slash = first.get(prefix..)?.find_byte(b'/').map(|slash| prefix + slash);
         let count = match slash {
             Some(slash) => entries.partition_point(|entry| entry.path(index).starts_with(&first[..=slash])),
-            None => entries.iter().take_while(|entry| entry.path(index) == first).count(),
+            None => {
+                1 + entries[1..].iter().take_while(|entry| entry.stage_raw() > 0 && entry.path(index) == first).count()
+            }
         };
         let path = &first[..slash.unwrap_or(first.len())];
         let entries = entries.split_off(..count.max(1))?;

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
+use foldhash::HashSet;
 use gix::bstr::{BString, ByteSlice};
 use gix::index::entry::{Flags, Mode, stat};
 use gix::index::{Entry, State};
-use gix::objs::tree::name_order;
 use rayon::prelude::*;
 use rustix::fs::{CWD, FileType};
 
@@ -155,9 +155,9 @@ impl<'a> Sweep<'a> {
             watch.enter(&self.repo.root.join(os_path(prefix)));
         }
         let children: Vec<_> = index::children(self.index, entries, prefix.len()).collect();
-        let mut strangers = Vec::new();
+        let (names, mut strangers) = (children.iter().map(Child::on_disk).collect(), Vec::new());
         let note_stranger = |name: &[u8], kind: FileType| {
-            if !self.is_among(&children, name, kind.is_dir()) {
+            if !self.is_among(&names, name, kind.is_dir()) {
                 strangers.push(([prefix, &self.as_git_spells(name)].concat(), kind));
             }
         };
@@ -179,17 +179,11 @@ impl<'a> Sweep<'a> {
         strangers.par_iter().try_for_each(untracked)
     }
 
-    fn is_among(&self, children: &[Child], name: &[u8], is_dir: bool) -> bool {
+    fn is_among(&self, tracked: &HashSet<(&[u8], bool)>, name: &[u8], is_dir: bool) -> bool {
         let name = self.as_git_spells(name);
-        let fits = |child: &Child| {
-            if is_dir { child.is_folder || child.entries[0].mode.is_submodule() } else { !child.is_folder }
-        };
-        let exactly = |as_folder| {
-            let place = children.binary_search_by(|child| name_order(child.name, child.is_folder, &name, as_folder));
-            place.is_ok_and(|place| fits(&children[place]))
-        };
-        let in_any_case = || children.iter().any(|child| child.name.eq_ignore_ascii_case(&name) && fits(child));
-        exactly(is_dir) || (is_dir && exactly(false)) || (self.ignore_case && in_any_case())
+        let in_any_case =
+            |&(other, other_is_dir): &(&[u8], bool)| other.eq_ignore_ascii_case(&name) && other_is_dir == is_dir;
+        tracked.contains(&(&*name, is_dir)) || (self.ignore_case && tracked.iter().any(in_any_case))
     }
 
     fn as_git_spells<'n>(&self, name: &'n [u8]) -> std::borrow::Cow<'n, [u8]> {
