@@ -137,12 +137,13 @@ impl Ending<'_> {
         if let Some(note) = &self.request.note {
             locked.write_note(&task_id, &note.text)?;
         }
+        let ended = locked.end(TaskState::Finished(outcome))?;
         // The ledger comes first, so that no task is completed without its evidence. An honest report needs none.
         let unlogged = match self.log(&locked, Event::TaskFinished { outcome, contract, verify }) {
             Err(error) if gated => return Err(error),
             logged => logged.err().map(|error| format!("this is missing from the history: {error}")),
         };
-        locked.end(TaskState::Finished(outcome))?;
+        ended.commit()?;
         let warnings = locked.warnings().into_iter().chain(unlogged).collect();
         let open = snapshot.here.questions.iter().flat_map(|questions| questions.open().cloned()).collect();
         let owed = snapshot.done.into_iter().filter(|done| done.status != Status::Pass).collect();

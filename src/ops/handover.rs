@@ -34,9 +34,10 @@ pub fn handover(deck: &Deck, note: &str, close: bool) -> Result<HandedOver> {
     let note = format!("{}{}", note.trim_end(), still_open(&deck.store.questions()));
     let path =
         locked.write_handover(Handover { task: &task, head: &head, changed_files: &changed_files, note: &note })?;
+    let ended = close.then(|| locked.end(TaskState::HandedOver)).transpose()?;
     locked.log(&head, Some(&task.id), Event::TaskHandedOver { path: path.clone(), closed: close })?;
-    if close {
-        locked.end(TaskState::HandedOver)?;
+    if let Some(ended) = ended {
+        ended.commit()?;
     }
     Ok(HandedOver { path, task_id: task.id, closed: close, warnings: locked.warnings() })
 }

@@ -69,8 +69,9 @@ pub fn widen_scope(deck: &Deck, paths: &[String]) -> Result<Widened> {
     if task.scope.is_empty() || added.is_empty() {
         return Ok(Widened { scope: task.scope, changed: false, warnings: Vec::new() });
     }
+    let widened = locked.set_scope(&scope)?;
     // The record comes first, so that no scope is ever wider than the history says.
     locked.log(&head, Some(&task.id), Event::ScopeWidened { paths: added })?;
-    locked.set_scope(&scope)?;
+    widened.commit()?;
     Ok(Widened { scope, changed: true, warnings: locked.warnings() })
 }

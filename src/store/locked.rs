@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use tempfile::NamedTempFile;
 
 use super::disk::{self, Writing};
 use super::{FileLock, Store, json};
@@ -22,6 +23,20 @@ pub struct Locked<'a> {
     /// Whether the questions and their safety copy were brought in line under this lock.
     pub(super) mended: Cell<bool>,
     warnings: RefCell<Vec<String>>,
+}
+
+/// A record's next content, on disk and not yet in its place. A full disk shows before this exists, so what is logged
+/// between now and [`commit`](Self::commit) does come true.
+#[must_use]
+pub struct Staged {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub fn commit(self) -> Result<()> {
+        disk::commit(self.file, &self.path).writing(&self.path)
+    }
 }
 
 impl Store {
@@ -101,7 +116,12 @@ impl Locked<'_> {
     }
 
     pub(super) fn put(&self, path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
-        disk::replace(&self.prepare(path)?, bytes, mode).writing(path)
+        self.stage(path, bytes, mode)?.commit()
+    }
+
+    pub(super) fn stage(&self, path: &Path, bytes: &[u8], mode: u32) -> Result<Staged> {
+        let path = self.prepare(path)?;
+        Ok(Staged { file: disk::stage(&path, bytes, mode).writing(&path)?, path })
     }
 
     pub(super) fn put_json(&self, path: &Path, content: &impl Serialize) -> Result<()> {

@@ -22,7 +22,7 @@ pub use handover::{Handover, HandoverFile};
 pub use history::History;
 pub use ledger::{Event, Mark};
 pub use lock::FileLock;
-pub use locked::Locked;
+pub use locked::{Locked, Staged};
 pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 

@@ -6,7 +6,9 @@ use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
 use super::yaml::{self, quoted, scalar};
-use super::{Locked, NOTE_LIMIT, Store, disk, is_name_char, json, name_part, name_stamp, random_hex, read_limited};
+use super::{
+    Locked, NOTE_LIMIT, Staged, Store, disk, is_name_char, json, name_part, name_stamp, random_hex, read_limited,
+};
 use crate::error::{Error, Result};
 use crate::model::{Census, Head, Outcome, Reading, Task, TaskRecord, TaskState, Time, Unread};
 use crate::text;
@@ -157,14 +159,16 @@ impl Locked<'_> {
     }
 
     /// Changes the `outcome` and `checkpoint_at` lines and nothing else.
-    pub fn end(&self, state: TaskState) -> Result<()> {
+    pub fn end(&self, state: TaskState) -> Result<Staged> {
         let changes = [("checkpoint_at", text::stamp(Utc::now())), ("outcome", state.name().to_owned())];
         let set = |record: String, (key, value): &(&str, String)| yaml::set(&record, key, &format!("{key}: {value}"));
-        self.put_task(&changes.iter().fold(self.task_text()?, set), |task| task.state == state)
+        self.stage_task(&changes.iter().fold(self.task_text()?, set), |task| task.state == state)
     }
 
-    pub fn set_scope(&self, scope: &[String]) -> Result<()> {
-        self.put_task(&yaml::set(&self.task_text()?, "scope", &yaml::list("scope", scope)), |task| task.scope == scope)
+    pub fn set_scope(&self, scope: &[String]) -> Result<Staged> {
+        self.stage_task(&yaml::set(&self.task_text()?, "scope", &yaml::list("scope", scope)), |task| {
+            task.scope == scope
+        })
     }
 
     /// Keeps the note of a finish, and says where.
@@ -180,9 +184,9 @@ impl Locked<'_> {
         text.ok_or_else(|| Error::missing("there is no task").hint("donedeck start \"what you are about to do\""))
     }
 
-    fn put_task(&self, record: &str, as_meant: impl FnOnce(&Task) -> bool) -> Result<()> {
+    fn stage_task(&self, record: &str, as_meant: impl FnOnce(&Task) -> bool) -> Result<Staged> {
         self.check_task(record, as_meant)?;
-        self.put(&self.store.task_path(), record.as_bytes(), disk::ORDINARY)
+        self.stage(&self.store.task_path(), record.as_bytes(), disk::ORDINARY)
     }
 
     /// No record is written that would not read back as it was meant.

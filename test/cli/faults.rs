@@ -67,6 +67,14 @@ fn a_full_disk_is_reported_and_leaves_the_store_whole() {
 }
 
 #[test]
+fn an_ending_that_the_disk_has_no_room_for_is_not_in_the_history() {
+    let repo = Repo::with_task(&"x".repeat(8_000));
+    Ran::of(&mut repo.on_a_full_disk(&["finish", "--outcome", "partial"])).refuses(13, "current.yaml");
+    repo.run(["history"]).succeeds().never_says("finished");
+    repo.run(["finish", "--outcome", "partial"]).succeeds();
+}
+
+#[test]
 fn a_ledger_that_cannot_grow_costs_a_warning_and_no_question() {
     let repo = Repo::new();
     repo.write(LEDGER, "\n".repeat(4_080));

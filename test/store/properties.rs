@@ -150,7 +150,7 @@ proptest! {
         begin(&store, &begun).unwrap();
         prop_assert_eq!(store.task().unwrap().latest().cloned(), Some(begun.clone()));
         let state = TaskState::Finished(Outcome::NoMatch);
-        store.lock().and_then(|locked| locked.set_scope(&wider).and_then(|()| locked.end(state))).unwrap();
+        store.lock().and_then(|locked| locked.set_scope(&wider)?.commit().and_then(|()| locked.end(state)?.commit())).unwrap();
         prop_assert_eq!(store.task().unwrap().latest().cloned(), Some(Task { scope: wider, state, ..begun }));
     }
 

@@ -73,7 +73,7 @@ fn a_record_as_people_save_it_reads_the_same_and_ending_changes_two_lines() {
         format!("---\n# a comment\n{clean}unknown:\n  outcome: [1, 2]\n"),
     ] {
         assert_eq!(repo.write(TASK, &saved).store().task().unwrap().latest(), Some(&task("t-1")), "{saved}");
-        store.lock().unwrap().end(TaskState::Finished(Outcome::Blocked)).unwrap();
+        store.lock().unwrap().end(TaskState::Finished(Outcome::Blocked)).unwrap().commit().unwrap();
         let ended = repo.read(TASK);
         let changed = saved.split_inclusive('\n').zip(ended.split_inclusive('\n')).filter(|(old, new)| old != new);
         let keys: Vec<_> = changed.map(|(_, new)| new.split(':').next().unwrap()).collect();
