@@ -38,6 +38,8 @@ pub struct Engine {
     pub standings: Standings,
     /// The working trees that are being watched.
     pub trees: Mutex<Vec<Tree>>,
+    /// The person's git config and ignore files that are being watched.
+    pub settings: Mutex<BTreeSet<PathBuf>>,
     pub surveying: AtomicBool,
     pub polling: AtomicBool,
 
@@ -64,7 +66,7 @@ impl Engine {
         let parts = Parts::new(inbox::here(deck));
         publish(parts.snapshot());
         let (layout, inbox, files, refs, backlog, visits, survey) = Default::default();
-        let (standings, trees, surveying, polling, shared, closed) = Default::default();
+        let (standings, trees, settings, surveying, polling, shared, closed) = Default::default();
         Ok(Self {
             root: deck.root().to_owned(),
             git_dir: deck.repo.git_dir().to_owned(),
@@ -73,6 +75,7 @@ impl Engine {
             options,
             standings,
             trees,
+            settings,
             surveying,
             polling,
             layout,

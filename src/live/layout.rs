@@ -50,8 +50,12 @@ fn cover(engine: &Engine, watches: &Watches) -> bool {
     new |= cover_below(watches, &common.join("worktrees"), 1);
     new |= cover_each(watches, &engine.root, &RECORDS) | cover_each(watches, &engine.root, &OWN_RECORDS);
 
-    // The lanes that need this list say so if it cannot be read.
-    let Ok(trees) = engine.repo().and_then(|repo| repo.worktrees()) else { return new };
+    // The lanes that need these say so if they cannot be read.
+    let Ok((trees, repo)) = engine.repo().and_then(|repo| Ok((repo.worktrees()?, repo))) else { return new };
+    let settings = repo.outside_settings();
+    let other_settings = std::mem::replace(&mut *locked(&engine.settings), settings.clone()) != settings;
+    settings.iter().filter_map(|file| file.parent()).for_each(|folder| _ = watches.cover(folder));
+
     let before = std::mem::replace(&mut *locked(&engine.trees), trees.clone());
     for tree in &trees {
         let fresh =
@@ -64,7 +68,7 @@ fn cover(engine: &Engine, watches: &Watches) -> bool {
     let nested = |trees: &[Tree]| -> Vec<PathBuf> {
         trees.iter().map(|tree| tree.path.clone()).filter(|path| path.starts_with(&engine.root)).collect()
     };
-    if nested(&before) != nested(&trees) {
+    if other_settings || nested(&before) != nested(&trees) {
         engine.rescan();
     }
     new | cover_each(watches, common, &["logs", "reftable"]) | (before != trees)

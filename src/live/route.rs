@@ -14,14 +14,20 @@ pub fn route(engine: &Engine, path: &Path, is_folder: bool) {
         }
         return in_git(engine, path, inside);
     }
+    if locked(&engine.settings).contains(path) {
+        return engine.read_everything();
+    }
     let trees = locked(&engine.trees);
     let holders = trees.iter().map(|tree| &tree.path).chain([&engine.root]).filter(|root| path.starts_with(root));
     let holder = holders.max_by_key(|root| root.as_os_str().len()).cloned();
     drop(trees);
 
-    // Outside every checkout there is only the git folder of a nested repository.
+    // Outside every checkout there are the neighbours of those settings, and the git folder of a nested repository.
     let Some((root, inside)) = holder.as_ref().and_then(|root| Some((root, path.strip_prefix(root).ok()?))) else {
-        return engine.rescan();
+        if !locked(&engine.settings).iter().any(|file| file.parent() == path.parent()) {
+            engine.rescan();
+        }
+        return;
     };
     let is_record = inside.starts_with(LOCAL_DIR) || Path::new(LOCAL_DIR).starts_with(inside);
     let is_anchor = inside.as_os_str().is_empty() || inside == Path::new(".git");
@@ -78,7 +84,7 @@ fn in_git(engine: &Engine, path: &Path, inside: &Path) {
         {
             engine.rescan();
         }
-        if is_named(path, &["gitdir"]) {
+        if is_named(path, &["gitdir", "config"]) {
             engine.layout.post(|look| *look = true);
         }
         engine.refs_changed();

@@ -1,4 +1,7 @@
-//! The git config that concerns remotes and the forge.
+//! The git config: where it comes from, and what it says of remotes and the forge.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use gix::remote::Direction;
 
@@ -27,6 +30,18 @@ impl Repo {
             remote: value("donedeck.remote"),
             remotes: names.map(remote).collect(),
         }
+    }
+
+    /// The files outside the git folder that steer git here: the person's config and their ignore file.
+    pub fn outside_settings(&self) -> BTreeSet<PathBuf> {
+        let local = self.local();
+        let config = local.config_snapshot();
+        let usual_ignores = || gix::path::env::xdg_config("ignore", &mut |name| std::env::var_os(name));
+        let ignores = config.trusted_path("core.excludesFile").ok().flatten().or_else(usual_ignores);
+        let configs = config.plumbing().sections().filter_map(|section| section.meta().path.clone());
+        let real = |file: PathBuf| file.canonicalize().unwrap_or(file);
+        let files = configs.chain(ignores).map(|file| real(self.root.join(file)));
+        files.filter(|file| !file.starts_with(&self.common)).collect()
     }
 
     /// The remote that a local branch follows.

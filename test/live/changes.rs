@@ -31,6 +31,19 @@ fn a_folder_that_is_no_longer_ignored_is_watched() {
 }
 
 #[test]
+fn the_person_s_own_config_and_ignore_file_are_followed() {
+    let repo = Repo::with_task("first");
+    repo.write("notes.txt", "").write(repo.beside("home/.config/git/ignore"), "");
+    let watching = Watching::start(&repo);
+    repo.write(repo.beside("home/.config/git/ignore"), "notes.txt\n");
+    assert_eq!(status(&watching.agrees_with(&repo), "committed"), "pass");
+    repo.git(["config", "--global", "core.excludesFile", "~/ignored"]);
+    assert_eq!(status(&watching.agrees_with(&repo), "committed"), "queued");
+    repo.write(repo.beside("home/ignored"), "*.txt\n");
+    assert_eq!(status(&watching.agrees_with(&repo), "committed"), "pass");
+}
+
+#[test]
 fn an_edit_and_a_commit_inside_a_submodule_show() {
     let repo = Repo::new();
     repo.git(["clone", "--quiet", ".", "../library"]);
