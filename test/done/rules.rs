@@ -77,6 +77,17 @@ fn what_was_required_at_the_start_stays_required_for_that_task() {
 }
 
 #[test]
+fn rules_of_the_start_that_cannot_be_read_refuse_a_finish() {
+    let repo = task_under("require = ['handover']");
+    let blob = repo.git(["rev-parse", &format!("HEAD:{RULES}")]);
+    repo.ruled("");
+    std::fs::remove_file(repo.path(format!(".git/objects/{}/{}", &blob[..2], &blob[2..]))).unwrap();
+    assert_eq!(repo.status("rules"), "unknown");
+    repo.complete(PASSES).exits(10).says("FAIL rules");
+    repo.run(["finish", "--outcome", "partial"]).succeeds();
+}
+
+#[test]
 fn a_task_cannot_land_its_work_by_renaming_the_trunk() {
     let repo = task_under("require = ['integrated']");
     repo.sh("git switch -qc oauth");

@@ -1,6 +1,5 @@
 //! Each input in turn is damaged: what needs it is `unknown`, the rest still answers, and nothing panics.
 
-use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -52,9 +51,8 @@ fn owing_everything(then: &str) -> Repo {
 fn survives(repo: &Repo, locate: &str, faults: &[Fault], needy: &[&str]) {
     let (path, healthy) = (repo.path(repo.sh(locate)), statuses(&repo.json()));
     assert!(!healthy.values().any(|status| status == "pass" || status == "unknown"), "{healthy:?}");
-    let blind = |(id, status): (&String, &String)| {
-        (id.clone(), if needy.contains(&id.as_str()) { "unknown".to_owned() } else { status.clone() })
-    };
+    let mut expected = healthy;
+    expected.extend(needy.iter().map(|id| (id.to_string(), "unknown".to_owned())));
     let (whole, task) = (fs::read(&path).unwrap(), repo.store().task_path());
     let record = fs::read(&task).unwrap();
     for fault in faults {
@@ -63,7 +61,6 @@ fn survives(repo: &Repo, locate: &str, faults: &[Fault], needy: &[&str]) {
             Ran::of(&mut if *fault == Forbidden { repo.unprivileged(args) } else { repo.command(args) })
         };
         let ran = run(&["--once", "--json"]).never_says("panicked");
-        let expected: BTreeMap<_, _> = healthy.iter().map(blind).collect();
         assert_eq!(statuses(&ran.json()), expected, "{locate}, {fault:?}: {}", ran.stdout);
         if path != task {
             run(&["finish", "--outcome", "partial"]).succeeds();
@@ -158,7 +155,7 @@ fn the_blob_of_a_baseline() {
 
 #[test]
 fn the_tree_of_the_start() {
-    survives(&owing_everything(""), &loose("start^{tree}"), &GIT_FAULTS, &OF_THE_START);
+    survives(&owing_everything(""), &loose("start^{tree}"), &GIT_FAULTS, &[&OF_THE_START[..], &["rules"]].concat());
 }
 
 #[test]
@@ -169,6 +166,6 @@ fn a_pack() {
         let repo = owing_everything("git repack -qad");
         survives(&repo, &format!("ls .git/objects/pack/*.{file}"), faults, &needy);
     }
-    let needy = [&OF_FILES[..], &["no-new-debt"]].concat();
+    let needy = [&OF_FILES[..], &["no-new-debt", "rules"]].concat();
     survives(&owing_everything("git repack -qad"), "ls .git/objects/pack/*.pack", &[Halved], &needy);
 }

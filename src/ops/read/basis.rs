@@ -7,7 +7,7 @@ use chrono::Utc;
 use super::{rules, start};
 use crate::error::{Error, Result};
 use crate::judge::Verdict;
-use crate::model::{BUILT_IN, Census, Done, Head, Reading, Rules, Start, StartedFrom, TaskRecord, Time, id};
+use crate::model::{BUILT_IN, Census, Done, Head, Reading, Rules, Start, StartedFrom, TaskRecord, Time, Unread, id};
 use crate::ops::{Deck, Query};
 use crate::repo::{Birth, Id, Ref, Repo, Tree, Trunk};
 use crate::text::{short, stamp};
@@ -34,6 +34,8 @@ pub struct Basis {
     pub rules: Rules,
     /// Why the rules file cannot be used. It then stands as a gate that is `unknown`.
     pub bad_rules: Option<Error>,
+    /// Why it is not known what the rules required at the start. That is such a gate too.
+    pub lost_rules: Option<Unread>,
     pub trunk: Reading<Option<Trunk>>,
     pub start: Option<Start>,
     pub shared: Arc<Shared>,
@@ -50,9 +52,9 @@ impl Basis {
         let trunk = deck.repo.trunk(rules.trunk.as_deref());
         let start = start::find(&deck.repo, query.since.as_deref(), &task, &head, &trunk);
         let named = rules.trunk.clone();
-        rules::keep_required(&mut rules, &deck.repo, start.as_ref());
+        let lost_rules = rules::keep_required(&mut rules, &deck.repo, start.as_ref()).err();
         let trunk = if rules.trunk == named { trunk } else { deck.repo.trunk(rules.trunk.as_deref()) };
-        Self { deck, query, head, task, rules, bad_rules, trunk, start, shared, census: OnceLock::new() }
+        Self { deck, query, head, task, rules, bad_rules, lost_rules, trunk, start, shared, census: OnceLock::new() }
     }
 
     pub fn of(deck: &Deck, query: &Query) -> Self {

@@ -29,10 +29,14 @@ pub struct Frame {
 
 impl Frame {
     pub fn of(basis: &Basis) -> Self {
-        let bad_rules = basis.bad_rules.as_ref().map(|fault| {
-            let verdict = Verdict::unknown(&fault.message, fault.hint.clone().unwrap_or_default());
-            verdict.answering("rules", "Can the rules file be used?", true, RULES_PATH.to_owned())
-        });
+        let unusable = basis
+            .bad_rules
+            .as_ref()
+            .map(|fault| Verdict::unknown(&fault.message, fault.hint.clone().unwrap_or_default()));
+        let lost = basis.lost_rules.as_ref().filter(|_| basis.query.only.is_none()).map(Verdict::from);
+        let bad_rules = unusable
+            .or(lost)
+            .map(|verdict| verdict.answering("rules", "Can the rules file be used?", true, RULES_PATH.to_owned()));
         let last_used = || basis.deck.store.last_command().ok()?;
         Self {
             start: basis.start.clone(),
