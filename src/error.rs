@@ -30,7 +30,11 @@ pub struct Error {
 
 impl Error {
     fn new(kind: Kind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: None }
+        Self {
+            kind,
+            message: message.into(),
+            hint: None,
+        }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
@@ -56,13 +60,17 @@ impl Error {
 
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 }
 
 impl From<Unread> for Error {
     fn from(unread: Unread) -> Self {
-        Self::internal(unread.to_string()).hint("donedeck doctor checks each record and names the remedy")
+        Self::internal(unread.to_string())
+            .hint("donedeck doctor checks each record and names the remedy")
     }
 }
 

@@ -51,8 +51,16 @@ pub fn count(n: usize, noun: &str) -> String {
 /// The first three items and how many more there are: `a, b, c and 4 more`.
 pub fn first_few<T: Display>(items: &[T]) -> String {
     let (named, rest) = items.split_at(items.len().min(3));
-    let named = named.iter().map(T::to_string).collect::<Vec<_>>().join(", ");
-    if rest.is_empty() { named } else { format!("{named} and {} more", rest.len()) }
+    let named = named
+        .iter()
+        .map(T::to_string)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if rest.is_empty() {
+        named
+    } else {
+        format!("{named} and {} more", rest.len())
+    }
 }
 
 /// The first seven digits of a commit hash.
@@ -62,12 +70,19 @@ pub fn short(hash: &str) -> &str {
 
 /// One word for a shell, so that a printed command can be pasted whatever a name holds.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
-    shlex::Quoter::new().allow_nul(true).quote(word).expect("only a NUL cannot be quoted, and it is allowed")
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .quote(word)
+        .expect("only a NUL cannot be quoted, and it is allowed")
 }
 
 /// A limit in its unit: `16 KiB`, `64 MiB`.
 pub fn size(bytes: u64) -> String {
-    if bytes < 1 << 20 { format!("{} KiB", bytes >> 10) } else { format!("{} MiB", bytes >> 20) }
+    if bytes < 1 << 20 {
+        format!("{} KiB", bytes >> 10)
+    } else {
+        format!("{} MiB", bytes >> 20)
+    }
 }
 
 /// Why a file is not read.
@@ -77,6 +92,8 @@ pub fn too_large(limit: u64) -> String {
 
 /// Typed text as one trimmed line, with a space for each line break.
 pub fn one_line(typed: &str) -> String {
-    let breaks = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+    let breaks = [
+        '\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}',
+    ];
     typed.trim().replace("\r\n", " ").replace(breaks, " ")
 }

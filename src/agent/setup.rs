@@ -74,19 +74,30 @@ pub fn steps(agent: Agent) -> String {
         "1. Register the MCP server. Run this in the repository:",
         &format!("{} {program} mcp", ways.register),
         ways.after_registering,
-        &format!("2. Add the stop hook. Merge this into {} in the repository:", ways.hook_file),
+        &format!(
+            "2. Add the stop hook. Merge this into {} in the repository:",
+            ways.hook_file
+        ),
         &format!("{hook:#}"),
         ways.after_hooking,
         "3. Tell the agent how to work. Add this to AGENTS.md in the repository's root:",
         PARAGRAPH,
         ways.after_instructing,
     ];
-    blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
+    blocks
+        .into_iter()
+        .filter(|block| !block.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 /// The bare name if `PATH` has it, as that also works in a colleague's clone. Else the path of this program.
 fn program() -> String {
-    let is_on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|dir| dir.join(NAME).is_file());
+    let is_on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .any(|dir| dir.join(NAME).is_file());
     let own = env::current_exe().ok().filter(|_| !is_on_path);
-    own.map_or_else(|| NAME.to_owned(), |own| shell_word(&own.to_string_lossy()).into_owned())
+    own.map_or_else(
+        || NAME.to_owned(),
+        |own| shell_word(&own.to_string_lossy()).into_owned(),
+    )
 }

@@ -5,15 +5,20 @@ use super::out::Out;
 use crate::agent::setup::{self, Agent};
 use crate::agent::{http, mcp};
 use crate::error::Result;
-use crate::ops::Deck;
+use crate::ops::Checkout;
 
-pub fn mcp(deck: Deck, out: &mut Out) -> Result<Exit> {
+pub fn mcp(checkout: Checkout, out: &mut Out) -> Result<Exit> {
     out.progress("Speaking MCP on stdin and stdout. donedeck setup AGENT shows how to register this command.");
-    mcp::serve(deck).map(|()| Exit::Success)
+    mcp::serve(checkout).map(|()| Exit::Success)
 }
 
-pub fn serve(deck: &Deck, since: Option<String>, port: Option<u16>, out: &mut Out) -> Result<Exit> {
-    let server = http::Server::bind(deck, since, port.unwrap_or(0))?;
+pub fn serve(
+    checkout: &Checkout,
+    since: Option<String>,
+    port: Option<u16>,
+    out: &mut Out,
+) -> Result<Exit> {
+    let server = http::Server::bind(checkout, since, port.unwrap_or(0))?;
     out.line(server.url());
     out.finish()?;
     out.progress("Serving until Ctrl-c.");

@@ -28,7 +28,13 @@ pub struct Cli {
     #[command(flatten)]
     pub view: View,
     /// Work in the checkout that holds DIR
-    #[arg(short = 'C', long, global = true, value_name = "DIR", display_order = 100)]
+    #[arg(
+        short = 'C',
+        long,
+        global = true,
+        value_name = "DIR",
+        display_order = 100
+    )]
     pub repo: Option<PathBuf>,
     /// Measure from this commit and its date, not from the start of the task
     #[arg(long, global = true, value_name = "REV", display_order = 100)]
@@ -300,5 +306,9 @@ fn outcome() -> impl TypedValueParser<Value = Outcome> {
 }
 
 fn seconds(typed: &str) -> Result<Duration, &'static str> {
-    typed.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("it is no number of seconds")
+    typed
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("it is no number of seconds")
 }

@@ -5,24 +5,32 @@ use super::exit::Exit;
 use super::out::{Out, colour, plain, styled};
 use crate::error::{Error, Kind, Result};
 use crate::model::{Removal, Status};
-use crate::ops::{self, Deck};
+use crate::ops::{self, Checkout};
 use crate::text;
 
-pub fn run(deck: &Deck, args: &Clean, out: &mut Out) -> Result<Exit> {
+pub fn run(checkout: &Checkout, args: &Clean, out: &mut Out) -> Result<Exit> {
     // Every name is looked up before anything goes, so that a mistyped one removes nothing.
-    let mut removals = if args.landed { ops::plan_landed(deck, args.all)? } else { Vec::new() };
+    let mut removals = if args.landed {
+        ops::plan_landed(checkout, args.all)?
+    } else {
+        Vec::new()
+    };
     for name in &args.names {
-        let removal = ops::plan_removal(deck, name)?;
+        let removal = ops::plan_removal(checkout, name)?;
         if !removals.contains(&removal) {
             removals.push(removal);
         }
     }
     if removals.is_empty() {
-        out.line(if args.all { "nothing to remove" } else { "nothing new to remove; --all takes older ones too" });
+        out.line(if args.all {
+            "nothing to remove"
+        } else {
+            "nothing new to remove; --all takes older ones too"
+        });
     }
     let mut exit = Exit::Success;
     for removal in &removals {
-        match remove(deck, removal, args, out) {
+        match remove(checkout, removal, args, out) {
             Ok(()) => {}
             Err(refusal) if refusal.kind == Kind::Conflict && args.landed => {
                 report("kept", Status::Queued, removal, &refusal, out)
@@ -39,13 +47,27 @@ pub fn run(deck: &Deck, args: &Clean, out: &mut Out) -> Result<Exit> {
     Ok(exit)
 }
 
-fn remove(deck: &Deck, removal: &Removal, args: &Clean, out: &mut Out) -> Result<()> {
+fn remove(checkout: &Checkout, removal: &Removal, args: &Clean, out: &mut Out) -> Result<()> {
     ops::check_removal(removal, args.with_ignored)?;
-    let removed = if args.dry_run { None } else { Some(ops::remove(deck, removal, args.with_ignored)?) };
-    let verb = if args.dry_run { "would remove" } else { "removed" };
-    out.spans(&[styled(colour(Status::Pass), verb), plain(format_args!(" {}", describe(removal)))]);
+    let removed = if args.dry_run {
+        None
+    } else {
+        Some(ops::remove(checkout, removal, args.with_ignored)?)
+    };
+    let verb = if args.dry_run {
+        "would remove"
+    } else {
+        "removed"
+    };
+    out.spans(&[
+        styled(colour(Status::Pass), verb),
+        plain(format_args!(" {}", describe(removal))),
+    ]);
     if !removal.ignored.is_empty() {
-        out.line(format_args!("  with the ignored {}", text::first_few(&removal.ignored)));
+        out.line(format_args!(
+            "  with the ignored {}",
+            text::first_few(&removal.ignored)
+        ));
     }
     if let Some(removed) = removed {
         out.line(format_args!("  archive: {}", removed.archive.display()));
@@ -57,12 +79,17 @@ fn remove(deck: &Deck, removal: &Removal, args: &Clean, out: &mut Out) -> Result
 }
 
 fn report(verb: &str, status: Status, removal: &Removal, refusal: &Error, out: &mut Out) {
-    out.spans(&[styled(colour(status), verb), plain(format_args!(" {}: {refusal}", describe(removal)))]);
+    out.spans(&[
+        styled(colour(status), verb),
+        plain(format_args!(" {}: {refusal}", describe(removal))),
+    ]);
 }
 
 fn describe(removal: &Removal) -> String {
     match (&removal.branch, &removal.worktree) {
-        (Some(branch), Some(worktree)) => format!("{branch} and its worktree {}", worktree.display()),
+        (Some(branch), Some(worktree)) => {
+            format!("{branch} and its worktree {}", worktree.display())
+        }
         _ => removal.name(),
     }
 }

@@ -8,26 +8,50 @@ use super::out::{BOLD, DIM, Out, colour, plain, styled};
 use super::{input, panes, question};
 use crate::error::Result;
 use crate::model::{Done, Progress, Run, Status};
-use crate::ops::{self, Deck, FinishRequest, Finished, Note, Query, Stop};
+use crate::ops::{self, Checkout, FinishRequest, Finished, Note, Query, Stop};
 use crate::text;
 
-pub fn verify(deck: &Deck, command: Option<String>, out: &mut Out) -> Result<Exit> {
-    let command = command.map(|command| input::text(command, "command", out)).transpose()?;
-    let runs = showing_progress(out, |stop, report| ops::verify(deck, command.as_deref(), stop, report))?;
-    Ok(Exit::failing_if(!runs.is_some_and(|runs| runs.values().all(Run::passed))))
+pub fn verify(checkout: &Checkout, command: Option<String>, out: &mut Out) -> Result<Exit> {
+    let command = command
+        .map(|command| input::text(command, "command", out))
+        .transpose()?;
+    let runs = showing_progress(out, |stop, report| {
+        ops::verify(checkout, command.as_deref(), stop, report)
+    })?;
+    Ok(Exit::failing_if(
+        !runs.is_some_and(|runs| runs.values().all(Run::passed)),
+    ))
 }
 
 /// `without_task` is the exit when nothing blocks and no task is active.
-pub fn check(deck: &Deck, since: Option<String>, json: bool, without_task: Exit, out: &mut Out) -> Result<Exit> {
-    let query = Query { since, ..Query::default() };
-    let snapshot = ops::snapshot(deck, &query)?;
-    let task = snapshot.here.task.as_ref().ok().and_then(|record| record.active());
+pub fn check(
+    checkout: &Checkout,
+    since: Option<String>,
+    json: bool,
+    without_task: Exit,
+    out: &mut Out,
+) -> Result<Exit> {
+    let query = Query {
+        since,
+        ..Query::default()
+    };
+    let snapshot = ops::snapshot(checkout, &query)?;
+    let task = snapshot
+        .here
+        .task
+        .as_ref()
+        .ok()
+        .and_then(|record| record.active());
     if json {
         out.json(&ops::document(&snapshot, &query))?;
     } else {
         out.spans(&[styled(DIM, panes::measured_from(&snapshot))]);
         for gate in snapshot.done.iter().filter(|done| done.gate) {
-            let status = if snapshot.blocking.contains(&gate.id) { Status::Fail } else { gate.status };
+            let status = if snapshot.blocking.contains(&gate.id) {
+                Status::Fail
+            } else {
+                gate.status
+            };
             name_gate(gate, status, task.map_or("none", |task| &task.id), out);
         }
         name_owed(&snapshot.done, out);
@@ -43,18 +67,32 @@ pub fn check(deck: &Deck, since: Option<String>, json: bool, without_task: Exit,
     })
 }
 
-pub fn finish(deck: &Deck, args: Finish, out: &mut Out) -> Result<Exit> {
+pub fn finish(checkout: &Checkout, args: Finish, out: &mut Out) -> Result<Exit> {
     let note = |path: PathBuf| -> Result<Note> {
         // A pipe cannot be read again by whoever is given its path.
-        Ok(Note { text: input::note(&path, out)?, path: Some(path).filter(|path| path != "-" && path.is_file()) })
+        Ok(Note {
+            text: input::note(&path, out)?,
+            path: Some(path).filter(|path| path != "-" && path.is_file()),
+        })
     };
     let request = FinishRequest {
         outcome: args.outcome.expect("only --check goes without an outcome"),
         note: args.note.map(note).transpose()?,
-        verify_command: args.verify_command.map(|command| input::text(command, "command", out)).transpose()?,
+        verify_command: args
+            .verify_command
+            .map(|command| input::text(command, "command", out))
+            .transpose()?,
     };
-    match showing_progress(out, |stop, report| ops::finish(deck, &request, stop, report))? {
-        Some(Finished::Accepted { task_id, outcome, owed, open, warnings }) => {
+    match showing_progress(out, |stop, report| {
+        ops::finish(checkout, &request, stop, report)
+    })? {
+        Some(Finished::Accepted {
+            task_id,
+            outcome,
+            owed,
+            open,
+            warnings,
+        }) => {
             out.warn(warnings);
             question::name_open(&open, out);
             name_owed(&owed, out);
@@ -65,7 +103,10 @@ pub fn finish(deck: &Deck, args: Finish, out: &mut Out) -> Result<Exit> {
             for gate in &unmet {
                 name_gate(gate, Status::Fail, &task_id, out);
             }
-            out.spans(&[styled(BOLD, format_args!("finish: refused, {} unmet", unmet.len()))]);
+            out.spans(&[styled(
+                BOLD,
+                format_args!("finish: refused, {} unmet", unmet.len()),
+            )]);
             for gate in unmet.iter().filter(|gate| !gate.remediation.is_empty()) {
                 out.remark(format_args!("{}: {}", gate.id, gate.remediation));
             }
@@ -89,23 +130,42 @@ fn showing_progress<T>(
             stop.stop();
         }
     });
-    if out.is_closed() { Ok(result.ok()) } else { result.map(Some) }
+    if out.is_closed() {
+        Ok(result.ok())
+    } else {
+        result.map(Some)
+    }
 }
 
 fn show(progress: Progress, out: &mut Out) {
     match progress {
-        Progress::Started { id, command } => out.spans(&[styled(DIM, format_args!("{id}: $ ")), styled(BOLD, command)]),
+        Progress::Started { id, command } => {
+            out.spans(&[styled(DIM, format_args!("{id}: $ ")), styled(BOLD, command)])
+        }
         Progress::Line(line) => out.line(line),
         Progress::Ended { id, run, appeared } => {
             let result = match run.exit {
                 _ if run.passed() => format!("passed in {}s", run.seconds),
-                0 => format!("spoiled, as {} changed during the run", text::first_few(&run.spoiled_by)),
+                0 => format!(
+                    "spoiled, as {} changed during the run",
+                    text::first_few(&run.spoiled_by)
+                ),
                 exit => format!("failed with exit {exit} after {}s", run.seconds),
             };
-            let status = if run.passed() { Status::Pass } else { Status::Fail };
-            out.spans(&[styled(DIM, format_args!("{id}: ")), styled(colour(status), result)]);
+            let status = if run.passed() {
+                Status::Pass
+            } else {
+                Status::Fail
+            };
+            out.spans(&[
+                styled(DIM, format_args!("{id}: ")),
+                styled(colour(status), result),
+            ]);
             if !appeared.is_empty() {
-                out.line(format_args!("{id}: appeared during the run: {}", text::first_few(&appeared)));
+                out.line(format_args!(
+                    "{id}: appeared during the run: {}",
+                    text::first_few(&appeared)
+                ));
             }
         }
     }
@@ -113,13 +173,21 @@ fn show(progress: Progress, out: &mut Out) {
 
 fn name_gate(gate: &Done, status: Status, task_id: &str, out: &mut Out) {
     let rest = plain(format_args!(" {} {task_id} — {}", gate.id, gate.evidence));
-    out.spans(&[styled(colour(status).bold(), status.name().to_uppercase()), rest]);
+    out.spans(&[
+        styled(colour(status).bold(), status.name().to_uppercase()),
+        rest,
+    ]);
 }
 
 fn name_owed(done: &[Done], out: &mut Out) {
     let owed = done.iter().filter(|done| done.status != Status::Pass);
     let mut line = vec![plain("done:")];
-    line.extend(owed.flat_map(|done| [plain(format_args!(" {}=", done.id)), styled(colour(done.status), done.status)]));
+    line.extend(owed.flat_map(|done| {
+        [
+            plain(format_args!(" {}=", done.id)),
+            styled(colour(done.status), done.status),
+        ]
+    }));
     if line.len() == 1 {
         line.push(plain(" nothing is owed"));
     }

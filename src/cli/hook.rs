@@ -16,9 +16,8 @@ const ALLOW: &str = "{}";
 
 pub fn stop(dir: &Path, out: &mut Out) -> Result<Exit> {
     if io::stdin().is_terminal() {
-        return Err(
-            Error::usage("the hook reads an agent's JSON from stdin").hint("try it: echo {} | donedeck hook stop")
-        );
+        return Err(Error::usage("the hook reads an agent's JSON from stdin")
+            .hint("try it: echo {} | donedeck hook stop"));
     }
     match hook::stop(io::stdin(), dir)? {
         Some(block) => out.json_text(&serde_json::to_string(&block).doing("write the JSON")?),
@@ -41,8 +40,17 @@ pub fn excuse(exit: Exit) -> Exit {
 /// Whether `hook` is the first command named, on a command line that may not parse.
 fn is_called() -> bool {
     let (root, words) = (Cli::command(), env::args_os().collect::<Vec<_>>());
-    let unclaimed = words.windows(2).filter(|pair| !["-C", "--repo", "--since"].iter().any(|flag| pair[0] == *flag));
-    let first = unclaimed.map(|pair| &pair[1]).find(|word| root.find_subcommand(word).is_some());
+    let unclaimed = words.windows(2).filter(|pair| {
+        !["-C", "--repo", "--since"]
+            .iter()
+            .any(|flag| pair[0] == *flag)
+    });
+    let first = unclaimed
+        .map(|pair| &pair[1])
+        .find(|word| root.find_subcommand(word).is_some());
     // A flag whose value was an empty variable takes `hook` in its place.
-    first.map_or_else(|| words.ends_with(&["hook".into(), "stop".into()]), |command| command == "hook")
+    first.map_or_else(
+        || words.ends_with(&["hook".into(), "stop".into()]),
+        |command| command == "hook",
+    )
 }

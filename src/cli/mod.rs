@@ -31,12 +31,14 @@ use self::args::{Command, Hook, Prs, Scope, View};
 use self::exit::Exit;
 use self::out::Out;
 use crate::error::{Error, Kind, Result};
-use crate::ops::{Deck, Demo};
+use crate::ops::{Checkout, Demo};
 
 pub fn main() -> ExitCode {
     // The report is built only when it is needed, so that no command pays for it.
     panic::set_hook(Box::new(|panic| {
-        let (hook, _) = color_eyre::config::HookBuilder::new().display_env_section(false).into_hooks();
+        let (hook, _) = color_eyre::config::HookBuilder::new()
+            .display_env_section(false)
+            .into_hooks();
         eprintln!("{}", hook.panic_report(panic));
     }));
     hook::excuse(panic::catch_unwind(run).unwrap_or(Exit::Error(Kind::Internal))).into()
@@ -44,36 +46,55 @@ pub fn main() -> ExitCode {
 
 fn run() -> Exit {
     let mut out = Out::new();
-    let result = Cli::try_parse().map_or_else(|refusal| usage::explain(&refusal), |cli| dispatch(cli, &mut out));
-    result.and_then(|exit| out.finish().map(|()| exit)).unwrap_or_else(|error| {
-        out.error(&error);
-        Exit::Error(error.kind)
-    })
+    let result = Cli::try_parse().map_or_else(
+        |refusal| usage::explain(&refusal),
+        |cli| dispatch(cli, &mut out),
+    );
+    result
+        .and_then(|exit| out.finish().map(|()| exit))
+        .unwrap_or_else(|error| {
+            out.error(&error);
+            Exit::Error(error.kind)
+        })
 }
 
-fn dispatch(Cli { command, view, repo, since }: Cli, out: &mut Out) -> Result<Exit> {
+fn dispatch(
+    Cli {
+        command,
+        view,
+        repo,
+        since,
+    }: Cli,
+    out: &mut Out,
+) -> Result<Exit> {
     let dir = repo.unwrap_or_else(|| PathBuf::from("."));
-    let Some(command) = command else { return once::show(&dir, view, since, out) };
+    let Some(command) = command else {
+        return once::show(&dir, view, since, out);
+    };
     refuse_idle_flags(&command, &view, since.is_some())?;
-    let deck = || Deck::open(&dir);
+    let checkout = || Checkout::open(&dir);
     match command {
         Command::Demo(view) => once::show(Demo::build()?.path(), view, since, out),
         Command::Watch { json } => watch::run(&dir, since, json, out),
-        Command::Start(args) => task::start(&deck()?, args, out),
-        Command::Scope(Scope::Add { paths }) => task::widen_scope(&deck()?, &paths, out),
-        Command::Question(command) => question::run(&deck()?, command, out),
-        Command::Verify { command } => finish::verify(&deck()?, command, out),
-        Command::Check { json } => finish::check(&deck()?, since, json, Exit::Error(Kind::Missing), out),
-        Command::Finish(args) if args.check => finish::check(&deck()?, since, args.json, Exit::Success, out),
-        Command::Finish(args) => finish::finish(&deck()?, args, out),
-        Command::Handover { close } => task::handover(&deck()?, close, out),
-        Command::Prs(Prs::Refresh) => prs::refresh(&deck()?, out),
-        Command::Clean(args) => clean::run(&deck()?, &args, out),
-        Command::History { json } => history::run(&deck()?, json, out),
-        Command::Doctor => Ok(doctor::run(&deck()?, out)),
-        Command::Mcp => agent::mcp(deck()?, out),
+        Command::Start(args) => task::start(&checkout()?, args, out),
+        Command::Scope(Scope::Add { paths }) => task::widen_scope(&checkout()?, &paths, out),
+        Command::Question(command) => question::run(&checkout()?, command, out),
+        Command::Verify { command } => finish::verify(&checkout()?, command, out),
+        Command::Check { json } => {
+            finish::check(&checkout()?, since, json, Exit::Error(Kind::Missing), out)
+        }
+        Command::Finish(args) if args.check => {
+            finish::check(&checkout()?, since, args.json, Exit::Success, out)
+        }
+        Command::Finish(args) => finish::finish(&checkout()?, args, out),
+        Command::Handover { close } => task::handover(&checkout()?, close, out),
+        Command::Prs(Prs::Refresh) => prs::refresh(&checkout()?, out),
+        Command::Clean(args) => clean::run(&checkout()?, &args, out),
+        Command::History { json } => history::run(&checkout()?, json, out),
+        Command::Doctor => Ok(doctor::run(&checkout()?, out)),
+        Command::Mcp => agent::mcp(checkout()?, out),
         Command::Hook(Hook::Stop) => hook::stop(&dir, out),
-        Command::Serve { port } => agent::serve(&deck()?, since, port, out),
+        Command::Serve { port } => agent::serve(&checkout()?, since, port, out),
         Command::Setup { agent } => Ok(agent::setup(agent, out)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -95,7 +116,10 @@ fn refuse_idle_flags(command: &Command, view: &View, since: bool) -> Result<()> 
             | Command::Finish(args::Finish { check: true, .. })
     );
     if *view != View::default() {
-        Err(Error::usage("only --repo and --since can come before a command").hint("put the other flags after it"))
+        Err(
+            Error::usage("only --repo and --since can come before a command")
+                .hint("put the other flags after it"),
+        )
     } else if since && !measures {
         Err(Error::usage("--since does not apply to this command")
             .hint("use it with the cockpit, --once, check, watch or serve"))

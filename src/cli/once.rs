@@ -10,17 +10,25 @@ use super::tally::status_line;
 use super::{panes, prs};
 use crate::error::Result;
 use crate::model::Status;
-use crate::ops::{self, Deck, Query};
+use crate::ops::{self, Checkout, Query};
 use crate::tui;
 
 pub fn show(dir: &Path, view: View, since: Option<String>, out: &mut Out) -> Result<Exit> {
     if view.refresh {
-        let failure = prs::observe(&Deck::open(dir)?, out).err();
+        let failure = prs::observe(&Checkout::open(dir)?, out).err();
         out.warn(failure.map(|error| format!("the forge was not observed: {error}")));
     }
     let whole = view.only.is_none();
     if whole && !(view.once || view.json || view.line) && io::stdout().is_terminal() {
-        return tui::run(dir, tui::Options { theme: view.theme, ascii: view.ascii, since }).map(|()| Exit::Success);
+        return tui::run(
+            dir,
+            tui::Options {
+                theme: view.theme,
+                ascii: view.ascii,
+                since,
+            },
+        )
+        .map(|()| Exit::Success);
     }
     let query = Query {
         since,
@@ -30,7 +38,7 @@ pub fn show(dir: &Path, view: View, since: Option<String>, out: &mut Out) -> Res
         inbox: whole || view.line,
         failing: false,
     };
-    let snapshot = ops::snapshot(&Deck::open(dir)?, &query)?;
+    let snapshot = ops::snapshot(&Checkout::open(dir)?, &query)?;
     if view.json {
         out.json(&ops::document(&snapshot, &query))?;
     } else if view.line {

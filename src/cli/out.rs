@@ -47,7 +47,11 @@ pub struct Out {
 
 impl Out {
     pub fn new() -> Self {
-        Self { stdout: BufWriter::new(io::stdout()), coloured: wants_colour(&io::stdout()), failure: None }
+        Self {
+            stdout: BufWriter::new(io::stdout()),
+            coloured: wants_colour(&io::stdout()),
+            failure: None,
+        }
     }
 
     pub fn line(&mut self, text: impl Display) {
@@ -60,7 +64,12 @@ impl Out {
 
     /// Indented rows whose columns line up. A column that is empty throughout takes no room.
     pub fn table(&mut self, rows: &[Vec<Span>]) {
-        let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &Span| cell.1.width()).max();
+        let width = |column| {
+            rows.iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell: &Span| cell.1.width())
+                .max()
+        };
         let widths: Vec<usize> = (0..).map_while(width).collect();
         for row in rows {
             let (mut line, mut gap) = (Vec::new(), 2);
@@ -88,7 +97,10 @@ impl Out {
     /// JSON leaves some characters raw that a terminal obeys. Escaped, they mean the same to a parser.
     fn escaped(&mut self, json: &str) {
         let mut written = 0;
-        for (at, c) in json.char_indices().filter(|&(_, c)| c > '~' && is_obeyed(c)) {
+        for (at, c) in json
+            .char_indices()
+            .filter(|&(_, c)| c > '~' && is_obeyed(c))
+        {
             self.verbatim(&json[written..at]);
             self.verbatim(&format!("\\u{:04x}", u32::from(c)));
             written = at + c.len_utf8();
@@ -114,7 +126,9 @@ impl Out {
     pub fn finish(&mut self) -> Result<()> {
         self.flush();
         match &self.failure {
-            Some(failure) if failure.kind() != ErrorKind::BrokenPipe => Err(failure).doing("write to stdout"),
+            Some(failure) if failure.kind() != ErrorKind::BrokenPipe => {
+                Err(failure).doing("write to stdout")
+            }
             _ => Ok(()),
         }
     }
@@ -133,7 +147,10 @@ impl Out {
 
     pub fn warn(&mut self, warnings: impl IntoIterator<Item: Display>) {
         for warning in warnings {
-            self.aside(&[styled(colour(Status::Queued).bold(), "warning: "), plain(warning)]);
+            self.aside(&[
+                styled(colour(Status::Queued).bold(), "warning: "),
+                plain(warning),
+            ]);
         }
     }
 
@@ -147,7 +164,9 @@ impl Out {
     fn aside(&mut self, spans: &[Span]) {
         self.flush();
         // If stderr is gone too, there is nobody left to tell.
-        io::stderr().write_all(render(spans, wants_colour(&io::stderr())).as_bytes()).ok();
+        io::stderr()
+            .write_all(render(spans, wants_colour(&io::stderr())).as_bytes())
+            .ok();
     }
 
     fn attempt(&mut self, write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) {
@@ -162,7 +181,8 @@ struct Escaping<'a>(&'a mut Out);
 
 impl Write for Escaping<'_> {
     fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
-        self.0.escaped(str::from_utf8(piece).map_err(io::Error::other)?);
+        self.0
+            .escaped(str::from_utf8(piece).map_err(io::Error::other)?);
         Ok(piece.len())
     }
 
@@ -173,7 +193,13 @@ impl Write for Escaping<'_> {
 }
 
 fn render(spans: &[Span], coloured: bool) -> String {
-    let shown = |Span(style, text): &Span| if coloured { format!("{style}{text}{style:#}") } else { text.clone() };
+    let shown = |Span(style, text): &Span| {
+        if coloured {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.clone()
+        }
+    };
     spans.iter().map(shown).collect::<String>() + "\n"
 }
 

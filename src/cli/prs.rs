@@ -5,26 +5,35 @@ use super::out::Out;
 use crate::error::Result;
 use crate::forge::Progress;
 use crate::model::Observation;
-use crate::ops::{self, Deck, Refreshed};
+use crate::ops::{self, Checkout, Refreshed};
 use crate::text;
 
-pub fn refresh(deck: &Deck, out: &mut Out) -> Result<Exit> {
-    if let Some(observed) = observe(deck, out)? {
-        let (open, at) = (text::count(observed.pulls.len(), "open pull request"), text::stamp(observed.observed_at));
+pub fn refresh(checkout: &Checkout, out: &mut Out) -> Result<Exit> {
+    if let Some(observed) = observe(checkout, out)? {
+        let (open, at) = (
+            text::count(observed.pulls.len(), "open pull request"),
+            text::stamp(observed.observed_at),
+        );
         out.line(format_args!(
             "prs: {open} at {at}{}",
-            if observed.complete { "" } else { "; the list is incomplete" }
+            if observed.complete {
+                ""
+            } else {
+                "; the list is incomplete"
+            }
         ));
     }
     Ok(Exit::Success)
 }
 
-pub fn observe(deck: &Deck, out: &mut Out) -> Result<Option<Observation>> {
-    let refreshed = ops::refresh(deck, None, &mut |progress| match progress {
+pub fn observe(checkout: &Checkout, out: &mut Out) -> Result<Option<Observation>> {
+    let refreshed = ops::refresh(checkout, None, &mut |progress| match progress {
         Progress::Waiting => out.remark(format_args!("prs: {progress}")),
         Progress::Listing { .. } => out.progress(format_args!("prs: {progress}")),
     });
-    let Refreshed::Observed(observed) = refreshed? else { return Ok(None) };
+    let Refreshed::Observed(observed) = refreshed? else {
+        return Ok(None);
+    };
     out.warn(observed.warnings);
     Ok(Some(observed.observation))
 }

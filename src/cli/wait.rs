@@ -6,19 +6,38 @@ use super::exit::Exit;
 use super::out::Out;
 use crate::error::Result;
 use crate::live::{Interrupt, Wait};
-use crate::ops::{Asked, Deck};
+use crate::ops::{Asked, Checkout};
 
-pub fn after_asking(deck: &Deck, asked: Asked, timeout: Option<Duration>, out: &mut Out) -> Result<Exit> {
+pub fn after_asking(
+    checkout: &Checkout,
+    asked: Asked,
+    timeout: Option<Duration>,
+    out: &mut Out,
+) -> Result<Exit> {
     out.warn(asked.warnings);
-    out.remark(format_args!("Waiting for the answer to {}.", asked.question.id));
-    run(deck, &asked.question.id, timeout, out)
+    out.remark(format_args!(
+        "Waiting for the answer to {}.",
+        asked.question.id
+    ));
+    run(checkout, &asked.question.id, timeout, out)
 }
 
-pub fn run(deck: &Deck, id_or_text: &str, timeout: Option<Duration>, out: &mut Out) -> Result<Exit> {
+pub fn run(
+    checkout: &Checkout,
+    id_or_text: &str,
+    timeout: Option<Duration>,
+    out: &mut Out,
+) -> Result<Exit> {
     let patience = timeout.unwrap_or(Duration::MAX);
-    let question = Wait::on(deck, id_or_text)?.sleep(patience, &Interrupt::default(), |warning| out.warn([warning]))?;
+    let question =
+        Wait::on(checkout, id_or_text)?.sleep(patience, &Interrupt::default(), |warning| {
+            out.warn([warning])
+        })?;
     let Some(answer) = question.answer else {
-        out.remark(format_args!("No answer yet. To wait on: donedeck question wait {}", question.id));
+        out.remark(format_args!(
+            "No answer yet. To wait on: donedeck question wait {}",
+            question.id
+        ));
         return Ok(Exit::Pending);
     };
     out.line(answer.text);

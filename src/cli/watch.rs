@@ -18,24 +18,43 @@ pub fn run(dir: &Path, since: Option<String>, json: bool, out: &mut Out) -> Resu
     // It holds one snapshot, so a slow reader gets the newest and no queue.
     let newest = Arc::<Mailbox<Option<Snapshot>>>::default();
     let (to_fill, to_close) = (Arc::clone(&newest), Arc::clone(&newest));
-    let _live = Live::start(dir, Options { since, visits: false }, move |snapshot| {
-        if snapshot.is_whole() {
-            to_fill.post(|slot| *slot = Some(snapshot));
-        }
-    })?;
+    let _live = Live::start(
+        dir,
+        Options {
+            since,
+            visits: false,
+        },
+        move |snapshot| {
+            if snapshot.is_whole() {
+                to_fill.post(|slot| *slot = Some(snapshot));
+            }
+        },
+    )?;
     let sentry = move || reader_leaves().then(|| to_close.close());
-    thread::Builder::new().name("stdout".to_owned()).spawn(sentry).doing("start a thread")?;
+    thread::Builder::new()
+        .name("stdout".to_owned())
+        .spawn(sentry)
+        .doing("start a thread")?;
 
     let render = |snapshot: &Snapshot| match json {
-        true => serde_json::to_string(&ops::document(snapshot, &Query { panes: true, ..Query::default() }))
-            .doing("write the JSON"),
+        true => serde_json::to_string(&ops::document(
+            snapshot,
+            &Query {
+                panes: true,
+                ..Query::default()
+            },
+        ))
+        .doing("write the JSON"),
         false => Ok(status_line(snapshot)),
     };
     let (mut shown, mut warned) = (String::new(), Vec::new());
     while !out.is_closed()
         && let Some(snapshot) = newest.next().flatten()
     {
-        let undated = render(&Snapshot { taken_at: Time::UNIX_EPOCH, ..snapshot.clone() })?;
+        let undated = render(&Snapshot {
+            taken_at: Time::UNIX_EPOCH,
+            ..snapshot.clone()
+        })?;
         if undated != shown {
             shown = undated;
             if json {
@@ -45,7 +64,12 @@ pub fn run(dir: &Path, since: Option<String>, json: bool, out: &mut Out) -> Resu
             }
             out.flush();
         }
-        out.warn(snapshot.warnings.iter().filter(|warning| !warned.contains(*warning)));
+        out.warn(
+            snapshot
+                .warnings
+                .iter()
+                .filter(|warning| !warned.contains(*warning)),
+        );
         warned = snapshot.warnings;
     }
     Ok(Exit::Success)
@@ -56,5 +80,7 @@ fn reader_leaves() -> bool {
     let stdout = io::stdout();
     let mut polled = [PollFd::new(&stdout, PollFlags::HUP)];
     rustix::io::retry_on_intr(|| poll(&mut polled, None)).is_ok()
-        && polled[0].revents().intersects(PollFlags::HUP | PollFlags::ERR)
+        && polled[0]
+            .revents()
+            .intersects(PollFlags::HUP | PollFlags::ERR)
 }

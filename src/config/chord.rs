@@ -22,7 +22,8 @@ const NAMES: [(&str, KeyCode); 15] = [
     ("pagedown", KeyCode::PageDown),
 ];
 
-const MODIFIERS: [(&str, KeyModifiers); 2] = [("ctrl", KeyModifiers::CONTROL), ("alt", KeyModifiers::ALT)];
+const MODIFIERS: [(&str, KeyModifiers); 2] =
+    [("ctrl", KeyModifiers::CONTROL), ("alt", KeyModifiers::ALT)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Chord {
@@ -40,25 +41,37 @@ impl Chord {
             KeyCode::Char(character)
         } else if let Some(&(_, code)) = NAMES.iter().find(|(known, _)| *known == name) {
             code
-        } else if let Some(number) = name.strip_prefix('f').and_then(|number| number.parse().ok()) {
+        } else if let Some(number) = name
+            .strip_prefix('f')
+            .and_then(|number| number.parse().ok())
+        {
             (1..=12).contains(&number).then_some(KeyCode::F(number))?
         } else {
             let (modifier, key) = text.split_once(['-', '+'])?;
             return Self::parse(key)?.with(&modifier.trim().to_ascii_lowercase());
         };
-        Some(Self { code, modifiers: KeyModifiers::NONE })
+        Some(Self {
+            code,
+            modifiers: KeyModifiers::NONE,
+        })
     }
 
     fn with(self, modifier: &str) -> Option<Self> {
         let code = match (modifier, self.code) {
             ("shift", KeyCode::Char(letter)) if letter.is_ascii_alphabetic() => {
-                return Some(Self { code: KeyCode::Char(letter.to_ascii_uppercase()), ..self });
+                return Some(Self {
+                    code: KeyCode::Char(letter.to_ascii_uppercase()),
+                    ..self
+                });
             }
             ("ctrl", KeyCode::Char(letter)) => KeyCode::Char(letter.to_ascii_lowercase()),
             (_, code) => code,
         };
         let &(_, added) = MODIFIERS.iter().find(|(name, _)| *name == modifier)?;
-        Some(Self { code, modifiers: self.modifiers | added })
+        Some(Self {
+            code,
+            modifiers: self.modifiers | added,
+        })
     }
 
     /// Whether it puts a character into a text field.
@@ -69,7 +82,10 @@ impl Chord {
 
 impl From<KeyEvent> for Chord {
     fn from(key: KeyEvent) -> Self {
-        Self { code: key.code, modifiers: key.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT) }
+        Self {
+            code: key.code,
+            modifiers: key.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT),
+        }
     }
 }
 
@@ -81,7 +97,10 @@ impl From<Chord> for KeyEvent {
 
 impl fmt::Display for Chord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, _) in MODIFIERS.iter().filter(|(_, modifier)| self.modifiers.contains(*modifier)) {
+        for (name, _) in MODIFIERS
+            .iter()
+            .filter(|(_, modifier)| self.modifiers.contains(*modifier))
+        {
             write!(f, "{name}-")?;
         }
         match NAMES.iter().find(|(_, code)| *code == self.code) {

@@ -27,13 +27,18 @@ pub struct Setting<'a> {
 
 impl Document {
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
-        Self { path: path.into(), text: text.trim_start_matches('\u{feff}').into() }
+        Self {
+            path: path.into(),
+            text: text.trim_start_matches('\u{feff}').into(),
+        }
     }
 
     /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let mut text = String::new();
-        let cause = match File::open(path).and_then(|file| file.take(LIMIT + 1).read_to_string(&mut text)) {
+        let cause = match File::open(path)
+            .and_then(|file| file.take(LIMIT + 1).read_to_string(&mut text))
+        {
             Ok(size) if size as u64 > LIMIT => "it is larger than 64 KiB".into(),
             Ok(_) => return Ok(Some(Self::new(path, &text))),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -45,7 +50,8 @@ impl Document {
 
     pub fn settings(&self) -> Result<Vec<Setting<'_>>> {
         let table = DeTable::parse(&self.text).map_err(|error| {
-            let wrong = Error::usage(error.message()).hint("each line is name = value, with text in straight quotes");
+            let wrong = Error::usage(error.message())
+                .hint("each line is name = value, with text in straight quotes");
             self.locate(error.span().map_or(0, |span| span.start), wrong)
         })?;
         self.settings_of(table.into_inner())
@@ -62,20 +68,35 @@ impl Document {
         settings.sort_by_key(|setting| setting.offset);
         let mut names = std::collections::HashSet::new();
         if let Some(again) = settings.iter().find(|setting| !names.insert(&setting.name)) {
-            return Err(again.wrong(format!("{} is set twice", again.name), "keep one of the two lines"));
+            return Err(again.wrong(
+                format!("{} is set twice", again.name),
+                "keep one of the two lines",
+            ));
         }
         Ok(settings)
     }
 
     fn locate(&self, offset: usize, error: Error) -> Error {
-        let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        Error { message: format!("{}, line {line}: {}", self.path.display(), error.message), ..error }
+        let line = self
+            .text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
+        Error {
+            message: format!("{}, line {line}: {}", self.path.display(), error.message),
+            ..error
+        }
     }
 }
 
 impl Setting<'_> {
     pub fn text(&self) -> Result<&str> {
-        self.value.as_str().map(str::trim).ok_or_else(|| self.expected("text in quotes"))
+        self.value
+            .as_str()
+            .map(str::trim)
+            .ok_or_else(|| self.expected("text in quotes"))
     }
 
     /// One text, or a list of them.
@@ -88,17 +109,26 @@ impl Setting<'_> {
     }
 
     pub fn flag(&self) -> Result<bool> {
-        self.value.as_bool().ok_or_else(|| self.expected("true or false, without quotes"))
+        self.value
+            .as_bool()
+            .ok_or_else(|| self.expected("true or false, without quotes"))
     }
 
     pub fn number_up_to(&self, most: u64) -> Result<u64> {
-        let number =
-            self.value.as_integer().and_then(|number| u64::from_str_radix(number.as_str(), number.radix()).ok());
-        number.filter(|&number| number <= most).ok_or_else(|| self.expected(format!("a whole number from 0 to {most}")))
+        let number = self
+            .value
+            .as_integer()
+            .and_then(|number| u64::from_str_radix(number.as_str(), number.radix()).ok());
+        number
+            .filter(|&number| number <= most)
+            .ok_or_else(|| self.expected(format!("a whole number from 0 to {most}")))
     }
 
     pub fn table(&self) -> Result<Vec<Setting<'_>>> {
-        let table = self.value.as_table().ok_or_else(|| self.expected(format!("a [{}] section", self.name)))?;
+        let table = self
+            .value
+            .as_table()
+            .ok_or_else(|| self.expected(format!("a [{}] section", self.name)))?;
         self.document.settings_of(table.clone())
     }
 
@@ -113,10 +143,16 @@ impl Setting<'_> {
 
     pub fn unknown<'a>(&self, kind: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
         let known = Vec::from_iter(known).join(", ");
-        self.wrong(format!("there is no {kind} named {:?}", self.name), format!("the {kind}s are {known}"))
+        self.wrong(
+            format!("there is no {kind} named {:?}", self.name),
+            format!("the {kind}s are {known}"),
+        )
     }
 
     fn expected(&self, what: impl Display) -> Error {
-        self.wrong(format!("{} must be {what}", self.name), "change that line, or delete it to get the default")
+        self.wrong(
+            format!("{} must be {what}", self.name),
+            "change that line, or delete it to get the default",
+        )
     }
 }

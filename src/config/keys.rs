@@ -129,7 +129,10 @@ impl Default for Keymap {
     fn default() -> Self {
         let chords = |binding: &'static Binding| {
             let parsed = |key| Chord::parse(key).expect("the table's own keys parse");
-            binding.defaults.split(' ').map(move |key| (parsed(key), binding.action))
+            binding
+                .defaults
+                .split(' ')
+                .map(move |key| (parsed(key), binding.action))
         };
         Self(BINDINGS.iter().flat_map(chords).collect())
     }
@@ -145,7 +148,8 @@ impl Keymap {
             let (action, chords) = read(setting)?;
             keymap.0.retain(|&(_, bound)| bound != action);
             for chord in chords {
-                let clashes = |&(key, other): &(Chord, Action)| key == chord && action.competes_with(other);
+                let clashes =
+                    |&(key, other): &(Chord, Action)| key == chord && action.competes_with(other);
                 if let Some((_, other)) = own.iter().find(|bound| clashes(bound)) {
                     let cause = format!("{chord} is already the key for {}", other.binding().name);
                     return Err(setting.wrong(cause, "give each key to one action"));
@@ -153,12 +157,28 @@ impl Keymap {
                 keymap.0.retain(|bound| !clashes(bound));
                 own.push((chord, action));
             }
-            let keyless = |needed: &Action| !keymap.0.iter().chain(&own).any(|(_, bound)| bound == needed);
-            let missing = [Action::Quit, Action::Confirm, Action::Cancel].into_iter().find(keyless);
-            stranded = missing.map(|action| (stranded.map_or(setting, |(first, _)| first), action.binding().name));
+            let keyless = |needed: &Action| {
+                !keymap
+                    .0
+                    .iter()
+                    .chain(&own)
+                    .any(|(_, bound)| bound == needed)
+            };
+            let missing = [Action::Quit, Action::Confirm, Action::Cancel]
+                .into_iter()
+                .find(keyless);
+            stranded = missing.map(|action| {
+                (
+                    stranded.map_or(setting, |(first, _)| first),
+                    action.binding().name,
+                )
+            });
         }
         if let Some((setting, name)) = stranded {
-            return Err(setting.wrong(format!("this leaves {name} without a key"), format!("give {name} another")));
+            return Err(setting.wrong(
+                format!("this leaves {name} without a key"),
+                format!("give {name} another"),
+            ));
         }
         keymap.0.extend(own);
         Ok(keymap)
@@ -175,32 +195,51 @@ impl Keymap {
     }
 
     fn actions(&self, chord: Chord) -> impl Iterator<Item = Action> {
-        self.0.iter().filter(move |(key, _)| *key == chord).map(|&(_, action)| action)
+        self.0
+            .iter()
+            .filter(move |(key, _)| *key == chord)
+            .map(|&(_, action)| action)
     }
 
     pub fn chords(&self, action: Action) -> impl Iterator<Item = Chord> {
-        self.0.iter().filter(move |(_, bound)| *bound == action).map(|&(chord, _)| chord)
+        self.0
+            .iter()
+            .filter(move |(_, bound)| *bound == action)
+            .map(|&(chord, _)| chord)
     }
 
     /// The key to name in a sentence.
     pub fn label(&self, action: Action) -> String {
         let unbound = || format!("the key for {}", action.binding().name);
-        self.chords(action).next().map_or_else(unbound, |chord| chord.to_string())
+        self.chords(action)
+            .next()
+            .map_or_else(unbound, |chord| chord.to_string())
     }
 }
 
 fn read(setting: &Setting) -> Result<(Action, Vec<Chord>)> {
     let binding = BINDINGS.iter().find(|binding| binding.name == setting.name);
-    let binding = binding.ok_or_else(|| setting.unknown("action", BINDINGS.iter().map(|binding| binding.name)))?;
-    let over_text = binding.group == Group::Dialog && !matches!(binding.action, Action::Yes | Action::No);
+    let binding = binding
+        .ok_or_else(|| setting.unknown("action", BINDINGS.iter().map(|binding| binding.name)))?;
+    let over_text =
+        binding.group == Group::Dialog && !matches!(binding.action, Action::Yes | Action::No);
     let chord = |text: &str| match Chord::parse(text) {
-        None => {
-            Err(setting.wrong(format!("{text:?} is not a key"), "keys read like \"a\", \"ctrl-d\", \"esc\" or \"f5\""))
-        }
-        Some(chord) if over_text && chord.types() => {
-            Err(setting.wrong(format!("{chord} is needed for typing"), "use a key such as \"ctrl-s\""))
-        }
+        None => Err(setting.wrong(
+            format!("{text:?} is not a key"),
+            "keys read like \"a\", \"ctrl-d\", \"esc\" or \"f5\"",
+        )),
+        Some(chord) if over_text && chord.types() => Err(setting.wrong(
+            format!("{chord} is needed for typing"),
+            "use a key such as \"ctrl-s\"",
+        )),
         Some(chord) => Ok(chord),
     };
-    Ok((binding.action, setting.texts()?.into_iter().map(chord).collect::<Result<_>>()?))
+    Ok((
+        binding.action,
+        setting
+            .texts()?
+            .into_iter()
+            .map(chord)
+            .collect::<Result<_>>()?,
+    ))
 }

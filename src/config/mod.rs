@@ -16,7 +16,15 @@ use self::document::{Document, Setting};
 pub use self::keys::{Action, BINDINGS, Binding, Group, Keymap};
 use crate::error::Result;
 
-const SETTINGS: [&str; 7] = ["theme", "ascii", "mouse", "bell", "notices", "refresh_minutes", "keys"];
+const SETTINGS: [&str; 7] = [
+    "theme",
+    "ascii",
+    "mouse",
+    "bell",
+    "notices",
+    "refresh_minutes",
+    "keys",
+];
 const A_WEEK_IN_MINUTES: u64 = 7 * 24 * 60;
 
 #[derive(Clone, Debug)]
@@ -35,21 +43,41 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         let (refresh, keys) = (Some(Duration::from_mins(5)), Keymap::default());
-        Self { folder: None, theme: None, ascii: false, mouse: true, bell: true, notices: true, refresh, keys }
+        Self {
+            folder: None,
+            theme: None,
+            ascii: false,
+            mouse: true,
+            bell: true,
+            notices: true,
+            refresh,
+            keys,
+        }
     }
 }
 
 impl Config {
     pub fn load() -> Result<Self> {
-        let base = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|base| base.is_absolute());
+        let base = env::var_os("XDG_CONFIG_HOME")
+            .map(PathBuf::from)
+            .filter(|base| base.is_absolute());
         let base = base.or_else(|| Some(env::home_dir()?.join(".config")));
-        base.map_or_else(|| Ok(Self::default()), |base| Self::load_from(&base.join("donedeck")))
+        base.map_or_else(
+            || Ok(Self::default()),
+            |base| Self::load_from(&base.join("donedeck")),
+        )
     }
 
     pub fn load_from(folder: &Path) -> Result<Self> {
-        let mut config = Self { folder: Some(folder.into()), ..Self::default() };
+        let mut config = Self {
+            folder: Some(folder.into()),
+            ..Self::default()
+        };
         if let Some(document) = Document::read(&folder.join("config.toml"))? {
-            document.settings()?.iter().try_for_each(|setting| config.apply(setting))?;
+            document
+                .settings()?
+                .iter()
+                .try_for_each(|setting| config.apply(setting))?;
         }
         Ok(config)
     }
@@ -59,14 +87,20 @@ impl Config {
         let no_color = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         match (asked.or(no_color.then_some("mono")), &self.theme) {
             (None, Some(theme)) => Ok(theme.clone()),
-            (name, _) => themes::load(self.folder.as_deref(), name.unwrap_or(themes::DEFAULT), |unknown| unknown),
+            (name, _) => themes::load(
+                self.folder.as_deref(),
+                name.unwrap_or(themes::DEFAULT),
+                |unknown| unknown,
+            ),
         }
     }
 
     fn apply(&mut self, setting: &Setting) -> Result<()> {
         match setting.name.as_str() {
             "theme" => {
-                let theme = themes::load(self.folder.as_deref(), setting.text()?, |unknown| setting.locate(unknown));
+                let theme = themes::load(self.folder.as_deref(), setting.text()?, |unknown| {
+                    setting.locate(unknown)
+                });
                 self.theme = Some(theme?);
             }
             "ascii" => self.ascii = setting.flag()?,

@@ -26,7 +26,10 @@ impl Address {
             }
         };
         let host = authority.rsplit('@').next()?;
-        if !host.chars().all(|c| c.is_alphanumeric() || "-._:[]".contains(c)) {
+        if !host
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-._:[]".contains(c))
+        {
             return None;
         }
         let mut site = match scheme.as_str() {
@@ -41,7 +44,10 @@ impl Address {
         if let Some(main) = site.host_str().and_then(main_name) {
             site.set_host(Some(main)).ok()?;
         }
-        Some(Self { site, path: repository_path(path)? })
+        Some(Self {
+            site,
+            path: repository_path(path)?,
+        })
     }
 
     pub fn host(&self) -> &str {
@@ -72,11 +78,20 @@ fn main_name(host: &str) -> Option<&'static str> {
 /// whose tail would otherwise pass for a folder.
 pub(super) fn repository_path(path: &str) -> Option<Vec<String>> {
     let path = path.trim_end_matches('/');
-    let names: Vec<_> = path.strip_suffix(".git").unwrap_or(path).split('/').filter(|name| !name.is_empty()).collect();
+    let names: Vec<_> = path
+        .strip_suffix(".git")
+        .unwrap_or(path)
+        .split('/')
+        .filter(|name| !name.is_empty())
+        .collect();
     let allowed = |name: &&str| {
-        !matches!(*name, "." | "..") && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._+~".contains(c))
+        !matches!(*name, "." | "..")
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-._+~".contains(c))
     };
-    (names.len() >= 2 && names.iter().all(allowed)).then(|| names.into_iter().map(str::to_owned).collect())
+    (names.len() >= 2 && names.iter().all(allowed))
+        .then(|| names.into_iter().map(str::to_owned).collect())
 }
 
 /// Drops the user name and password from every URL in a message. People keep tokens in both.
@@ -85,5 +100,8 @@ pub fn without_credentials(message: &str) -> String {
         let (scheme, rest) = word.split_once("://")?;
         Some(format!("{scheme}://{}", rest.rsplit_once('@')?.1))
     };
-    message.split_inclusive(char::is_whitespace).map(|word| bare(word).unwrap_or_else(|| word.to_owned())).collect()
+    message
+        .split_inclusive(char::is_whitespace)
+        .map(|word| bare(word).unwrap_or_else(|| word.to_owned()))
+        .collect()
 }

@@ -59,7 +59,12 @@ enum Ask<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(target: &'a Target, access: &'a Access, earlier: Cache, limited_until: Option<Time>) -> Result<Self> {
+    pub fn new(
+        target: &'a Target,
+        access: &'a Access,
+        earlier: Cache,
+        limited_until: Option<Time>,
+    ) -> Result<Self> {
         let timeout = request_timeout()?;
         let agent = Agent::config_builder()
             .http_status_as_error(false)
@@ -68,14 +73,30 @@ impl<'a> Client<'a> {
             .user_agent(concat!("donedeck/", env!("CARGO_PKG_VERSION")))
             // Loopback is the one place where a token travels in the clear.
             .proxy(Proxy::try_from_env().filter(|_| !is_loopback(&target.api)))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(
+                TlsConfig::builder()
+                    .root_certs(RootCerts::PlatformVerifier)
+                    .build(),
+            )
             .build()
             .new_agent();
         let (began, cache) = (Instant::now(), Cache::default());
-        Ok(Self { target, access, agent, timeout, began, earlier, cache, limited_until })
+        Ok(Self {
+            target,
+            access,
+            agent,
+            timeout,
+            began,
+            earlier,
+            cache,
+            limited_until,
+        })
     }
 
-    pub(super) fn get<T: Serialize + DeserializeOwned>(&mut self, url: &Url) -> Result<Reply<T>, Failure> {
+    pub(super) fn get<T: Serialize + DeserializeOwned>(
+        &mut self,
+        url: &Url,
+    ) -> Result<Reply<T>, Failure> {
         let kept = self.cache.get(url).or_else(|| self.earlier.get(url));
         let kept = kept.and_then(|kept| Some((T::deserialize(&kept.body).ok()?, kept.clone())));
         let etag = kept.as_ref().map(|(_, kept)| kept.etag.as_str());
@@ -91,32 +112,61 @@ impl<'a> Client<'a> {
         if let Some(etag) = headers::text(response.headers(), "etag") {
             let fields = serde_json::to_value(&body).expect("it was read from JSON");
             // An ETag covers the body alone: a full last page can gain a successor and still be "not modified".
-            if next.is_some() || fields.as_array().is_none_or(|items| items.len() < PAGE_SIZE) {
-                self.cache.keep(url, Kept { etag: etag.into(), next: next.clone().map(Into::into), body: fields });
+            if next.is_some()
+                || fields
+                    .as_array()
+                    .is_none_or(|items| items.len() < PAGE_SIZE)
+            {
+                self.cache.keep(
+                    url,
+                    Kept {
+                        etag: etag.into(),
+                        next: next.clone().map(Into::into),
+                        body: fields,
+                    },
+                );
             }
         }
         Ok(Reply { body, next, total })
     }
 
-    pub(super) fn post<T: DeserializeOwned>(&mut self, url: &Url, body: &Value) -> Result<(T, HeaderMap), Failure> {
+    pub(super) fn post<T: DeserializeOwned>(
+        &mut self,
+        url: &Url,
+        body: &Value,
+    ) -> Result<(T, HeaderMap), Failure> {
         let (head, body) = self.follow(url, &Ask::Post(body))?.1.into_parts();
         Ok((self.parse(&body)?, head.headers))
     }
 
     /// Records that the reply with these headers was a refusal by a rate limit.
     pub(super) fn limited(&mut self, headers: &HeaderMap) -> Failure {
-        Failure::RateLimited(*self.limited_until.insert(headers::limit_end(headers, Utc::now())))
+        Failure::RateLimited(
+            *self
+                .limited_until
+                .insert(headers::limit_end(headers, Utc::now())),
+        )
     }
 
     /// Someone else's words, fit for a message: one short line with no secret in it.
     pub(super) fn quote(&self, words: &str) -> String {
-        let words = self.access.secret().map_or_else(|| words.to_owned(), |secret| words.replace(secret, "[token]"));
-        text::harmless(&without_credentials(words.trim())).chars().take(200).collect()
+        let words = self.access.secret().map_or_else(
+            || words.to_owned(),
+            |secret| words.replace(secret, "[token]"),
+        );
+        text::harmless(&without_credentials(words.trim()))
+            .chars()
+            .take(200)
+            .collect()
     }
 
     fn parse<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Failure> {
         serde_json::from_slice(body).map_err(|cause| {
-            let what = if cause.is_data() { "JSON of another shape" } else { "a reply that is not JSON" };
+            let what = if cause.is_data() {
+                "JSON of another shape"
+            } else {
+                "a reply that is not JSON"
+            };
             Failure::Unexpected(format!("{what} ({})", self.quote(&cause.to_string())))
         })
     }
@@ -126,7 +176,9 @@ impl<'a> Client<'a> {
         let mut url = url.clone();
         for _ in 0..=MAX_REDIRECTS {
             if url.origin() != self.target.api.origin() {
-                return Err(Failure::Elsewhere(self.quote(&url.origin().ascii_serialization())));
+                return Err(Failure::Elsewhere(
+                    self.quote(&url.origin().ascii_serialization()),
+                ));
             }
             let response = self.insist(&url, ask)?;
             if response.status().is_success() || response.status() == StatusCode::NOT_MODIFIED {
@@ -136,7 +188,9 @@ impl<'a> Client<'a> {
                 .and_then(|location| headers::resolve(location, &url))
                 .ok_or_else(|| Failure::Unexpected("a redirect that leads nowhere".into()))?;
         }
-        Err(Failure::Unexpected(format!("more than {MAX_REDIRECTS} redirects")))
+        Err(Failure::Unexpected(format!(
+            "more than {MAX_REDIRECTS} redirects"
+        )))
     }
 
     /// A timeout is not tried again: that would only triple the wait.
@@ -144,7 +198,9 @@ impl<'a> Client<'a> {
         for pause in RETRY_PAUSES {
             match self.send(url, ask) {
                 Err(Failure::Unreachable(_) | Failure::Down(_)) => sleep(pause),
-                Err(Failure::RateLimited(end)) if wait_until(end) <= SHORT_LIMIT => sleep(wait_until(end).max(pause)),
+                Err(Failure::RateLimited(end)) if wait_until(end) <= SHORT_LIMIT => {
+                    sleep(wait_until(end).max(pause))
+                }
                 result => return result,
             }
         }
@@ -160,7 +216,9 @@ impl<'a> Client<'a> {
         }
         let response = self.exchange(url, ask).map_err(|cause| match cause {
             ureq::Error::Timeout(_) => Failure::Silent(self.timeout),
-            ureq::Error::BodyExceedsLimit(_) => Failure::Unexpected(format!("a reply of over {MAX_BODY_MIB} MiB")),
+            ureq::Error::BodyExceedsLimit(_) => {
+                Failure::Unexpected(format!("a reply of over {MAX_BODY_MIB} MiB"))
+            }
             cause => Failure::Unreachable(self.quote(cause.to_string().trim_start_matches("io: "))),
         })?;
         let (status, headers) = (response.status(), response.headers());
@@ -174,7 +232,9 @@ impl<'a> Client<'a> {
         let about_a_limit = headers::is_spent(headers) || said.contains("rate limit");
         Err(match status.as_u16() {
             429 => self.limited(headers),
-            403 | 503 if about_a_limit || headers.contains_key("retry-after") => self.limited(headers),
+            403 | 503 if about_a_limit || headers.contains_key("retry-after") => {
+                self.limited(headers)
+            }
             401 | 403 => Failure::Refused(said),
             404 => Failure::NotFound,
             500.. => Failure::Down(said),
@@ -183,16 +243,23 @@ impl<'a> Client<'a> {
     }
 
     fn exchange(&self, url: &Url, ask: &Ask) -> Result<Response<Vec<u8>>, ureq::Error> {
-        let mut request = Request::builder().uri(url.as_str()).header("accept", "application/json");
+        let mut request = Request::builder()
+            .uri(url.as_str())
+            .header("accept", "application/json");
         if let Some(secret) = self.access.secret() {
             request = request.header("authorization", format!("Bearer {secret}"));
         }
         let response = match ask {
             Ask::Get { etag: None } => self.agent.run(request.body(())?),
-            Ask::Get { etag: Some(etag) } => self.agent.run(request.header("if-none-match", *etag).body(())?),
-            Ask::Post(json) => self
+            Ask::Get { etag: Some(etag) } => self
                 .agent
-                .run(request.method("POST").header("content-type", "application/json").body(json.to_string())?),
+                .run(request.header("if-none-match", *etag).body(())?),
+            Ask::Post(json) => self.agent.run(
+                request
+                    .method("POST")
+                    .header("content-type", "application/json")
+                    .body(json.to_string())?,
+            ),
         };
         let (head, body) = response?.into_parts();
         // ureq's own limit counts the bytes before they are unzipped.
@@ -206,7 +273,10 @@ impl<'a> Client<'a> {
     /// The status, and the reason if the forge gives one.
     fn complaint(&self, response: &Response<Vec<u8>>) -> String {
         let json = serde_json::from_slice::<Value>(response.body()).unwrap_or_default();
-        match ["message", "error_description", "error"].iter().find_map(|key| json[key].as_str()) {
+        match ["message", "error_description", "error"]
+            .iter()
+            .find_map(|key| json[key].as_str())
+        {
             Some(reason) => format!("{}: {}", response.status(), self.quote(reason)),
             None => response.status().to_string(),
         }
@@ -218,10 +288,22 @@ fn wait_until(end: Time) -> Duration {
 }
 
 fn request_timeout() -> Result<Duration> {
-    let Some(seconds) = variable("DONEDECK_FORGE_TIMEOUT") else { return Ok(REQUEST_TIMEOUT) };
+    let Some(seconds) = variable("DONEDECK_FORGE_TIMEOUT") else {
+        return Ok(REQUEST_TIMEOUT);
+    };
     let most = OBSERVATION_TIMEOUT.as_secs();
-    seconds.parse().ok().filter(|seconds| (1..=most).contains(seconds)).map(Duration::from_secs).ok_or_else(|| {
-        Error::usage(format!("DONEDECK_FORGE_TIMEOUT is not a number of seconds from 1 to {most}"))
-            .hint(format!("unset it for the usual {}", REQUEST_TIMEOUT.as_secs()))
-    })
+    seconds
+        .parse()
+        .ok()
+        .filter(|seconds| (1..=most).contains(seconds))
+        .map(Duration::from_secs)
+        .ok_or_else(|| {
+            Error::usage(format!(
+                "DONEDECK_FORGE_TIMEOUT is not a number of seconds from 1 to {most}"
+            ))
+            .hint(format!(
+                "unset it for the usual {}",
+                REQUEST_TIMEOUT.as_secs()
+            ))
+        })
 }

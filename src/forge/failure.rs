@@ -35,17 +35,27 @@ impl Failure {
             Self::Unreachable(cause) if cause.contains("certificate") => {
                 "if the server has its own authority, add that to the system's certificates".into()
             }
-            Self::Unreachable(_) | Self::Down(_) => "check the network and the server, then try again".into(),
-            Self::Silent(_) => "try again; DONEDECK_FORGE_TIMEOUT sets the seconds that a request may take".into(),
+            Self::Unreachable(_) | Self::Down(_) => {
+                "check the network and the server, then try again".into()
+            }
+            Self::Silent(_) => {
+                "try again; DONEDECK_FORGE_TIMEOUT sets the seconds that a request may take".into()
+            }
             Self::Refused(_) | Self::NotFound => {
                 format!(
                     "{} was asked for with {access}; a private repository needs a token that may read it",
                     target.repository
                 )
             }
-            Self::RateLimited(_) => format!("nothing is sent until then; the limit is for requests with {access}"),
-            Self::Elsewhere(_) => "if the forge has moved there, change the remote's URL or donedeck.apiUrl".into(),
-            Self::Unexpected(_) => format!("if this is not {target}, set donedeck.forge or donedeck.apiUrl"),
+            Self::RateLimited(_) => {
+                format!("nothing is sent until then; the limit is for requests with {access}")
+            }
+            Self::Elsewhere(_) => {
+                "if the forge has moved there, change the remote's URL or donedeck.apiUrl".into()
+            }
+            Self::Unexpected(_) => {
+                format!("if this is not {target}, set donedeck.forge or donedeck.apiUrl")
+            }
         };
         Error::missing(format!("{} {self}", target.host())).hint(hint)
     }

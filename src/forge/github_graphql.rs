@@ -8,7 +8,7 @@ use super::failure::Failure;
 use super::listing::{self, Listed, Page, Protocol, Source};
 use super::rest::{Rest, User};
 use super::signal;
-use crate::model::{Checks, Pull, Review};
+use crate::model::{CiStatus, Pull, Review};
 
 const QUERY: &str = "
 query($owner: String!, $name: String!, $first: Int!, $after: String) {
@@ -117,14 +117,21 @@ struct Rollup {
 impl Protocol for GraphQl {
     fn page(&self, client: &mut Client, cursor: Option<&str>) -> Result<Page, Failure> {
         let target = client.target;
-        let (owner, name) = target.repository.split_once('/').expect("a repository has an owner");
+        let (owner, name) = target
+            .repository
+            .split_once('/')
+            .expect("a repository has an owner");
         let variables = json!({"owner": owner, "name": name, "first": PAGE_SIZE, "after": cursor});
-        let (answer, headers): (Answer, _) =
-            client.post(&target.graphql(), &json!({"query": QUERY, "variables": variables}))?;
+        let (answer, headers): (Answer, _) = client.post(
+            &target.graphql(),
+            &json!({"query": QUERY, "variables": variables}),
+        )?;
         // Errors beside a list are about single fields, which are null then and read as not reported.
         let Some(requests) = answer.data.and_then(|data| data.repository?.pull_requests) else {
             let complaint = answer.errors.into_iter().flatten().next();
-            let (kind, said) = complaint.map_or((None, None), |complaint| (complaint.kind, complaint.message));
+            let (kind, said) = complaint.map_or((None, None), |complaint| {
+                (complaint.kind, complaint.message)
+            });
             let said = client.quote(said.as_deref().unwrap_or("no reason given"));
             return Err(match kind.as_deref() {
                 Some("RATE_LIMITED" | "RATE_LIMIT") => client.limited(&headers),
@@ -133,11 +140,20 @@ impl Protocol for GraphQl {
                 _ => Failure::Unexpected(format!("no list of pull requests ({said})")),
             });
         };
-        let PageInfo { has_next_page, end_cursor } = requests.page_info;
+        let PageInfo {
+            has_next_page,
+            end_cursor,
+        } = requests.page_info;
         let no_cursor = || Failure::Unexpected("word of a next page, and no cursor for it".into());
         Ok(Page {
-            items: requests.nodes.into_iter().map(|node| node.map(Request::read)).collect(),
-            next: has_next_page.then(|| end_cursor.ok_or_else(no_cursor)).transpose()?,
+            items: requests
+                .nodes
+                .into_iter()
+                .map(|node| node.map(Request::read))
+                .collect(),
+            next: has_next_page
+                .then(|| end_cursor.ok_or_else(no_cursor))
+                .transpose()?,
             total: requests.total_count,
         })
     }
@@ -146,13 +162,17 @@ impl Protocol for GraphQl {
         Rest.fork_key(client, repository)
     }
 
-    fn checks(&self, _: &mut Client, pull: &Pull) -> Result<Option<Checks>, Failure> {
+    fn checks(&self, _: &mut Client, pull: &Pull) -> Result<Option<CiStatus>, Failure> {
         Ok(pull.checks)
     }
 
     /// There is no `reviewDecision` where the branch's rules ask for no review.
     fn review(&self, client: &mut Client, pull: &Pull) -> Result<Option<Review>, Failure> {
-        if pull.review.is_some() { Ok(pull.review) } else { Rest.review(client, pull) }
+        if pull.review.is_some() {
+            Ok(pull.review)
+        } else {
+            Rest.review(client, pull)
+        }
     }
 }
 
@@ -163,9 +183,16 @@ impl Request {
             Some(_) if !self.is_cross_repository => Source::Base,
             Some(fork) => Source::Fork(fork.name_with_owner.to_lowercase()),
         };
-        let commits = self.commits.and_then(|commits| commits.nodes).into_iter().flatten().flatten();
+        let commits = self
+            .commits
+            .and_then(|commits| commits.nodes)
+            .into_iter()
+            .flatten()
+            .flatten();
         // Just after a push, the list of commits can lag behind the head.
-        let head = commits.map(|node| node.commit).find(|commit| Some(&commit.oid) == self.head_ref_oid.as_ref());
+        let head = commits
+            .map(|node| node.commit)
+            .find(|commit| Some(&commit.oid) == self.head_ref_oid.as_ref());
         let pull = Pull {
             number: self.number,
             title: self.title,
@@ -177,7 +204,10 @@ impl Request {
             draft: self.is_draft,
             created_at: listing::time(self.created_at),
             url: listing::link(self.url),
-            checks: signal::sum_up(head.and_then(|commit| commit.status_check_rollup).map(|rollup| rollup.state)),
+            checks: signal::sum_up(
+                head.and_then(|commit| commit.status_check_rollup)
+                    .map(|rollup| rollup.state),
+            ),
             review: match self.review_decision.as_deref() {
                 Some("APPROVED") => Some(Review::Approved),
                 Some("CHANGES_REQUESTED") => Some(Review::ChangesRequested),

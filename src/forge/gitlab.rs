@@ -8,7 +8,7 @@ use super::failure::Failure;
 use super::listing::{self, Listed, Page, Protocol, Source};
 use super::rest::Anyone;
 use super::signal;
-use crate::model::{Checks, Pull, Review};
+use crate::model::{CiStatus, Pull, Review};
 
 pub struct GitLab;
 
@@ -67,7 +67,10 @@ impl Protocol for GitLab {
     fn page(&self, client: &mut Client, cursor: Option<&str>) -> Result<Page, Failure> {
         let target = client.target;
         let query = format!("state=opened&order_by=created_at&sort=desc&per_page={PAGE_SIZE}");
-        let url = listing::page_url(cursor, target.url(&target.repository, &["merge_requests"], Some(&query)));
+        let url = listing::page_url(
+            cursor,
+            target.url(&target.repository, &["merge_requests"], Some(&query)),
+        );
         Ok(Page::of(client.get(&url)?, Request::read))
     }
 
@@ -76,13 +79,17 @@ impl Protocol for GitLab {
         Ok(client.get::<Project>(&url)?.body.id.to_string())
     }
 
-    fn checks(&self, client: &mut Client, pull: &Pull) -> Result<Option<Checks>, Failure> {
+    fn checks(&self, client: &mut Client, pull: &Pull) -> Result<Option<CiStatus>, Failure> {
         let detail: Detail = get(client, &["merge_requests", &pull.number.to_string()])?;
-        let (Some(pipeline), Some(head)) = (detail.head_pipeline, &pull.head) else { return Ok(None) };
+        let (Some(pipeline), Some(head)) = (detail.head_pipeline, &pull.head) else {
+            return Ok(None);
+        };
         // After a push, the head pipeline is the old commit's until a new one starts, which it may never do.
         let is_for_head = pipeline.sha == *head
             || pipeline.runs_on_a_merge()
-                && get::<Commit>(client, &["repository", "commits", &pipeline.sha])?.parent_ids.contains(head);
+                && get::<Commit>(client, &["repository", "commits", &pipeline.sha])?
+                    .parent_ids
+                    .contains(head);
         Ok(signal::sum_up(is_for_head.then_some(pipeline.status)))
     }
 
@@ -91,7 +98,10 @@ impl Protocol for GitLab {
         if pull.review == Some(Review::ChangesRequested) || client.access.secret().is_none() {
             return Ok(pull.review);
         }
-        let approvals: Approvals = get(client, &["merge_requests", &pull.number.to_string(), "approvals"])?;
+        let approvals: Approvals = get(
+            client,
+            &["merge_requests", &pull.number.to_string(), "approvals"],
+        )?;
         Ok(match approvals.approvals_left {
             Some(1..) => Some(Review::Awaited),
             _ if approvals.approved_by.is_empty() => pull.review,
@@ -132,7 +142,10 @@ impl Request {
 impl Pipeline {
     /// Merged-results pipelines and merge trains run on a commit that GitLab makes, with the head as a parent.
     fn runs_on_a_merge(&self) -> bool {
-        let reference = self.reference.as_deref().and_then(|name| name.strip_prefix("refs/merge-requests/"));
+        let reference = self
+            .reference
+            .as_deref()
+            .and_then(|name| name.strip_prefix("refs/merge-requests/"));
         reference.is_some_and(|name| name.ends_with("/merge") || name.ends_with("/train"))
     }
 }

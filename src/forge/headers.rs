@@ -18,17 +18,28 @@ pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 /// The page after `current`, always on the same origin.
 pub fn next_page(headers: &HeaderMap, current: &Url) -> Option<Url> {
-    let links = headers.get_all("link").iter().filter_map(|value| value.to_str().ok());
+    let links = headers
+        .get_all("link")
+        .iter()
+        .filter_map(|value| value.to_str().ok());
     let (link, _) = links
         .flat_map(|value| value.split('<'))
         .filter_map(|link| link.split_once('>'))
-        .find(|(_, parameters)| parameters.split([';', ',']).any(|word| word.trim().replace('"', "") == "rel=next"))?;
+        .find(|(_, parameters)| {
+            parameters
+                .split([';', ','])
+                .any(|word| word.trim().replace('"', "") == "rel=next")
+        })?;
     // Behind a proxy a forge often links to another name for itself. The query alone says which page it means.
-    Some(resolve(link, current).filter(|url| url.origin() == current.origin()).unwrap_or_else(|| {
-        let mut url = current.clone();
-        url.set_query(link.split_once('?').map(|(_, query)| query));
-        url
-    }))
+    Some(
+        resolve(link, current)
+            .filter(|url| url.origin() == current.origin())
+            .unwrap_or_else(|| {
+                let mut url = current.clone();
+                url.set_query(link.split_once('?').map(|(_, query)| query));
+                url
+            }),
+    )
 }
 
 pub fn resolve(reference: &str, base: &Url) -> Option<Url> {
@@ -37,7 +48,10 @@ pub fn resolve(reference: &str, base: &Url) -> Option<Url> {
 
 /// How many items the whole list has, by GitLab's header or Gitea's.
 pub fn total(headers: &HeaderMap) -> Option<usize> {
-    text(headers, "x-total").or_else(|| text(headers, "x-total-count"))?.parse().ok()
+    text(headers, "x-total")
+        .or_else(|| text(headers, "x-total-count"))?
+        .parse()
+        .ok()
 }
 
 /// This request was the last one that the limit allows.
@@ -55,8 +69,14 @@ pub fn limit_end(headers: &HeaderMap, now: Time) -> Time {
         Err(_) => date(value).map(from_now),
     });
     let reset = || {
-        let seconds = text(headers, "x-ratelimit-reset").filter(|_| is_spent(headers))?.parse().ok()?;
+        let seconds = text(headers, "x-ratelimit-reset")
+            .filter(|_| is_spent(headers))?
+            .parse()
+            .ok()?;
         DateTime::from_timestamp(seconds, 0).map(from_now)
     };
-    now + retry_after.or_else(reset).unwrap_or(USUAL_WAIT).clamp(TimeDelta::zero(), LONGEST_WAIT)
+    now + retry_after
+        .or_else(reset)
+        .unwrap_or(USUAL_WAIT)
+        .clamp(TimeDelta::zero(), LONGEST_WAIT)
 }

@@ -6,7 +6,7 @@ use url::Url;
 use super::client::{Client, Reply};
 use super::failure::Failure;
 use super::target::web_url;
-use crate::model::{Checks, Pull, Review, Time};
+use crate::model::{CiStatus, Pull, Review, Time};
 
 /// No list is followed further. It is 10,000 requests on a Gitea and 20,000 elsewhere.
 pub const MAX_PAGES: usize = 200;
@@ -19,7 +19,7 @@ pub trait Protocol {
     fn fork_key(&self, client: &mut Client, repository: &str) -> Result<String, Failure>;
 
     /// The checks of the request's head. It may cost calls, so it is asked for a few requests only.
-    fn checks(&self, client: &mut Client, pull: &Pull) -> Result<Option<Checks>, Failure>;
+    fn checks(&self, client: &mut Client, pull: &Pull) -> Result<Option<CiStatus>, Failure>;
 
     /// Likewise for its review.
     fn review(&self, client: &mut Client, pull: &Pull) -> Result<Option<Review>, Failure>;
@@ -50,13 +50,19 @@ pub enum Source {
 impl Page {
     pub fn of<T>(reply: Reply<Vec<Option<T>>>, read: impl Fn(T) -> Listed) -> Self {
         let items = reply.body.into_iter().map(|item| item.map(&read)).collect();
-        Self { items, next: reply.next.map(Into::into), total: reply.total }
+        Self {
+            items,
+            next: reply.next.map(Into::into),
+            total: reply.total,
+        }
     }
 }
 
 /// A REST list's cursor is the URL of the page.
 pub fn page_url(cursor: Option<&str>, first: Url) -> Url {
-    cursor.map_or(first, |url| Url::parse(url).expect("the cursor was made from a URL"))
+    cursor.map_or(first, |url| {
+        Url::parse(url).expect("the cursor was made from a URL")
+    })
 }
 
 pub fn time(text: Option<String>) -> Option<Time> {

@@ -28,12 +28,18 @@ pub enum Progress {
     /// Another process is observing the forge.
     Waiting,
     /// After each page of a list that has several. `again` while a further walk confirms the first.
-    Listing { seen: usize, total: Option<usize>, again: bool },
+    Listing {
+        seen: usize,
+        total: Option<usize>,
+        again: bool,
+    },
 }
 
 impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Listing { seen, total, again } = self else { return f.write_str("waiting for another donedeck") };
+        let Self::Listing { seen, total, again } = self else {
+            return f.write_str("waiting for another donedeck");
+        };
         let verb = if *again { "confirming" } else { "listing" };
         match total {
             Some(total) => write!(f, "{verb} {seen} of {total}"),
@@ -73,14 +79,32 @@ pub fn observe(
     let (listed, gap) = list(client, protocol, progress)?;
     let mut pulls = claim(client, protocol, listed, checked_out)?;
     let complete = gap.is_none();
-    let mut warnings: Vec<_> = gap.map(|why| format!("the list is incomplete: {why}")).into_iter().collect();
-    let here = |pull: &&mut Pull| pull.local_branch().is_some_and(|branch| checked_out.iter().any(|b| b == branch));
+    let mut warnings: Vec<_> = gap
+        .map(|why| format!("the list is incomplete: {why}"))
+        .into_iter()
+        .collect();
+    let here = |pull: &&mut Pull| {
+        pull.local_branch()
+            .is_some_and(|branch| checked_out.iter().any(|b| b == branch))
+    };
     for pull in pulls.iter_mut().filter(here) {
         if let Err((what, failure)) = detail(client, protocol, pull) {
-            warnings.push(format!("cannot read the {what} of #{}: {} {failure}", pull.number, client.target.host()));
+            warnings.push(format!(
+                "cannot read the {what} of #{}: {} {failure}",
+                pull.number,
+                client.target.host()
+            ));
         }
     }
-    Ok(Observed { observation: Observation { observed_at, complete, ours: true, pulls }, warnings })
+    Ok(Observed {
+        observation: Observation {
+            observed_at,
+            complete,
+            ours: true,
+            pulls,
+        },
+        warnings,
+    })
 }
 
 /// The open requests, newest first, and the reason if they may not be all.
@@ -103,9 +127,13 @@ fn list(
         last = next;
     }
     let gap = match last.end {
-        End::Endless => Some(format!("there was no last page among the first {}", last.pages)),
+        End::Endless => Some(format!(
+            "there was no last page among the first {}",
+            last.pages
+        )),
         End::Short => Some("the forge has open requests that it did not show".into()),
-        End::Reached => (!settled).then(|| format!("it changed during each of {MAX_WALKS} walks over its pages")),
+        End::Reached => (!settled)
+            .then(|| format!("it changed during each of {MAX_WALKS} walks over its pages")),
     };
     Ok((last.listed.into_values().rev().collect(), gap))
 }
@@ -122,19 +150,32 @@ fn walk(
         let page = protocol.page(client, cursor.as_deref())?;
         visited.insert(cursor);
         hidden |= page.items.iter().any(Option::is_none);
-        listed.extend(page.items.into_iter().flatten().map(|item| (item.pull.number, item)));
+        listed.extend(
+            page.items
+                .into_iter()
+                .flatten()
+                .map(|item| (item.pull.number, item)),
+        );
         let end = match page.next {
             None if hidden || page.total.is_some_and(|total| total > listed.len()) => End::Short,
             None => End::Reached,
             Some(_) if visited.contains(&page.next) || visited.len() == MAX_PAGES => End::Endless,
             Some(_) => {
                 let total = page.total.or(earlier.map(|earlier| earlier.listed.len()));
-                progress(Progress::Listing { seen: listed.len(), total, again: earlier.is_some() });
+                progress(Progress::Listing {
+                    seen: listed.len(),
+                    total,
+                    again: earlier.is_some(),
+                });
                 cursor = page.next;
                 continue;
             }
         };
-        return Ok(Walk { listed, pages: visited.len(), end });
+        return Ok(Walk {
+            listed,
+            pages: visited.len(),
+            end,
+        });
     }
 }
 
@@ -150,8 +191,13 @@ fn claim(
     let mut ours = target.remotes.clone();
     // GitLab names a fork by its id. The others name it as our remote does, unless it has been renamed since.
     let in_doubt = |item: &Listed| {
-        let here = item.pull.branch.as_ref().is_some_and(|branch| checked_out.contains(branch));
-        matches!(&item.source, Source::Fork(key) if !ours.contains(key)) && (here || target.forge == Forge::GitLab)
+        let here = item
+            .pull
+            .branch
+            .as_ref()
+            .is_some_and(|branch| checked_out.contains(branch));
+        matches!(&item.source, Source::Fork(key) if !ours.contains(key))
+            && (here || target.forge == Forge::GitLab)
     };
     if listed.iter().any(in_doubt) {
         for remote in target.remotes.iter().filter(|remote| **remote != base) {
@@ -174,8 +220,16 @@ fn claim(
     Ok(listed.into_iter().map(claimed).collect())
 }
 
-fn detail(client: &mut Client, protocol: &dyn Protocol, pull: &mut Pull) -> Result<(), (&'static str, Failure)> {
-    pull.checks = protocol.checks(client, pull).map_err(|failure| ("checks", failure))?;
-    pull.review = protocol.review(client, pull).map_err(|failure| ("reviews", failure))?;
+fn detail(
+    client: &mut Client,
+    protocol: &dyn Protocol,
+    pull: &mut Pull,
+) -> Result<(), (&'static str, Failure)> {
+    pull.checks = protocol
+        .checks(client, pull)
+        .map_err(|failure| ("checks", failure))?;
+    pull.review = protocol
+        .review(client, pull)
+        .map_err(|failure| ("reviews", failure))?;
     Ok(())
 }

@@ -10,7 +10,7 @@ use super::failure::Failure;
 use super::listing::{self, Listed, MAX_PAGES, Page, Protocol, Source};
 use super::signal;
 use super::target::Forge;
-use crate::model::{Checks, Pull, Review};
+use crate::model::{CiStatus, Pull, Review};
 
 pub struct Rest;
 
@@ -87,24 +87,45 @@ impl Protocol for Rest {
     fn page(&self, client: &mut Client, cursor: Option<&str>) -> Result<Page, Failure> {
         let target = client.target;
         // Gitea sorts by creation, newest first, unless it is told otherwise, and has no word for that order.
-        let order = if target.forge == Forge::GitHub { "&sort=created&direction=desc" } else { "" };
+        let order = if target.forge == Forge::GitHub {
+            "&sort=created&direction=desc"
+        } else {
+            ""
+        };
         let query = format!("state=open{order}&{}", page_size(target.forge));
-        let url = listing::page_url(cursor, target.url(&target.repository, &["pulls"], Some(&query)));
-        Ok(Page::of(client.get(&url)?, |request: Request| request.read(target.forge)))
+        let url = listing::page_url(
+            cursor,
+            target.url(&target.repository, &["pulls"], Some(&query)),
+        );
+        Ok(Page::of(client.get(&url)?, |request: Request| {
+            request.read(target.forge)
+        }))
     }
 
     fn fork_key(&self, client: &mut Client, repository: &str) -> Result<String, Failure> {
         let url = client.target.url(repository, &[], None);
-        Ok(client.get::<Repository>(&url)?.body.full_name.to_lowercase())
+        Ok(client
+            .get::<Repository>(&url)?
+            .body
+            .full_name
+            .to_lowercase())
     }
 
-    fn checks(&self, client: &mut Client, pull: &Pull) -> Result<Option<Checks>, Failure> {
-        let Some(head) = &pull.head else { return Ok(None) };
+    fn checks(&self, client: &mut Client, pull: &Pull) -> Result<Option<CiStatus>, Failure> {
+        let Some(head) = &pull.head else {
+            return Ok(None);
+        };
         // The combined state is of no use: it says "pending" where there are no statuses at all.
-        let statuses = every(client, &["commits", head, "status"], |page: Statuses| page.statuses.unwrap_or_default())?;
+        let statuses = every(client, &["commits", head, "status"], |page: Statuses| {
+            page.statuses.unwrap_or_default()
+        })?;
         let mut states: Vec<_> = statuses.into_iter().map(|status| status.state).collect();
         if client.target.forge == Forge::GitHub {
-            let runs = every(client, &["commits", head, "check-runs"], |page: CheckRuns| page.check_runs)?;
+            let runs = every(
+                client,
+                &["commits", head, "check-runs"],
+                |page: CheckRuns| page.check_runs,
+            )?;
             states.extend(runs.into_iter().map(CheckRun::state));
         }
         Ok(signal::sum_up(states))
@@ -112,7 +133,11 @@ impl Protocol for Rest {
 
     fn review(&self, client: &mut Client, pull: &Pull) -> Result<Option<Review>, Failure> {
         let mut latest = BTreeMap::new();
-        for opinion in every(client, &["pulls", &pull.number.to_string(), "reviews"], |page: Vec<Opinion>| page)? {
+        for opinion in every(
+            client,
+            &["pulls", &pull.number.to_string(), "reviews"],
+            |page: Vec<Opinion>| page,
+        )? {
             let review = match opinion.state.as_str() {
                 "APPROVED" => Some(Review::Approved),
                 "CHANGES_REQUESTED" | "REQUEST_CHANGES" => Some(Review::ChangesRequested),
@@ -120,10 +145,18 @@ impl Protocol for Rest {
                 "DISMISSED" => None,
                 _ => continue,
             };
-            latest.insert(opinion.user, review.filter(|_| opinion.dismissed != Some(true)));
+            latest.insert(
+                opinion.user,
+                review.filter(|_| opinion.dismissed != Some(true)),
+            );
         }
         let stands = |review: &Review| latest.values().any(|latest| *latest == Some(*review));
-        Ok([Review::ChangesRequested, Review::Approved, Review::Awaited].into_iter().find(stands).or(pull.review))
+        Ok(
+            [Review::ChangesRequested, Review::Approved, Review::Awaited]
+                .into_iter()
+                .find(stands)
+                .or(pull.review),
+        )
     }
 }
 
@@ -135,8 +168,8 @@ impl Request {
             Some(_) if head.repo == base.repo => Source::Base,
             Some(fork) => Source::Fork(fork.full_name.to_lowercase()),
         };
-        let asked =
-            self.requested_reviewers.map_or(0, |all| all.len()) + self.requested_teams.map_or(0, |all| all.len());
+        let asked = self.requested_reviewers.map_or(0, |all| all.len())
+            + self.requested_teams.map_or(0, |all| all.len());
         let pull = Pull {
             number: self.number,
             title: self.title,
@@ -158,12 +191,21 @@ impl Request {
 
 impl CheckRun {
     fn state(self) -> String {
-        self.conclusion.filter(|_| self.status == "completed").unwrap_or(self.status)
+        self.conclusion
+            .filter(|_| self.status == "completed")
+            .unwrap_or(self.status)
     }
 }
 
 fn page_size(forge: Forge) -> String {
-    format!("{}={PAGE_SIZE}", if forge == Forge::GitHub { "per_page" } else { "limit" })
+    format!(
+        "{}={PAGE_SIZE}",
+        if forge == Forge::GitHub {
+            "per_page"
+        } else {
+            "limit"
+        }
+    )
 }
 
 /// The items of every page. A part of them would not do: the one failed check may be the last.
@@ -188,5 +230,7 @@ fn every<P: Serialize + DeserializeOwned, T: PartialEq>(
             return Ok(all);
         }
     }
-    Err(Failure::Unexpected(format!("more than {MAX_PAGES} pages of checks or reviews")))
+    Err(Failure::Unexpected(format!(
+        "more than {MAX_PAGES} pages of checks or reviews"
+    )))
 }

@@ -1,6 +1,6 @@
 //! Sums up the single checks of a commit, in the words of any forge.
 
-use crate::model::Checks;
+use crate::model::CiStatus;
 
 /// The worst signal decides, so the order matters: a pass needs one success and nothing against it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,18 +30,22 @@ impl Signal {
             | "manual"
             | "waiting_for_resource"
             | "waiting_for_callback" => Self::Running,
-            "failure" | "failed" | "error" | "timed_out" | "startup_failure" | "action_required" | "cancelled"
-            | "canceled" | "canceling" => Self::Failed,
+            "failure" | "failed" | "error" | "timed_out" | "startup_failure"
+            | "action_required" | "cancelled" | "canceled" | "canceling" => Self::Failed,
             _ => Self::Unknown,
         }
     }
 }
 
-pub fn sum_up(states: impl IntoIterator<Item = impl AsRef<str>>) -> Option<Checks> {
-    match states.into_iter().map(|state| Signal::of(state.as_ref())).max()? {
-        Signal::Passed => Some(Checks::Passed),
-        Signal::Running => Some(Checks::Running),
-        Signal::Failed => Some(Checks::Failed),
+pub fn sum_up(states: impl IntoIterator<Item = impl AsRef<str>>) -> Option<CiStatus> {
+    match states
+        .into_iter()
+        .map(|state| Signal::of(state.as_ref()))
+        .max()?
+    {
+        Signal::Passed => Some(CiStatus::Passed),
+        Signal::Running => Some(CiStatus::Running),
+        Signal::Failed => Some(CiStatus::Failed),
         Signal::Skipped | Signal::Unknown => None,
     }
 }

@@ -33,11 +33,15 @@ impl Target {
     /// The error says why no forge is known. Nothing is sent.
     pub fn find(settings: &ForgeSettings) -> Result<Self> {
         if settings.is_off() {
-            return Err(Error::missing("the forge is switched off (donedeck.forge is none)")
-                .hint("to switch it on: git config --unset donedeck.forge"));
+            return Err(
+                Error::missing("the forge is switched off (donedeck.forge is none)")
+                    .hint("to switch it on: git config --unset donedeck.forge"),
+            );
         }
         let named = given(&settings.kind).map(Forge::named).transpose()?;
-        let remote = settings.chosen_remote().ok_or_else(|| no_remote(settings))?;
+        let remote = settings
+            .chosen_remote()
+            .ok_or_else(|| no_remote(settings))?;
         let address = address_of(remote).ok_or_else(|| {
             Error::missing(format!("the remote {} is not a repository on a forge", remote.name)).hint(
                 "name another with git config donedeck.remote NAME, or do without: git config donedeck.forge none",
@@ -46,9 +50,17 @@ impl Target {
         let api_url = given(&settings.api_url);
         let known = Forge::at(address.host());
         // A kind in the global config is meant for the person's own server, and must not take its token to github.com.
-        let forge = if api_url.is_some() { named.or(known) } else { known.or(named) }.ok_or_else(|| {
-            Error::missing(format!("the kind of forge at {} is not known, so nothing was sent", address.host()))
-                .hint("name it: git config donedeck.forge github, gitlab or gitea (or none)")
+        let forge = if api_url.is_some() {
+            named.or(known)
+        } else {
+            known.or(named)
+        }
+        .ok_or_else(|| {
+            Error::missing(format!(
+                "the kind of forge at {} is not known, so nothing was sent",
+                address.host()
+            ))
+            .hint("name it: git config donedeck.forge github, gitlab or gitea (or none)")
         })?;
         let api = match api_url {
             Some(url) => forge.given_api(url)?,
@@ -56,13 +68,26 @@ impl Target {
         };
         let name = |address: &Address| forge.repository(&address.path, &api);
         // `gh repo set-default` writes "base" for the remote itself, and a name for a repository that is no remote.
-        let resolved = remote.gh_resolved.as_deref().filter(|_| settings.remote.is_none()).and_then(repository_path);
-        let repository = resolved.map_or_else(|| name(&address), |path| forge.repository(&path, &api));
+        let resolved = remote
+            .gh_resolved
+            .as_deref()
+            .filter(|_| settings.remote.is_none())
+            .and_then(repository_path);
+        let repository =
+            resolved.map_or_else(|| name(&address), |path| forge.repository(&path, &api));
         let remotes = (settings.remotes.iter().filter_map(address_of))
-            .filter(|other| other.host() == address.host() || is_ssh_alias_of(other.host(), address.host()))
+            .filter(|other| {
+                other.host() == address.host() || is_ssh_alias_of(other.host(), address.host())
+            })
             .map(|other| name(&other).to_lowercase())
             .collect();
-        Ok(Self { forge, named: named == Some(forge), api, repository, remotes })
+        Ok(Self {
+            forge,
+            named: named == Some(forge),
+            api,
+            repository,
+            remotes,
+        })
     }
 
     /// The API's host, with its port if that is not the usual one.
@@ -74,7 +99,10 @@ impl Target {
     pub(super) fn url(&self, repository: &str, below: &[&str], query: Option<&str>) -> Url {
         let mut url = match self.forge {
             Forge::GitLab => extended(&self.api, ["projects", repository]),
-            Forge::GitHub | Forge::Gitea => extended(&self.api, ["repos"].into_iter().chain(repository.split('/'))),
+            Forge::GitHub | Forge::Gitea => extended(
+                &self.api,
+                ["repos"].into_iter().chain(repository.split('/')),
+            ),
         };
         url = extended(&url, below.iter().copied());
         url.set_query(query);
@@ -95,8 +123,10 @@ impl Forge {
             "github" => Ok(Self::GitHub),
             "gitlab" => Ok(Self::GitLab),
             "gitea" | "forgejo" => Ok(Self::Gitea),
-            _ => Err(Error::usage("donedeck.forge is not github, gitlab, gitea, forgejo or none")
-                .hint("see where it is set: git config --show-origin donedeck.forge")),
+            _ => Err(
+                Error::usage("donedeck.forge is not github, gitlab, gitea, forgejo or none")
+                    .hint("see where it is set: git config --show-origin donedeck.forge"),
+            ),
         }
     }
 
@@ -129,7 +159,9 @@ impl Forge {
             }
             // Gitea has no subgroups, so further folders are the sub-path that it is served under.
             Self::Gitea => {
-                let folders = address.path[..address.path.len() - 2].iter().map(String::as_str);
+                let folders = address.path[..address.path.len() - 2]
+                    .iter()
+                    .map(String::as_str);
                 extended(&site, folders.chain(self.api_path()))
             }
             Self::GitHub | Self::GitLab => extended(&site, self.api_path()),
@@ -139,19 +171,26 @@ impl Forge {
     /// People give the API's root or just the site's.
     fn given_api(self, text: &str) -> Result<Url> {
         // A password with `/`, `?` or `#` in it ends the host early, and its head would be taken for one.
-        let url = web_url(text).filter(|url| !url.as_str().contains('@')).ok_or_else(|| {
-            Error::usage("donedeck.apiUrl is not an http or https URL").hint(format!(
-                "for example: git config donedeck.apiUrl https://git.example.com/{}",
-                self.api_path().join("/")
-            ))
-        })?;
+        let url = web_url(text)
+            .filter(|url| !url.as_str().contains('@'))
+            .ok_or_else(|| {
+                Error::usage("donedeck.apiUrl is not an http or https URL").hint(format!(
+                    "for example: git config donedeck.apiUrl https://git.example.com/{}",
+                    self.api_path().join("/")
+                ))
+            })?;
         let path = url.path().trim_end_matches('/');
-        let root = Url::parse(&format!("{}{path}", url.origin().ascii_serialization())).expect("it was a URL before");
+        let root = Url::parse(&format!("{}{path}", url.origin().ascii_serialization()))
+            .expect("it was a URL before");
         let is_root = match self {
             Self::GitHub => !path.is_empty() || root.authority().starts_with("api."),
             Self::GitLab | Self::Gitea => path.contains("/api/"),
         };
-        Ok(if is_root { root } else { extended(&root, self.api_path()) })
+        Ok(if is_root {
+            root
+        } else {
+            extended(&root, self.api_path())
+        })
     }
 
     fn repository(self, path: &[String], api: &Url) -> String {
@@ -160,8 +199,14 @@ impl Forge {
         }
         // A GitLab under a sub-path has it in its https remotes too, where it looks like a group.
         let path = format!("/{}", path.join("/"));
-        let sub_path = api.path().rsplit_once("/api/").map_or("", |(sub_path, _)| sub_path);
-        path.strip_prefix(&format!("{sub_path}/")).filter(|rest| rest.contains('/')).unwrap_or(&path[1..]).to_owned()
+        let sub_path = api
+            .path()
+            .rsplit_once("/api/")
+            .map_or("", |(sub_path, _)| sub_path);
+        path.strip_prefix(&format!("{sub_path}/"))
+            .filter(|rest| rest.contains('/'))
+            .unwrap_or(&path[1..])
+            .to_owned()
     }
 }
 
@@ -177,26 +222,40 @@ impl fmt::Display for Forge {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} on {} at {}", self.repository, self.forge, self.api.as_str().trim_end_matches('/'))
+        write!(
+            f,
+            "{} on {} at {}",
+            self.repository,
+            self.forge,
+            self.api.as_str().trim_end_matches('/')
+        )
     }
 }
 
 /// An http or https URL, without any user name or password that it came with.
 pub(super) fn web_url(text: &str) -> Option<Url> {
-    let mut url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    let mut url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))?;
     url.set_username("").and(url.set_password(None)).ok()?;
     Some(url)
 }
 
 fn extended<'a>(url: &Url, segments: impl IntoIterator<Item = &'a str>) -> Url {
     let mut url = url.clone();
-    url.path_segments_mut().expect("an http URL has a path").pop_if_empty().extend(segments);
+    url.path_segments_mut()
+        .expect("an http URL has a path")
+        .pop_if_empty()
+        .extend(segments);
     url
 }
 
 /// People with two accounts reach their fork through a `Host` of `~/.ssh/config`, such as `github.com-work` or `work`.
 fn is_ssh_alias_of(name: &str, host: &str) -> bool {
-    !name.contains('.') || name.strip_prefix(host).is_some_and(|rest| rest.starts_with(['-', '_']))
+    !name.contains('.')
+        || name
+            .strip_prefix(host)
+            .is_some_and(|rest| rest.starts_with(['-', '_']))
 }
 
 fn address_of(remote: &Remote) -> Option<Address> {
@@ -204,7 +263,10 @@ fn address_of(remote: &Remote) -> Option<Address> {
 }
 
 fn given(setting: &Option<String>) -> Option<&str> {
-    setting.as_deref().map(str::trim).filter(|value| !value.is_empty())
+    setting
+        .as_deref()
+        .map(str::trim)
+        .filter(|value| !value.is_empty())
 }
 
 fn no_remote(settings: &ForgeSettings) -> Error {
@@ -212,7 +274,12 @@ fn no_remote(settings: &ForgeSettings) -> Error {
     match settings.remotes.len() {
         0 => Error::missing("this repository has no remote, so no forge is known")
             .hint("add one with git remote add, or do without: git config donedeck.forge none"),
-        _ if settings.remote.is_some() => Error::missing("donedeck.remote names no remote").hint(choose),
-        n => Error::missing(format!("none of the {n} remotes is called upstream or origin")).hint(choose),
+        _ if settings.remote.is_some() => {
+            Error::missing("donedeck.remote names no remote").hint(choose)
+        }
+        n => Error::missing(format!(
+            "none of the {n} remotes is called upstream or origin"
+        ))
+        .hint(choose),
     }
 }

@@ -36,19 +36,27 @@ impl TokenSource {
         let host = target.host();
         match target.forge {
             Forge::GitHub => {
-                let site = host.strip_prefix("api.").filter(|site| *site == "github.com" || site.ends_with(".ghe.com"));
+                let site = host
+                    .strip_prefix("api.")
+                    .filter(|site| *site == "github.com" || site.ends_with(".ghe.com"));
                 let [first, second] = match site {
                     Some("github.com") => ["GH_TOKEN", "GITHUB_TOKEN"],
                     _ => ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
                 };
-                Ok(vec![Variable(first), Variable(second), Gh(site.unwrap_or(host).to_owned())])
+                Ok(vec![
+                    Variable(first),
+                    Variable(second),
+                    Gh(site.unwrap_or(host).to_owned()),
+                ])
             }
             Forge::GitLab if gitlab_host.is_some_and(|only| !names_host(only, &target.api)) => {
                 Err("GITLAB_HOST keeps GITLAB_TOKEN for another host".into())
             }
             Forge::GitLab => Ok(vec![Variable("GITLAB_TOKEN")]),
             Forge::Gitea if target.named => Ok(vec![Variable("GITEA_TOKEN")]),
-            Forge::Gitea => Err("GITEA_TOKEN is sent only after git config donedeck.forge gitea".into()),
+            Forge::Gitea => {
+                Err("GITEA_TOKEN is sent only after git config donedeck.forge gitea".into())
+            }
         }
     }
 
@@ -60,7 +68,9 @@ impl TokenSource {
                 gh.args(["auth", "token", "--hostname", host]);
                 // gh would hand back github.com's variables for some other hosts too.
                 gh.env_remove("GH_TOKEN").env_remove("GITHUB_TOKEN");
-                let output = run_unattended(gh, GH_TIMEOUT).ok().filter(|output| output.status.success())?;
+                let output = run_unattended(gh, GH_TIMEOUT)
+                    .ok()
+                    .filter(|output| output.status.success())?;
                 filled(&String::from_utf8_lossy(&output.stdout))
             }
         }
@@ -74,9 +84,14 @@ impl Access {
             Ok(sources) => sources,
             Err(because) => return Ok(Self::Anonymous { because }),
         };
-        let Some((secret, source)) = sources.iter().find_map(|source| Some((source.read()?, source.clone()))) else {
+        let Some((secret, source)) = sources
+            .iter()
+            .find_map(|source| Some((source.read()?, source.clone())))
+        else {
             let places: Vec<_> = sources.iter().map(TokenSource::to_string).collect();
-            return Ok(Self::Anonymous { because: format!("there is none in {}", places.join(" or ")) });
+            return Ok(Self::Anonymous {
+                because: format!("there is none in {}", places.join(" or ")),
+            });
         };
         if !secret.chars().all(|c| c.is_ascii_graphic()) {
             return Err(Error::usage(format!(
@@ -124,7 +139,11 @@ pub(super) fn is_loopback(url: &Url) -> bool {
 
 /// `GITLAB_HOST` is a host, a host and port, or a URL.
 fn names_host(value: &str, api: &Url) -> bool {
-    let url = if value.contains("://") { web_url(value) } else { web_url(&format!("{}://{value}", api.scheme())) };
+    let url = if value.contains("://") {
+        web_url(value)
+    } else {
+        web_url(&format!("{}://{value}", api.scheme()))
+    };
     url.is_some_and(|url| url.authority() == api.authority())
 }
 

@@ -1,7 +1,7 @@
 //! `ci`: did the forge's checks pass on this commit?
 
 use super::Verdict;
-use crate::model::{Checks, Pull};
+use crate::model::{CiStatus, Pull};
 use crate::text::short;
 
 pub fn ci(pull: &Pull, head: Option<&str>) -> Verdict {
@@ -12,12 +12,19 @@ pub fn ci(pull: &Pull, head: Option<&str>) -> Verdict {
             format!("#{number} is at another commit, {}", short(checked)),
             format!("git push, then {REFRESH}"),
         ),
-        (None, _) | (_, None) => Verdict::unknown(format!("no check is reported for #{number}"), REFRESH),
-        (_, Some(Checks::Running)) => Verdict::queued(format!("the checks of #{number} are running"), REFRESH),
-        (_, Some(Checks::Failed)) => {
-            Verdict::fail(format!("the checks of #{number} failed"), "mend what fails, and push")
-                .items(pull.url.iter().cloned().collect())
+        (None, _) | (_, None) => {
+            Verdict::unknown(format!("no check is reported for #{number}"), REFRESH)
         }
-        (_, Some(Checks::Passed)) => Verdict::pass(format!("the checks of #{number} passed on this commit")),
+        (_, Some(CiStatus::Running)) => {
+            Verdict::queued(format!("the checks of #{number} are running"), REFRESH)
+        }
+        (_, Some(CiStatus::Failed)) => Verdict::fail(
+            format!("the checks of #{number} failed"),
+            "mend what fails, and push",
+        )
+        .items(pull.url.iter().cloned().collect()),
+        (_, Some(CiStatus::Passed)) => {
+            Verdict::pass(format!("the checks of #{number} passed on this commit"))
+        }
     }
 }

@@ -3,10 +3,18 @@
 /// Whether a command is made only of things that cannot fail, and so verifies nothing.
 pub fn proves_nothing(command: &str) -> bool {
     simple_commands(command).iter().all(|simple| {
-        let Some(words) = shlex::split(simple) else { return false };
+        let Some(words) = shlex::split(simple) else {
+            return false;
+        };
         // Assignments and redirections may stand before the program, or alone.
-        let mut words = words.iter().map(String::as_str).skip_while(|word| word.contains(['=', '>']));
-        match (words.next().and_then(|program| program.rsplit('/').next()), words.next()) {
+        let mut words = words
+            .iter()
+            .map(String::as_str)
+            .skip_while(|word| word.contains(['=', '>']));
+        match (
+            words.next().and_then(|program| program.rsplit('/').next()),
+            words.next(),
+        ) {
             (None | Some("true" | ":" | "echo" | "printf"), _) => true,
             (Some("exit"), code) => matches!(code, None | Some("0")),
             _ => false,
@@ -25,9 +33,13 @@ fn simple_commands(command: &str) -> Vec<String> {
                 chars.by_ref().find(|&c| c == '\n');
                 commands.push(std::mem::take(&mut current));
             }
-            (None, '&') if current.ends_with('>') || chars.as_str().starts_with('>') => current.push(c),
+            (None, '&') if current.ends_with('>') || chars.as_str().starts_with('>') => {
+                current.push(c)
+            }
             (None, '{' | '}') if current.trim().is_empty() => {}
-            (None, ';' | '&' | '|' | '(' | ')' | '\n') => commands.push(std::mem::take(&mut current)),
+            (None, ';' | '&' | '|' | '(' | ')' | '\n') => {
+                commands.push(std::mem::take(&mut current))
+            }
             (None | Some('"'), '\\') => current.extend([c].into_iter().chain(chars.next())),
             _ => {
                 quote = match quote {

@@ -28,26 +28,51 @@ pub fn no_new_debt(Baselines { then, now }: &Baselines) -> Verdict {
             introduced.extend(family.appeared.iter().map(ToString::to_string));
         } else {
             findings.compare(
-                &format!("{} (was {})", family.appeared.join(", "), family.vanished.join(", ")),
+                &format!(
+                    "{} (was {})",
+                    family.appeared.join(", "),
+                    family.vanished.join(", ")
+                ),
                 &from,
                 &to,
             );
         }
     }
 
-    let introduced = if introduced.is_empty() { String::new() } else { format!("; new: {}", first_few(&introduced)) };
-    let Findings { grown, swapped, too_different, items } = findings;
+    let introduced = if introduced.is_empty() {
+        String::new()
+    } else {
+        format!("; new: {}", first_few(&introduced))
+    };
+    let Findings {
+        grown,
+        swapped,
+        too_different,
+        items,
+    } = findings;
     if !grown.is_empty() {
-        Verdict::fail(first_few(&grown) + &introduced, "fix what the new entries stand for, and take them out")
-            .items(items)
+        Verdict::fail(
+            first_few(&grown) + &introduced,
+            "fix what the new entries stand for, and take them out",
+        )
+        .items(items)
     } else if !too_different.is_empty() {
-        let evidence = format!("{} moved or changed in over {DIFFERENCE_LIMIT} entries", first_few(&too_different));
+        let evidence = format!(
+            "{} moved or changed in over {DIFFERENCE_LIMIT} entries",
+            first_few(&too_different)
+        );
         Verdict::unknown(evidence, "keep the entries in one order, or split the file")
     } else if !swapped.is_empty() {
-        Verdict::queued(first_few(&swapped) + &introduced, "look at the new entries: fix them, or accept the swap")
-            .items(items)
+        Verdict::queued(
+            first_few(&swapped) + &introduced,
+            "look at the new entries: fix them, or accept the swap",
+        )
+        .items(items)
     } else {
-        Verdict::pass(format!("no growth in {}{introduced}", count(now.len(), "baseline")))
+        Verdict::pass(format!(
+            "no growth in {}{introduced}",
+            count(now.len(), "baseline")
+        ))
     }
 }
 
@@ -61,7 +86,13 @@ struct Findings {
 
 impl Findings {
     fn compare(&mut self, name: &str, then: &[&String], now: &[&String]) {
-        let Some(Difference { before, after, mut lost, mut gained }) = Difference::between(then, now) else {
+        let Some(Difference {
+            before,
+            after,
+            mut lost,
+            mut gained,
+        }) = Difference::between(then, now)
+        else {
             return self.too_different.push(name.to_owned());
         };
         // Counters of one name are paired from the largest down, so that their order does not matter.
@@ -69,7 +100,9 @@ impl Findings {
             entries.sort_by(|a, b| b.counter.total_cmp(&a.counter).then(a.line.cmp(b.line)));
         }
         let mut spare = HashMap::<Key, Vec<Entry>>::new();
-        lost.into_iter().rev().for_each(|entry| spare.entry(entry.key).or_default().push(entry));
+        lost.into_iter()
+            .rev()
+            .for_each(|entry| spare.entry(entry.key).or_default().push(entry));
 
         let (mut new, mut raised) = (Vec::new(), Vec::new());
         for entry in gained {
@@ -80,12 +113,21 @@ impl Findings {
             }
         }
         if after > before {
-            self.grown.push(format!("{name} {before} -> {after} (+{})", after - before));
+            self.grown
+                .push(format!("{name} {before} -> {after} (+{})", after - before));
         } else if !new.is_empty() {
-            self.swapped.push(format!("{name} swapped in {}", first_few(&new)));
+            self.swapped
+                .push(format!("{name} swapped in {}", first_few(&new)));
         }
-        self.grown.extend(raised.iter().map(|(old, new)| format!("{name} {old} -> {new}")));
-        self.items.extend(new.into_iter().chain(raised.iter().map(|(_, new)| (*new).to_owned())));
+        self.grown.extend(
+            raised
+                .iter()
+                .map(|(old, new)| format!("{name} {old} -> {new}")),
+        );
+        self.items.extend(
+            new.into_iter()
+                .chain(raised.iter().map(|(_, new)| (*new).to_owned())),
+        );
     }
 }
 
@@ -100,12 +142,16 @@ struct Difference<'a> {
 impl<'a> Difference<'a> {
     /// Reads both sides in step and remembers only what has not yet met its like.
     fn between(then: &[&'a String], now: &[&'a String]) -> Option<Self> {
-        let [mut then, mut now] = [then, now].map(|texts| texts.iter().flat_map(|text| lines(text)));
+        let [mut then, mut now] =
+            [then, now].map(|texts| texts.iter().flat_map(|text| lines(text)));
         let (mut before, mut after, mut surplus) = (0, 0, HashMap::<&str, isize>::new());
         while let pair @ ((Some(_), _) | (_, Some(_))) = (then.next(), now.next()) {
             before += usize::from(pair.0.is_some());
             after += usize::from(pair.1.is_some());
-            for (line, step) in [(pair.0, -1), (pair.1, 1)].into_iter().filter(|_| pair.0 != pair.1) {
+            for (line, step) in [(pair.0, -1), (pair.1, 1)]
+                .into_iter()
+                .filter(|_| pair.0 != pair.1)
+            {
                 let Some(line) = line else { continue };
                 let balance = surplus.remove(line).unwrap_or(0) + step;
                 surplus.extend((balance != 0).then_some((line, balance)));
@@ -116,10 +162,18 @@ impl<'a> Difference<'a> {
         }
         let side = |sign: isize| {
             let times = |balance: isize| (balance * sign).try_into().unwrap_or(0);
-            let entries = surplus.iter().flat_map(|(line, &balance)| repeat_n(Entry::of(line), times(balance)));
-            Some(entries.take(DIFFERENCE_LIMIT + 1).collect::<Vec<_>>()).filter(|all| all.len() <= DIFFERENCE_LIMIT)
+            let entries = surplus
+                .iter()
+                .flat_map(|(line, &balance)| repeat_n(Entry::of(line), times(balance)));
+            Some(entries.take(DIFFERENCE_LIMIT + 1).collect::<Vec<_>>())
+                .filter(|all| all.len() <= DIFFERENCE_LIMIT)
         };
-        Some(Self { before, after, lost: side(-1)?, gained: side(1)? })
+        Some(Self {
+            before,
+            after,
+            lost: side(-1)?,
+            gained: side(1)?,
+        })
     }
 }
 
@@ -140,20 +194,32 @@ struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     fn of(line: &'a str) -> Self {
-        let counter = |(name, value): (&'a str, &str)| Some((Key::Counter(name.trim_end()), number(value.trim())?));
-        let (key, counter) = line.rsplit_once('=').and_then(counter).unwrap_or((Key::Line(line), 0.0));
+        let counter = |(name, value): (&'a str, &str)| {
+            Some((Key::Counter(name.trim_end()), number(value.trim())?))
+        };
+        let (key, counter) = line
+            .rsplit_once('=')
+            .and_then(counter)
+            .unwrap_or((Key::Line(line), 0.0));
         Self { line, key, counter }
     }
 }
 
 /// The lines that are entries, trimmed.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).map(str::trim);
+    let lines = text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .flat_map(|line| line.split('\r'))
+        .map(str::trim);
     lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 fn number(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
+    text.parse().ok().filter(|_| {
+        text.bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    })
 }
 
 /// Baselines that appeared, with the vanished ones that they share entries with: a rename, a split or a join.
@@ -162,19 +228,32 @@ struct Family<'a> {
     appeared: Vec<&'a str>,
 }
 
-fn families<'a>(then: &'a BTreeMap<String, String>, now: &'a BTreeMap<String, String>) -> Vec<Family<'a>> {
+fn families<'a>(
+    then: &'a BTreeMap<String, String>,
+    now: &'a BTreeMap<String, String>,
+) -> Vec<Family<'a>> {
     let keys = |text: &'a String| lines(text).map(|line| Entry::of(line).key);
     let vanished = then.iter().filter(|(path, _)| !now.contains_key(*path));
-    let vanished: Vec<(&str, HashSet<_>)> =
-        vanished.map(|(path, text)| (path.as_str(), keys(text).collect())).collect();
+    let vanished: Vec<(&str, HashSet<_>)> = vanished
+        .map(|(path, text)| (path.as_str(), keys(text).collect()))
+        .collect();
 
     let mut families = Vec::<Family>::new();
     for (path, text) in now.iter().filter(|(path, _)| !then.contains_key(*path)) {
-        let sources = vanished.iter().filter(|(_, old)| keys(text).any(|key| old.contains(&key)));
+        let sources = vanished
+            .iter()
+            .filter(|(_, old)| keys(text).any(|key| old.contains(&key)));
         let sources: Vec<_> = sources.map(|(path, _)| *path).collect();
-        let mut family = Family { vanished: sources.clone(), appeared: vec![path] };
-        for kin in families.extract_if(.., |kin| kin.vanished.iter().any(|path| sources.contains(path))) {
-            family.vanished.extend(kin.vanished.iter().filter(|path| !sources.contains(path)));
+        let mut family = Family {
+            vanished: sources.clone(),
+            appeared: vec![path],
+        };
+        for kin in families.extract_if(.., |kin| {
+            kin.vanished.iter().any(|path| sources.contains(path))
+        }) {
+            family
+                .vanished
+                .extend(kin.vanished.iter().filter(|path| !sources.contains(path)));
             family.appeared.extend(kin.appeared);
         }
         families.push(family);

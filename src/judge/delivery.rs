@@ -3,14 +3,18 @@
 use chrono::TimeDelta;
 
 use super::Verdict;
-use crate::model::Standing;
+use crate::model::TrunkRelation;
 use crate::text::{count, first_few, span};
 
 pub fn committed(changed: Vec<String>) -> Verdict {
     if changed.is_empty() {
         return Verdict::pass("the working tree is clean");
     }
-    let evidence = format!("{} not committed: {}", count(changed.len(), "file"), first_few(&changed));
+    let evidence = format!(
+        "{} not committed: {}",
+        count(changed.len(), "file"),
+        first_few(&changed)
+    );
     Verdict::queued(evidence, "git add -A && git commit").items(changed)
 }
 
@@ -23,8 +27,14 @@ pub fn pushed(unpushed: Option<usize>) -> Verdict {
     }
 }
 
-pub fn integrated(standing: Option<Standing>, trunk: &str, since_fetch: Option<TimeDelta>) -> Verdict {
-    let Some(Standing { landed, ahead, .. }) = standing else { return no_commit() };
+pub fn integrated(
+    relation: Option<TrunkRelation>,
+    trunk: &str,
+    since_fetch: Option<TimeDelta>,
+) -> Verdict {
+    let Some(TrunkRelation { landed, ahead, .. }) = relation else {
+        return no_commit();
+    };
     if landed {
         return Verdict::pass(format!("HEAD has landed on {trunk}"));
     }
@@ -35,7 +45,10 @@ pub fn integrated(standing: Option<Standing>, trunk: &str, since_fetch: Option<T
         Some(age) => format!("last fetch {} ago", span(age)),
     };
     let next = format!("merge it into {trunk}; if that was done elsewhere, git fetch");
-    Verdict::queued(format!("{} not on {trunk}; {fetched}", count(ahead, "commit")), next)
+    Verdict::queued(
+        format!("{} not on {trunk}; {fetched}", count(ahead, "commit")),
+        next,
+    )
 }
 
 fn no_commit() -> Verdict {

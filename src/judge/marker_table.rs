@@ -114,8 +114,12 @@ fn languages_of(path: &str) -> impl Iterator<Item = usize> {
         None if !name.contains(char::is_lowercase) => Vec::new(),
         None => vec!["sh".to_owned(), "py".to_owned()],
     };
-    (0..LANGUAGES.len())
-        .filter(move |&place| LANGUAGES[place].endings.split(' ').any(|known| endings.iter().any(|it| it == known)))
+    (0..LANGUAGES.len()).filter(move |&place| {
+        LANGUAGES[place]
+            .endings
+            .split(' ')
+            .any(|known| endings.iter().any(|it| it == known))
+    })
 }
 
 pub fn may_have_markers(path: &str) -> bool {
@@ -123,19 +127,37 @@ pub fn may_have_markers(path: &str) -> bool {
 }
 
 pub fn find_markers(path: &str, text: &[u8]) -> Vec<Marker> {
-    static PATTERNS: [OnceLock<Regex>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
+    static PATTERNS: [OnceLock<Regex>; LANGUAGES.len()] =
+        [const { OnceLock::new() }; LANGUAGES.len()];
     let mut markers = Vec::new();
     for place in languages_of(path) {
         let pattern = PATTERNS[place].get_or_init(|| compile(&LANGUAGES[place]));
         if !pattern.is_match(text) {
             continue;
         }
-        for (line, bytes) in (1..).zip(text.split(|&byte| byte == b'\n')).filter(|(_, bytes)| pattern.is_match(bytes)) {
+        for (line, bytes) in (1..)
+            .zip(text.split(|&byte| byte == b'\n'))
+            .filter(|(_, bytes)| pattern.is_match(bytes))
+        {
             for found in pattern.captures_iter(bytes) {
-                let kinds = [("suppression", Kind::Suppression), ("skip", Kind::Skip), ("stub", Kind::Stub)];
-                let kinds = kinds.into_iter().filter(|(group, _)| found.name(group).is_some());
-                let text = || String::from_utf8_lossy(&bytes[..bytes.len().min(400)]).trim().to_owned();
-                markers.extend(kinds.map(|(_, kind)| Marker { kind, line, text: text() }));
+                let kinds = [
+                    ("suppression", Kind::Suppression),
+                    ("skip", Kind::Skip),
+                    ("stub", Kind::Stub),
+                ];
+                let kinds = kinds
+                    .into_iter()
+                    .filter(|(group, _)| found.name(group).is_some());
+                let text = || {
+                    String::from_utf8_lossy(&bytes[..bytes.len().min(400)])
+                        .trim()
+                        .to_owned()
+                };
+                markers.extend(kinds.map(|(_, kind)| Marker {
+                    kind,
+                    line,
+                    text: text(),
+                }));
             }
         }
     }
@@ -143,7 +165,18 @@ pub fn find_markers(path: &str, text: &[u8]) -> Vec<Marker> {
     markers
 }
 
-fn compile(Language { suppressions, skips, stubs, .. }: &Language) -> Regex {
+fn compile(
+    Language {
+        suppressions,
+        skips,
+        stubs,
+        ..
+    }: &Language,
+) -> Regex {
     let pattern = format!("(?<suppression>{suppressions})|(?<skip>{skips})|(?<stub>{stubs})");
-    RegexBuilder::new(&pattern).unicode(false).multi_line(true).build().expect("the table holds valid patterns")
+    RegexBuilder::new(&pattern)
+        .unicode(false)
+        .multi_line(true)
+        .build()
+        .expect("the table holds valid patterns")
 }

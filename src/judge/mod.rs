@@ -39,7 +39,12 @@ pub struct Verdict {
 
 impl Verdict {
     fn new(status: Status, evidence: impl Into<String>, remediation: impl Into<String>) -> Self {
-        Self { status, evidence: evidence.into(), items: Vec::new(), remediation: remediation.into() }
+        Self {
+            status,
+            evidence: evidence.into(),
+            items: Vec::new(),
+            remediation: remediation.into(),
+        }
     }
 
     fn pass(evidence: impl Into<String>) -> Self {
@@ -59,7 +64,10 @@ impl Verdict {
     }
 
     pub fn no_start() -> Self {
-        Self::unknown("there is no start to measure from", "donedeck start TITLE, or pass --since REV")
+        Self::unknown(
+            "there is no start to measure from",
+            "donedeck start TITLE, or pass --since REV",
+        )
     }
 
     fn items(self, items: Vec<String>) -> Self {
@@ -67,15 +75,32 @@ impl Verdict {
     }
 
     pub fn answering(self, id: &str, question: &str, gate: bool, source: String) -> Done {
-        let Self { status, evidence, items, remediation } = self;
+        let Self {
+            status,
+            evidence,
+            items,
+            remediation,
+        } = self;
         let evidence = crate::text::one_line(&evidence);
-        Done { id: id.to_owned(), question: question.to_owned(), status, gate, evidence, items, source, remediation }
+        Done {
+            id: id.to_owned(),
+            question: question.to_owned(),
+            status,
+            gate,
+            evidence,
+            items,
+            source,
+            remediation,
+        }
     }
 }
 
 impl From<Unread> for Verdict {
     fn from(why: Unread) -> Self {
-        Self::unknown(why.to_string(), "mend what could not be read; donedeck doctor names the remedy")
+        Self::unknown(
+            why.to_string(),
+            "mend what could not be read; donedeck doctor names the remedy",
+        )
     }
 }
 

@@ -9,10 +9,10 @@ use super::Options;
 use super::mailbox::Mailbox;
 use crate::error::Result;
 use crate::model::{Reading, Snapshot, Unread};
-use crate::ops::read::Standings;
-use crate::ops::read::{Basis, Parts, Shared, inbox};
-use crate::ops::{Deck, Query};
-use crate::repo::{Repo, Tree};
+use crate::ops::read::TrunkRelations;
+use crate::ops::read::{CheckContext, Parts, Shared, inbox};
+use crate::ops::{Checkout, Query};
+use crate::repo::{Repo, Worktree};
 use crate::sync::locked;
 
 /// Past this many changed paths, one whole pass is cheaper, and memory stays flat.
@@ -35,9 +35,9 @@ pub struct Engine {
     pub git_dir: PathBuf,
     pub common: PathBuf,
     pub options: Options,
-    pub standings: Standings,
+    pub relations: TrunkRelations,
     /// The working trees that are being watched.
-    pub trees: Mutex<Vec<Tree>>,
+    pub trees: Mutex<Vec<Worktree>>,
     /// The person's git config and ignore files that are being watched.
     pub settings: Mutex<BTreeSet<PathBuf>>,
     pub surveying: AtomicBool,
@@ -59,21 +59,25 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(deck: &Deck, options: Options, publish: Box<dyn Fn(Snapshot) + Send + Sync>) -> Result<Self> {
+    pub fn new(
+        checkout: &Checkout,
+        options: Options,
+        publish: Box<dyn Fn(Snapshot) + Send + Sync>,
+    ) -> Result<Self> {
         if options.since.is_some() {
-            Basis::of(deck, &query(&options)).check_since()?;
+            CheckContext::of(checkout, &query(&options)).check_since()?;
         }
-        let parts = Parts::new(inbox::here(deck));
+        let parts = Parts::new(inbox::here(checkout));
         publish(parts.snapshot());
         let (layout, inbox, files, refs, backlog, visits, survey) = Default::default();
-        let (standings, trees, settings, surveying, polling, shared, closed) = Default::default();
+        let (relations, trees, settings, surveying, polling, shared, closed) = Default::default();
         Ok(Self {
-            root: deck.root().to_owned(),
-            git_dir: deck.repo.git_dir().to_owned(),
-            common: deck.common().to_owned(),
+            root: checkout.root().to_owned(),
+            git_dir: checkout.repo.git_dir().to_owned(),
+            common: checkout.common().to_owned(),
             parts: Mutex::new(parts),
             options,
-            standings,
+            relations,
             trees,
             settings,
             surveying,
@@ -97,16 +101,25 @@ impl Engine {
 
     /// Opens the checkout anew, since a handle keeps the config that it was opened with.
     pub fn checkout(&self) -> Reading<Repo> {
-        if self.is_gone() { Err(Unread::new("this checkout was removed")) } else { Repo::at(&self.root) }
+        if self.is_gone() {
+            Err(Unread::new("this checkout was removed"))
+        } else {
+            Repo::at(&self.root)
+        }
     }
 
-    pub fn basis(&self) -> Reading<Arc<Basis>> {
-        Ok(Arc::new(Basis::new(self.checkout()?.into(), query(&self.options), self.shared())))
+    pub fn context(&self) -> Reading<Arc<CheckContext>> {
+        Ok(Arc::new(CheckContext::new(
+            self.checkout()?.into(),
+            query(&self.options),
+            self.shared(),
+        )))
     }
 
     /// What is left of the repository even when this checkout is gone.
     pub fn repo(&self) -> Reading<Repo> {
-        self.checkout().or_else(|_| Repo::shared(&self.common, &self.root))
+        self.checkout()
+            .or_else(|_| Repo::shared(&self.common, &self.root))
     }
 
     pub fn shared(&self) -> Arc<Shared> {
@@ -142,12 +155,13 @@ impl Engine {
 
     pub fn refs_changed(&self) {
         *locked(&self.shared) = Arc::default();
-        self.standings.retry();
+        self.relations.retry();
         self.basis_changed();
     }
 
     pub fn index_changed(&self) {
-        self.files.post(|job| (job.rebase, job.reindex) = (true, true));
+        self.files
+            .post(|job| (job.rebase, job.reindex) = (true, true));
     }
 
     pub fn rescan(&self) {
@@ -171,7 +185,10 @@ impl Engine {
     }
 
     pub fn visit_all(&self) {
-        let all: Vec<_> = locked(&self.trees).iter().map(|tree| tree.path.clone()).collect();
+        let all: Vec<_> = locked(&self.trees)
+            .iter()
+            .map(|tree| tree.path.clone())
+            .collect();
         self.visit_later(all);
     }
 
@@ -179,7 +196,9 @@ impl Engine {
         // Under the lock, so that nothing is published once this returns.
         let _parts = locked(&self.parts);
         self.closed.store(true, Ordering::Relaxed);
-        [&self.inbox, &self.refs, &self.backlog, &self.survey].into_iter().for_each(Mailbox::close);
+        [&self.inbox, &self.refs, &self.backlog, &self.survey]
+            .into_iter()
+            .for_each(Mailbox::close);
         self.layout.close();
         self.files.close();
         self.visits.close();
@@ -187,5 +206,9 @@ impl Engine {
 }
 
 fn query(options: &Options) -> Query {
-    Query { since: options.since.clone(), panes: true, ..Query::default() }
+    Query {
+        since: options.since.clone(),
+        panes: true,
+        ..Query::default()
+    }
 }

@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering;
 
 use super::engine::Engine;
 use super::watches::Watches;
-use crate::model::{Checkout, Part};
-use crate::ops::Deck;
+use crate::model::{CheckoutRecords, Part};
+use crate::ops::Checkout;
 use crate::ops::read::backlog::BacklogPart;
 use crate::ops::read::refs::RefsPart;
 use crate::ops::read::{self, Files, FilesPart, Frame, Parts, visit};
@@ -18,26 +18,38 @@ pub fn inbox(engine: &Arc<Engine>) {
     let store = Store::new(engine.root.clone(), engine.common.clone());
     while engine.inbox.next().is_some() {
         let head = engine.checkout().and_then(|repo| repo.head());
-        let here = read::inbox::checkout(&store, engine.is_gone(), head);
+        let here = read::inbox::records(&store, engine.is_gone(), head);
         engine.update(|parts| parts.here = Arc::new(here));
 
-        let deck = engine.repo().map(Deck::from);
-        let others = Some(deck.and_then(|deck| read::inbox::others(&deck, &deck.repo.worktrees()?).map(Arc::new)));
+        let checkout = engine.repo().map(Checkout::from);
+        let others = Some(checkout.and_then(|checkout| {
+            read::inbox::others(&checkout, &checkout.repo.worktrees()?).map(Arc::new)
+        }));
         let mut changed = Vec::new();
         engine.update(|parts| {
             let known = present(&parts.others);
             let now = present(&others);
-            changed
-                .extend(now.iter().filter(|checkout| !known.contains(checkout)).map(|checkout| checkout.path.clone()));
-            parts.visits.retain(|path, _| now.iter().any(|checkout| checkout.path == *path));
+            changed.extend(
+                now.iter()
+                    .filter(|checkout| !known.contains(checkout))
+                    .map(|checkout| checkout.path.clone()),
+            );
+            parts
+                .visits
+                .retain(|path, _| now.iter().any(|checkout| checkout.path == *path));
             parts.others = others;
         });
         engine.visit_later(changed);
     }
 }
 
-fn present(others: &Part<Vec<Checkout>>) -> Vec<&Checkout> {
-    others.iter().flatten().flat_map(|others| others.iter()).filter(|checkout| !checkout.gone).collect()
+fn present(others: &Part<Vec<CheckoutRecords>>) -> Vec<&CheckoutRecords> {
+    others
+        .iter()
+        .flatten()
+        .flat_map(|others| others.iter())
+        .filter(|checkout| !checkout.gone)
+        .collect()
 }
 
 pub fn files(engine: &Arc<Engine>) {
@@ -45,15 +57,26 @@ pub fn files(engine: &Arc<Engine>) {
     let mut kept: Option<Files> = None;
     while let Some(job) = engine.files.next() {
         let mut files = kept.take().filter(|_| !job.rescan);
-        let matters = files.as_mut().is_none_or(|files| !job.paths.is_empty() && files.refresh(&job.paths));
+        let matters = files
+            .as_mut()
+            .is_none_or(|files| !job.paths.is_empty() && files.refresh(&job.paths));
         let files = match files {
             Some(files) if !job.rebase => Ok(files),
-            Some(files) => engine.basis().map(|basis| files.rebased(basis, job.reindex)),
-            None => engine.basis().map(|basis| Files::new(basis, Some(Arc::clone(&watches)))),
+            Some(files) => engine
+                .context()
+                .map(|context| files.rebased(context, job.reindex)),
+            None => engine
+                .context()
+                .map(|context| Files::new(context, Some(Arc::clone(&watches)))),
         };
         let part = match files {
-            Ok(files) => (matters || job.rebase).then_some(kept.insert(files)).map(Files::part),
-            Err(why) => Some(FilesPart { done: Parts::unanswered(&Files::IDS, &why), dirty: Some(Err(why)) }),
+            Ok(files) => (matters || job.rebase)
+                .then_some(kept.insert(files))
+                .map(Files::part),
+            Err(why) => Some(FilesPart {
+                done: Parts::unanswered(&Files::IDS, &why),
+                dirty: Some(Err(why)),
+            }),
         };
         if part.is_some() {
             engine.update(|parts| parts.files = part);
@@ -64,9 +87,9 @@ pub fn files(engine: &Arc<Engine>) {
 pub fn refs(engine: &Arc<Engine>) {
     let mut last_trunk = None;
     while engine.refs.next().is_some() {
-        let basis = engine.basis();
-        let part = match &basis {
-            Ok(basis) => read::refs::read(basis, &engine.standings),
+        let context = engine.context();
+        let part = match &context {
+            Ok(context) => read::refs::read(context, &engine.relations),
             Err(why) => RefsPart {
                 done: Parts::unanswered(&read::refs::IDS, why),
                 branches: Some(Err(why.clone())),
@@ -76,8 +99,12 @@ pub fn refs(engine: &Arc<Engine>) {
         engine.update(|parts| parts.refs = Some(part));
 
         // What has landed is part of every checkout's summary.
-        let trunk = basis.and_then(|basis| basis.trunk.clone());
-        if last_trunk.replace(trunk.clone()).is_some_and(|last| last != trunk) && engine.options.visits {
+        let trunk = context.and_then(|context| context.trunk.clone());
+        if last_trunk
+            .replace(trunk.clone())
+            .is_some_and(|last| last != trunk)
+            && engine.options.visits
+        {
             engine.visit_all();
         }
         if engine.surveying.load(Ordering::Relaxed) {
@@ -88,11 +115,15 @@ pub fn refs(engine: &Arc<Engine>) {
 
 pub fn backlog(engine: &Arc<Engine>) {
     while engine.backlog.next().is_some() {
-        let (frame, part) = match engine.basis() {
-            Ok(basis) => (Some(Frame::of(&basis)), read::backlog::read(&basis)),
-            Err(why) => {
-                (None, BacklogPart { done: Parts::unanswered(&read::backlog::IDS, &why), backlog: Some(Err(why)) })
-            }
+        let (frame, part) = match engine.context() {
+            Ok(context) => (Some(Frame::of(&context)), read::backlog::read(&context)),
+            Err(why) => (
+                None,
+                BacklogPart {
+                    done: Parts::unanswered(&read::backlog::IDS, &why),
+                    backlog: Some(Err(why)),
+                },
+            ),
         };
         engine.update(|parts| (parts.frame, parts.backlog) = (frame, Some(part)));
     }
@@ -100,12 +131,20 @@ pub fn backlog(engine: &Arc<Engine>) {
 
 pub fn visits(engine: &Arc<Engine>) {
     // A pool of one keeps background work to one core, and off the threads that this checkout's readings use.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .use_current_thread()
+        .build();
     while let Some(mut queue) = engine.visits.next() {
-        let Some(path) = queue.pop_front() else { continue };
+        let Some(path) = queue.pop_front() else {
+            continue;
+        };
         if !queue.is_empty() {
             engine.visits.post(|later| {
-                let newer: Vec<PathBuf> = later.drain(..).filter(|path| !queue.contains(path)).collect();
+                let newer: Vec<PathBuf> = later
+                    .drain(..)
+                    .filter(|path| !queue.contains(path))
+                    .collect();
                 later.extend(queue.into_iter().chain(newer));
             });
         }
@@ -113,12 +152,18 @@ pub fn visits(engine: &Arc<Engine>) {
             continue;
         }
         let read = || match engine.options.visits {
-            true => visit::judge(&path, None, &engine.shared(), &engine.standings),
+            true => visit::judge(&path, None, &engine.shared(), &engine.relations),
             false => visit::glance(&path),
         };
-        let visit = Arc::new(pool.as_ref().map_or_else(|_| read(), |pool| pool.install(read)));
+        let visit = Arc::new(
+            pool.as_ref()
+                .map_or_else(|_| read(), |pool| pool.install(read)),
+        );
         engine.update(|parts| {
-            if present(&parts.others).iter().any(|checkout| checkout.path == path) {
+            if present(&parts.others)
+                .iter()
+                .any(|checkout| checkout.path == path)
+            {
                 parts.visits.insert(path, visit);
             }
         });
@@ -127,9 +172,15 @@ pub fn visits(engine: &Arc<Engine>) {
 
 pub fn survey(engine: &Arc<Engine>) {
     while engine.survey.next().is_some() {
-        let Ok(basis) = engine.basis() else { continue };
-        let tips = basis.branches().unwrap_or_default().iter().map(|branch| branch.tip);
-        if engine.standings.learn(&basis, tips) {
+        let Ok(context) = engine.context() else {
+            continue;
+        };
+        let tips = context
+            .branches()
+            .unwrap_or_default()
+            .iter()
+            .map(|branch| branch.tip);
+        if engine.relations.learn(&context, tips) {
             engine.refs.poke();
         }
     }

@@ -48,8 +48,11 @@ impl<Job: Default> Mailbox<Job> {
 
     /// Like [`next`](Self::next), but gives an empty job when the time is up.
     pub fn next_within(&self, patience: Duration) -> Option<Job> {
-        let waited =
-            self.arrived.wait_timeout_while(locked(&self.state), patience, |state| matches!(state, State::Empty));
+        let waited = self
+            .arrived
+            .wait_timeout_while(locked(&self.state), patience, |state| {
+                matches!(state, State::Empty)
+            });
         let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
         match std::mem::take(&mut *state) {
             State::Empty => Some(Job::default()),

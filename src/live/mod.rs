@@ -22,7 +22,7 @@ pub use wait::{Interrupt, Wait};
 
 use crate::error::{Doing, Result};
 use crate::model::Snapshot;
-use crate::ops::Deck;
+use crate::ops::Checkout;
 
 type Lane = fn(&Arc<Engine>);
 
@@ -38,9 +38,17 @@ pub struct Live(Arc<Engine>);
 
 impl Live {
     /// Publishes this checkout's questions before it returns, and from then on every snapshot that differs.
-    pub fn start(dir: &Path, options: Options, publish: impl Fn(Snapshot) + Send + Sync + 'static) -> Result<Self> {
+    pub fn start(
+        dir: &Path,
+        options: Options,
+        publish: impl Fn(Snapshot) + Send + Sync + 'static,
+    ) -> Result<Self> {
         return_freed_memory();
-        let live = Self(Arc::new(Engine::new(&Deck::open(dir)?, options, Box::new(publish))?));
+        let live = Self(Arc::new(Engine::new(
+            &Checkout::open(dir)?,
+            options,
+            Box::new(publish),
+        )?));
         let lanes: [(_, Lane); 7] = [
             ("layout", layout::run),
             ("inbox", lanes::inbox),
@@ -52,7 +60,10 @@ impl Live {
         ];
         for (name, lane) in lanes {
             let engine = Arc::clone(&live.0);
-            thread::Builder::new().name(name.to_owned()).spawn(move || lane(&engine)).doing("start a thread")?;
+            thread::Builder::new()
+                .name(name.to_owned())
+                .spawn(move || lane(&engine))
+                .doing("start a thread")?;
         }
         Ok(live)
     }
@@ -89,7 +100,10 @@ impl Drop for Live {
 /// visited would stay resident all day. Naming the threshold, at its usual value, stops that.
 fn return_freed_memory() {
     #[cfg(target_env = "gnu")]
-    #[expect(unsafe_code, reason = "mallopt takes two integers and has no precondition")]
+    #[expect(
+        unsafe_code,
+        reason = "mallopt takes two integers and has no precondition"
+    )]
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
     }

@@ -18,13 +18,23 @@ pub fn route(engine: &Engine, path: &Path, is_folder: bool) {
         return engine.read_everything();
     }
     let trees = locked(&engine.trees);
-    let holders = trees.iter().map(|tree| &tree.path).chain([&engine.root]).filter(|root| path.starts_with(root));
+    let holders = trees
+        .iter()
+        .map(|tree| &tree.path)
+        .chain([&engine.root])
+        .filter(|root| path.starts_with(root));
     let holder = holders.max_by_key(|root| root.as_os_str().len()).cloned();
     drop(trees);
 
     // Outside every checkout there are the neighbours of those settings, and the git folder of a nested repository.
-    let Some((root, inside)) = holder.as_ref().and_then(|root| Some((root, path.strip_prefix(root).ok()?))) else {
-        if !locked(&engine.settings).iter().any(|file| file.parent() == path.parent()) {
+    let Some((root, inside)) = holder
+        .as_ref()
+        .and_then(|root| Some((root, path.strip_prefix(root).ok()?)))
+    else {
+        if !locked(&engine.settings)
+            .iter()
+            .any(|file| file.parent() == path.parent())
+        {
             engine.rescan();
         }
         return;
@@ -33,7 +43,10 @@ pub fn route(engine: &Engine, path: &Path, is_folder: bool) {
     let is_anchor = inside.as_os_str().is_empty() || inside == Path::new(".git");
     let is_rules = Path::new(RULES_PATH).starts_with(inside);
     // A folder that moves takes the worktrees inside it along.
-    let moves_trees = is_folder && locked(&engine.trees).iter().any(|tree| tree.path.starts_with(path));
+    let moves_trees = is_folder
+        && locked(&engine.trees)
+            .iter()
+            .any(|tree| tree.path.starts_with(path));
     if is_anchor || moves_trees || (is_folder && (is_record || is_rules)) {
         engine.layout.post(|look| *look = true);
         engine.refs_changed();
@@ -65,18 +78,31 @@ fn in_git(engine: &Engine, path: &Path, inside: &Path) {
     if path.starts_with(engine.git_dir.join("modules")) {
         return engine.rescan();
     }
-    if is_passing(path) && !inside.starts_with("refs") || path.extension().is_some_and(|end| end == "lock") {
+    if is_passing(path) && !inside.starts_with("refs")
+        || path.extension().is_some_and(|end| end == "lock")
+    {
         return;
     }
     if inside.starts_with("donedeck") {
-        return if is_named(path, &["observation.json"]) { engine.backlog.poke() } else { engine.inbox.poke() };
+        return if is_named(path, &["observation.json"]) {
+            engine.backlog.poke()
+        } else {
+            engine.inbox.poke()
+        };
     }
     let folder = path.parent().unwrap_or(path);
-    let owner = locked(&engine.trees).iter().find(|tree| tree.git_dir == folder).map(|tree| tree.path.clone());
+    let owner = locked(&engine.trees)
+        .iter()
+        .find(|tree| tree.git_dir == folder)
+        .map(|tree| tree.path.clone());
     let is_own = folder == engine.git_dir;
 
     if is_named(path, &["index"]) && !inside.starts_with("refs") {
-        if is_own { engine.index_changed() } else { engine.visit_later(owner) }
+        if is_own {
+            engine.index_changed()
+        } else {
+            engine.visit_later(owner)
+        }
     } else {
         if inside.starts_with("info")
             || inside == Path::new("config")
@@ -96,9 +122,13 @@ fn is_passing(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     name.ends_with(b".tmp")
         || name.starts_with(b".tmp")
-        || is_named(path, &["lock", "ledger.jsonl", "events.jsonl", "COMMIT_EDITMSG"])
+        || is_named(
+            path,
+            &["lock", "ledger.jsonl", "events.jsonl", "COMMIT_EDITMSG"],
+        )
 }
 
 fn is_named(path: &Path, names: &[&str]) -> bool {
-    path.file_name().is_some_and(|name| names.iter().any(|known| name == *known))
+    path.file_name()
+        .is_some_and(|name| names.iter().any(|known| name == *known))
 }

@@ -10,7 +10,7 @@ use super::Mailbox;
 use super::watches::is_about_the_folder;
 use crate::error::{Error, Result};
 use crate::model::Question;
-use crate::ops::{self, Deck};
+use crate::ops::{self, Checkout};
 use crate::store::Store;
 
 /// The time between two looks where watching has failed.
@@ -28,51 +28,81 @@ impl Interrupt {
 
 /// Follows one question by its id, wherever it goes.
 pub struct Wait {
-    deck: Deck,
+    checkout: Checkout,
     store: Store,
     question: Question,
 }
 
 impl Wait {
     /// An id may be of any checkout's question. A text means the newest match in this checkout.
-    pub fn on(deck: &Deck, id_or_text: &str) -> Result<Self> {
-        Self::at(deck, &ops::checkout_of(deck, id_or_text)?, id_or_text)
+    pub fn on(checkout: &Checkout, id_or_text: &str) -> Result<Self> {
+        Self::at(
+            checkout,
+            &ops::checkout_of(checkout, id_or_text)?,
+            id_or_text,
+        )
     }
 
     /// Looks in one checkout, which may be gone.
-    pub fn at(deck: &Deck, checkout: &Path, id_or_text: &str) -> Result<Self> {
-        let store = deck.store_of(checkout);
+    pub fn at(checkout: &Checkout, root: &Path, id_or_text: &str) -> Result<Self> {
+        let store = checkout.store_of(root);
         let questions = store.questions()?;
-        if id_or_text.trim().parse().is_ok_and(|number| (1..=questions.entries.len()).contains(&number)) {
-            return Err(Error::usage("a wait takes no number, since numbers shift as questions are resolved")
-                .hint("give the question's id, or a piece of its text"));
+        if id_or_text
+            .trim()
+            .parse()
+            .is_ok_and(|number| (1..=questions.entries.len()).contains(&number))
+        {
+            return Err(Error::usage(
+                "a wait takes no number, since numbers shift as questions are resolved",
+            )
+            .hint("give the question's id, or a piece of its text"));
         }
-        Ok(Self { deck: deck.clone(), question: ops::find_question(&questions, id_or_text)?.clone(), store })
+        Ok(Self {
+            checkout: checkout.clone(),
+            question: ops::find_question(&questions, id_or_text)?.clone(),
+            store,
+        })
     }
 
     /// Gives the question once it is answered, or as it stands when the time is up or the wait is interrupted.
     ///
     /// A store that cannot be read may be half saved, so `warn` hears of it and the wait goes on.
-    pub fn sleep(mut self, patience: Duration, interrupt: &Interrupt, mut warn: impl FnMut(&str)) -> Result<Question> {
+    pub fn sleep(
+        mut self,
+        patience: Duration,
+        interrupt: &Interrupt,
+        mut warn: impl FnMut(&str),
+    ) -> Result<Question> {
         let began = Instant::now();
         let (mut bell, mut warned) = (None::<Bell>, Vec::new());
         while self.question.answer.is_none() {
             // The watches come before the look, so that no change falls between the two.
             bell.take_if(|bell| bell.store != self.store);
-            let bell = bell.get_or_insert_with(|| Bell::new(&self.store, self.deck.common(), &interrupt.0));
+            let bell = bell.get_or_insert_with(|| {
+                Bell::new(&self.store, self.checkout.common(), &interrupt.0)
+            });
             bell.arm();
             let looked = self.look();
             if self.question.answer.is_some() || bell.store != self.store {
                 continue;
             }
 
-            let polling =
-                bell.failure.get().map(|cause| format!("polling for the answer, as watching failed: {cause}"));
+            let polling = bell
+                .failure
+                .get()
+                .map(|cause| format!("polling for the answer, as watching failed: {cause}"));
             let left = patience.saturating_sub(began.elapsed());
-            let nap = if polling.is_some() { left.min(POLL) } else { left };
-            for warning in
-                polling.into_iter().chain(looked.as_ref().err().map(|error| format!("{error}; still waiting")))
-            {
+            let nap = if polling.is_some() {
+                left.min(POLL)
+            } else {
+                left
+            };
+            for warning in polling.into_iter().chain(
+                looked
+                    .as_ref()
+                    .err()
+                    .map(|error| format!("{error}; still waiting")),
+            ) {
                 if !warned.contains(&warning) {
                     warn(&warning);
                     warned.push(warning);
@@ -90,17 +120,33 @@ impl Wait {
         let (id, mut questions) = (&self.question.id, self.store.questions()?);
         if ops::find_question(&questions, id).is_err() {
             // A worktree that is moved takes its questions along.
-            let elsewhere = self.deck.store_of(&ops::checkout_of(&self.deck, id)?);
-            if let Some(there) = elsewhere.questions().ok().filter(|there| ops::find_question(there, id).is_ok()) {
+            let elsewhere = self
+                .checkout
+                .store_of(&ops::checkout_of(&self.checkout, id)?);
+            if let Some(there) = elsewhere
+                .questions()
+                .ok()
+                .filter(|there| ops::find_question(there, id).is_ok())
+            {
                 (self.store, questions) = (elsewhere, there);
             }
         }
         // Without a safety copy, an id depends on how often the same text stands above it in the store.
-        let renamed = || questions.open().find(|it| (&it.task, &it.text) == (&self.question.task, &self.question.text));
-        let found = ops::find_question(&questions, id).ok().or_else(renamed).cloned();
+        let renamed = || {
+            questions
+                .open()
+                .find(|it| (&it.task, &it.text) == (&self.question.task, &self.question.text))
+        };
+        let found = ops::find_question(&questions, id)
+            .ok()
+            .or_else(renamed)
+            .cloned();
         self.question = found.ok_or_else(|| {
-            Error::missing(format!("{id} was taken out of {}", self.store.questions_path().display()))
-                .hint("ask it again")
+            Error::missing(format!(
+                "{id} was taken out of {}",
+                self.store.questions_path().display()
+            ))
+            .hint("ask it again")
         })?;
         Ok(())
     }
@@ -118,9 +164,14 @@ struct Bell {
 impl Bell {
     fn new(store: &Store, common: &Path, mailbox: &Arc<Mailbox<()>>) -> Self {
         let (file, copy_dir) = (store.questions_path(), store.safe_dir());
-        let folders = [way(store.root(), &store.state_dir()), way(common, &copy_dir)].concat();
-        let matters =
-            move |path: &PathBuf| file.starts_with(path) || copy_dir.starts_with(path) || path.starts_with(&copy_dir);
+        let folders = [
+            way(store.root(), &store.state_dir()),
+            way(common, &copy_dir),
+        ]
+        .concat();
+        let matters = move |path: &PathBuf| {
+            file.starts_with(path) || copy_dir.starts_with(path) || path.starts_with(&copy_dir)
+        };
 
         let failure = Arc::<OnceLock<_>>::default();
         let (mailbox, failed) = (Arc::clone(mailbox), Arc::clone(&failure));
@@ -133,14 +184,30 @@ impl Bell {
             }
         };
         // By default opening a file is an event too, and each look would cause the next.
-        let watcher = RecommendedWatcher::new(receive, Config::default().with_event_kinds(EventKindMask::CORE));
-        let watcher = watcher.inspect_err(|error| _ = failure.set(error.to_string())).ok();
-        Self { store: store.clone(), watcher, folders, failure }
+        let watcher = RecommendedWatcher::new(
+            receive,
+            Config::default().with_event_kinds(EventKindMask::CORE),
+        );
+        let watcher = watcher
+            .inspect_err(|error| _ = failure.set(error.to_string()))
+            .ok();
+        Self {
+            store: store.clone(),
+            watcher,
+            folders,
+            failure,
+        }
     }
 
     /// Watches each folder anew, since a watch dies with its folder and another may have taken the name.
     fn arm(&mut self) {
-        let Some(watcher) = self.watcher.as_mut().filter(|_| self.failure.get().is_none()) else { return };
+        let Some(watcher) = self
+            .watcher
+            .as_mut()
+            .filter(|_| self.failure.get().is_none())
+        else {
+            return;
+        };
         for folder in &self.folders {
             watcher.unwatch(folder).ok();
             if let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive)
@@ -153,8 +220,11 @@ impl Bell {
 }
 
 fn way(top: &Path, bottom: &Path) -> Vec<PathBuf> {
-    let mut folders: Vec<_> =
-        bottom.ancestors().take_while(|folder| folder.starts_with(top)).map(PathBuf::from).collect();
+    let mut folders: Vec<_> = bottom
+        .ancestors()
+        .take_while(|folder| folder.starts_with(top))
+        .map(PathBuf::from)
+        .collect();
     folders.reverse();
     folders
 }

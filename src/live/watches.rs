@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 use std::{io, mem};
 
 use notify::event::ModifyKind;
-use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{
+    Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
+};
 
 use super::engine::Engine;
 use super::route::route;
@@ -29,9 +31,14 @@ impl Watches {
         let (to_engine, to_alive) = (Arc::clone(engine), Arc::clone(&alive));
         // By default opening a file is an event too, and each reading would cause the next.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        let watcher = RecommendedWatcher::new(move |event| receive(&to_engine, &to_alive, event), config);
+        let watcher =
+            RecommendedWatcher::new(move |event| receive(&to_engine, &to_alive, event), config);
         let watcher = watcher.inspect_err(|error| fall_back(engine, error)).ok();
-        Self { engine: Arc::clone(engine), watcher: Mutex::new(watcher), alive }
+        Self {
+            engine: Arc::clone(engine),
+            watcher: Mutex::new(watcher),
+            alive,
+        }
     }
 
     /// Watches a folder if there is one, and says whether that watch is new.
@@ -40,11 +47,15 @@ impl Watches {
             return false;
         }
         let mut slot = locked(&self.watcher);
-        let Some(watcher) = &mut *slot else { return false };
+        let Some(watcher) = &mut *slot else {
+            return false;
+        };
         // It is noted first, so that an event which ends the watch at once also takes the note back.
         let folder: PathBuf = folder.components().collect();
         locked(&self.alive).insert(folder.clone());
-        let Err(error) = watcher.watch(&folder, RecursiveMode::NonRecursive) else { return true };
+        let Err(error) = watcher.watch(&folder, RecursiveMode::NonRecursive) else {
+            return true;
+        };
         locked(&self.alive).remove(&folder);
         if !is_about_the_folder(&error) {
             // Watches are rationed for each user, and half a set is of no use to us.
@@ -63,7 +74,9 @@ impl Watch for Watches {
     fn ignored(&self, folder: &Path) {
         for folder in forget(&self.alive, folder) {
             // A watch that is gone already is what we want.
-            locked(&self.watcher).as_mut().map(|watcher| watcher.unwatch(&folder));
+            locked(&self.watcher)
+                .as_mut()
+                .map(|watcher| watcher.unwatch(&folder));
         }
     }
 }
@@ -89,7 +102,9 @@ fn receive(engine: &Engine, alive: &Mutex<BTreeSet<PathBuf>>, event: notify::Res
         Ok(event) => {
             let replaced = matches!(
                 event.kind,
-                EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+                EventKind::Create(_)
+                    | EventKind::Remove(_)
+                    | EventKind::Modify(ModifyKind::Name(_))
             );
             for path in &event.paths {
                 let is_folder = replaced && (!forget(alive, path).is_empty() || path.is_dir());
@@ -102,7 +117,11 @@ fn receive(engine: &Engine, alive: &Mutex<BTreeSet<PathBuf>>, event: notify::Res
 /// Takes a folder and all below it off the list, and gives them.
 fn forget(alive: &Mutex<BTreeSet<PathBuf>>, top: &Path) -> Vec<PathBuf> {
     let mut alive = locked(alive);
-    let below: Vec<_> = alive.range(top.to_owned()..).take_while(|folder| folder.starts_with(top)).cloned().collect();
+    let below: Vec<_> = alive
+        .range(top.to_owned()..)
+        .take_while(|folder| folder.starts_with(top))
+        .cloned()
+        .collect();
     for folder in &below {
         alive.remove(folder);
     }
@@ -115,7 +134,9 @@ fn fall_back(engine: &Engine, error: &notify::Error) {
             ErrorKind::MaxFilesWatch => "the system's limit of watches is reached".to_owned(),
             _ => error.to_string(),
         };
-        engine.update(|parts| parts.notice = Some(format!("polling for changes, as watching failed: {cause}")));
+        engine.update(|parts| {
+            parts.notice = Some(format!("polling for changes, as watching failed: {cause}"))
+        });
         engine.layout.poke();
     }
 }

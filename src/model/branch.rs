@@ -19,12 +19,12 @@ pub struct Branch {
     pub age: Age,
     pub trunk: bool,
     /// `None` until it is read. New branches and those of a worktree always have it.
-    pub standing: Option<Reading<Standing>>,
+    pub relation: Option<Reading<TrunkRelation>>,
 }
 
 /// How a commit relates to the trunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Standing {
+pub struct TrunkRelation {
     /// Some commit of the trunk held all of its changes.
     pub landed: bool,
     pub ahead: usize,
@@ -32,9 +32,9 @@ pub struct Standing {
 }
 
 /// The `state` that users see: `landed`, `unlanded` or `unknown`.
-pub fn landed_state(standing: Option<&Reading<Standing>>) -> &'static str {
-    match standing {
-        Some(Ok(Standing { landed: true, .. })) => "landed",
+pub fn landed_state(relation: Option<&Reading<TrunkRelation>>) -> &'static str {
+    match relation {
+        Some(Ok(TrunkRelation { landed: true, .. })) => "landed",
         Some(Ok(_)) => "unlanded",
         Some(Err(_)) | None => "unknown",
     }
@@ -49,7 +49,7 @@ pub struct Branches {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Worktree {
+pub struct WorktreeInfo {
     pub path: PathBuf,
     /// `None` when detached.
     pub branch: Option<String>,
@@ -61,13 +61,13 @@ pub struct Worktree {
     /// It has no commit of its own yet, so that it has landed says nothing.
     pub fresh: bool,
     /// Set for a detached HEAD, which has no branch to carry it.
-    pub standing: Option<Reading<Standing>>,
+    pub relation: Option<Reading<TrunkRelation>>,
 }
 
 /// Every working tree, the main one first, and those of the census that no longer exist.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Worktrees {
-    pub all: Vec<Worktree>,
+    pub all: Vec<WorktreeInfo>,
     /// `None` without a census.
     pub gone: Option<Vec<PathBuf>>,
 }
@@ -79,11 +79,11 @@ impl Branches {
 }
 
 impl Worktrees {
-    pub fn linked(&self) -> impl Iterator<Item = &Worktree> {
+    pub fn linked(&self) -> impl Iterator<Item = &WorktreeInfo> {
         self.all.iter().filter(|worktree| worktree.linked)
     }
 
-    pub fn new_ones(&self) -> impl Iterator<Item = &Worktree> {
+    pub fn new_ones(&self) -> impl Iterator<Item = &WorktreeInfo> {
         self.linked().filter(|worktree| worktree.age == Age::New)
     }
 }

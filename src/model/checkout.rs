@@ -18,7 +18,7 @@ pub struct Head {
 
 /// The records of one checkout: who waits there, and what it is working on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Checkout {
+pub struct CheckoutRecords {
     pub path: PathBuf,
     /// Its folder is missing or is no checkout any more. What it asked still waits, and blocks nothing.
     pub gone: bool,
@@ -27,14 +27,16 @@ pub struct Checkout {
     pub questions: Reading<Questions>,
 }
 
-impl Checkout {
+impl CheckoutRecords {
     pub fn branch(&self) -> Option<&str> {
         self.head.as_ref().ok()?.branch.as_deref()
     }
 
     /// How many of its questions wait, as far as they could be read.
     pub fn waiting(&self) -> usize {
-        self.questions.as_ref().map_or(0, |questions| questions.open().count())
+        self.questions
+            .as_ref()
+            .map_or(0, |questions| questions.open().count())
     }
 }
 

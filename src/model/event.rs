@@ -6,7 +6,7 @@ use super::Time;
 
 /// One line of the timeline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Happening {
+pub struct HistoryEntry {
     pub ts: Time,
     /// The recorded name, such as `question.resolved`.
     pub event: String,

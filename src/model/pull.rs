@@ -33,13 +33,13 @@ pub struct Pull {
     pub created_at: Option<Time>,
     pub url: Option<String>,
     /// `None` when the forge reported none, or was not asked.
-    pub checks: Option<Checks>,
+    pub checks: Option<CiStatus>,
     pub review: Option<Review>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Checks {
+pub enum CiStatus {
     Passed,
     Failed,
     Running,
@@ -67,9 +67,14 @@ impl Pull {
 impl Observation {
     /// The open request for a local branch. Of several for one commit, one whose checks did not pass.
     pub fn pull_for(&self, branch: &str) -> Option<&Pull> {
-        let pulls = self.pulls.iter().filter(|pull| pull.local_branch() == Some(branch));
+        let pulls = self
+            .pulls
+            .iter()
+            .filter(|pull| pull.local_branch() == Some(branch));
         let head = &pulls.clone().next()?.head;
-        pulls.filter(|pull| pull.head == *head).min_by_key(|pull| pull.checks == Some(Checks::Passed))
+        pulls
+            .filter(|pull| pull.head == *head)
+            .min_by_key(|pull| pull.checks == Some(CiStatus::Passed))
     }
 }
 
@@ -105,7 +110,9 @@ pub struct Remote {
 
 impl ForgeSettings {
     pub fn is_off(&self) -> bool {
-        self.kind.as_deref().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("none"))
+        self.kind
+            .as_deref()
+            .is_some_and(|kind| kind.trim().eq_ignore_ascii_case("none"))
     }
 
     /// The remote that stands for the project. A `donedeck.remote` that names none gives none.
@@ -114,8 +121,14 @@ impl ForgeSettings {
         if let Some(name) = &self.remote {
             return named(name);
         }
-        let resolved = self.remotes.iter().find(|remote| remote.gh_resolved.is_some());
+        let resolved = self
+            .remotes
+            .iter()
+            .find(|remote| remote.gh_resolved.is_some());
         let only = self.remotes.first().filter(|_| self.remotes.len() == 1);
-        resolved.or_else(|| named("upstream")).or_else(|| named("origin")).or(only)
+        resolved
+            .or_else(|| named("upstream"))
+            .or_else(|| named("origin"))
+            .or(only)
     }
 }

@@ -47,6 +47,8 @@ pub struct Questions {
 impl Questions {
     /// The unresolved entries. A question's number is its place here, from 1.
     pub fn open(&self) -> impl Iterator<Item = &Question> {
-        self.entries.iter().filter(|question| question.answer.is_none())
+        self.entries
+            .iter()
+            .filter(|question| question.answer.is_none())
     }
 }

@@ -18,7 +18,11 @@ pub struct Removal {
 impl Removal {
     /// The name that a person would give it.
     pub fn name(&self) -> String {
-        let path = || self.worktree.as_ref().map(|path| path.display().to_string());
+        let path = || {
+            self.worktree
+                .as_ref()
+                .map(|path| path.display().to_string())
+        };
         self.branch.clone().or_else(path).unwrap_or_default()
     }
 }

@@ -12,12 +12,12 @@ pub struct Rules {
     pub skip: Vec<String>,
     /// Globs from the root, beside `.ai/repo/*-baseline.txt`.
     pub baselines: Vec<String>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<AddedCheck>,
 }
 
 /// A question that the rules add, answered like `tested`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Check {
+pub struct AddedCheck {
     pub id: String,
     pub question: String,
     pub run: String,

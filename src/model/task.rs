@@ -77,7 +77,13 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Self; 5] = [Self::Completed, Self::Partial, Self::Blocked, Self::NoMatch, Self::Failed];
+    pub const ALL: [Self; 5] = [
+        Self::Completed,
+        Self::Partial,
+        Self::Blocked,
+        Self::NoMatch,
+        Self::Failed,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {

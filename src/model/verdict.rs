@@ -85,15 +85,30 @@ pub mod id {
 pub const BUILT_IN: [(&str, &str); 13] = [
     (id::BLOCKERS, "Is every question for a person answered?"),
     (id::SCOPE, "Did the task stay inside its scope?"),
-    (id::TESTED, "Did the verify command pass on exactly this content?"),
+    (
+        id::TESTED,
+        "Did the verify command pass on exactly this content?",
+    ),
     (id::COMMITTED, "Is everything committed?"),
     (id::PUSHED, "Does a remote hold this work?"),
     (id::INTEGRATED, "Has this work landed on the trunk?"),
     (id::CI, "Did the forge's checks pass on this commit?"),
-    (id::NO_NEW_DEBT, "Is recorded debt no larger than at the start?"),
-    (id::NO_NEW_MARKERS, "Did the task add no suppression, skipped test or stub?"),
-    (id::NOTHING_ACCUMULATED, "Is every branch and worktree made since the start gone?"),
-    (id::BACKLOG_NOT_GROWN, "Is every pull request opened since the start closed?"),
+    (
+        id::NO_NEW_DEBT,
+        "Is recorded debt no larger than at the start?",
+    ),
+    (
+        id::NO_NEW_MARKERS,
+        "Did the task add no suppression, skipped test or stub?",
+    ),
+    (
+        id::NOTHING_ACCUMULATED,
+        "Is every branch and worktree made since the start gone?",
+    ),
+    (
+        id::BACKLOG_NOT_GROWN,
+        "Is every pull request opened since the start closed?",
+    ),
     (id::REGRESSION_TESTED, "Did the task touch a test?"),
     (id::HANDOVER, "Does the task have a handover note?"),
 ];

@@ -1,15 +1,17 @@
 //! The task that an operation needs, or why there is none.
 
-use super::Deck;
+use super::Checkout;
 use crate::error::{Error, Result};
 use crate::model::{Task, TaskRecord, TaskState};
 
-pub(super) fn active_task(deck: &Deck) -> Result<Task> {
-    let none = match deck.store.task()? {
+pub(super) fn active_task(checkout: &Checkout) -> Result<Task> {
+    let none = match checkout.store.task()? {
         TaskRecord::Present(task) if task.state == TaskState::Active => return Ok(*task),
-        TaskRecord::Present(task) => {
-            Error::conflict(format!("task {} is already finished, as {}", task.id, task.state.name()))
-        }
+        TaskRecord::Present(task) => Error::conflict(format!(
+            "task {} is already finished, as {}",
+            task.id,
+            task.state.name()
+        )),
         TaskRecord::Unusable(why) => Error::missing(why),
         TaskRecord::Absent => Error::missing("no task is active"),
     };

@@ -7,9 +7,9 @@ use std::process::{Command, Stdio};
 use chrono::{SubsecRound, TimeDelta, Utc};
 use tempfile::TempDir;
 
-use super::{Deck, NewTask, Stop, ask, start, verify};
+use super::{Checkout, NewTask, Stop, ask, start, verify};
 use crate::error::{Doing, Error, Result};
-use crate::model::{Checks, Observation, Pull, Review};
+use crate::model::{CiStatus, Observation, Pull, Review};
 use crate::repo::without_git_location;
 use crate::store::observation;
 
@@ -35,8 +35,14 @@ impl Demo {
     }
 
     pub fn build() -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("donedeck-demo-").tempdir().doing("make a temporary folder")?;
-        let top = folder.path().canonicalize().doing("make a temporary folder")?;
+        let folder = tempfile::Builder::new()
+            .prefix("donedeck-demo-")
+            .tempdir()
+            .doing("make a temporary folder")?;
+        let top = folder
+            .path()
+            .canonicalize()
+            .doing("make a temporary folder")?;
         let shop = Place(top.join("shop"));
         open_shop(&Place(top), &shop)?;
         work_on_oauth(&shop)?;
@@ -44,7 +50,10 @@ impl Demo {
         land_typo(&shop)?;
         shop.git("branch -q -D spike")?;
         observe(&shop, &billing)?;
-        Ok(Self { _folder: folder, shop: shop.0 })
+        Ok(Self {
+            _folder: folder,
+            shop: shop.0,
+        })
     }
 }
 
@@ -56,37 +65,56 @@ fn open_shop(top: &Place, shop: &Place) -> Result<()> {
     shop.write("lib/billing/invoice.rb", "class Invoice\nend\n")?;
     shop.write("test/run.sh", TESTS)?;
     shop.write(".ai/repo/donedeck.toml", "verify = \"sh test/run.sh\"\n")?;
-    shop.write(".ai/repo/lint-baseline.txt", "lib/auth/session.rb\nlib/billing/invoice.rb\n")?;
+    shop.write(
+        ".ai/repo/lint-baseline.txt",
+        "lib/auth/session.rb\nlib/billing/invoice.rb\n",
+    )?;
     shop.commit("Open the shop")?;
     shop.git("remote add origin ../origin.git")?;
     shop.git("push -q -u origin main")?;
-    ["spike", "footer", "search"].iter().try_for_each(|name| shop.git(&format!("branch {name}")))
+    ["spike", "footer", "search"]
+        .iter()
+        .try_for_each(|name| shop.git(&format!("branch {name}")))
 }
 
 fn work_on_oauth(shop: &Place) -> Result<()> {
-    let deck = shop.start("fix the callback", "lib/auth")?;
+    let checkout = shop.start("fix the callback", "lib/auth")?;
     shop.git("switch -q -c oauth")?;
-    shop.write("lib/auth/callback.rb", "class Callback\n  METHODS = %w[S256 plain]\nend\n")?;
+    shop.write(
+        "lib/auth/callback.rb",
+        "class Callback\n  METHODS = %w[S256 plain]\nend\n",
+    )?;
     shop.commit("Check the code challenge")?;
-    shop.write(".ai/repo/lint-baseline.txt", "lib/auth/callback.rb\nlib/auth/session.rb\nlib/billing/invoice.rb\n")?;
+    shop.write(
+        ".ai/repo/lint-baseline.txt",
+        "lib/auth/callback.rb\nlib/auth/session.rb\nlib/billing/invoice.rb\n",
+    )?;
     shop.commit("Put off the lint")?;
     shop.git("push -q -u origin oauth")?;
-    shop.write("lib/auth/session.rb", "class Session\n  WINDOW = 15 # rubocop:disable Style/Magic\nend\n")?;
-    ask(&deck, "Does the legacy client still need the plain method, or can S256 be required from 4.0 on?")?;
-    ask(&deck, "Refresh window: 15 or 60 minutes?").map(drop)
+    shop.write(
+        "lib/auth/session.rb",
+        "class Session\n  WINDOW = 15 # rubocop:disable Style/Magic\nend\n",
+    )?;
+    ask(
+        &checkout,
+        "Does the legacy client still need the plain method, or can S256 be required from 4.0 on?",
+    )?;
+    ask(&checkout, "Refresh window: 15 or 60 minutes?").map(drop)
 }
 
 fn work_on_billing(shop: &Place) -> Result<Place> {
     let billing = shop.worktree("billing")?;
-    let deck = billing.start("bill by seat", "lib/billing")?;
-    for (file, subject) in
-        [("seat", "Count seats"), ("plan", "Price a plan by its seats"), ("migration", "Migrate the invoices")]
-    {
+    let checkout = billing.start("bill by seat", "lib/billing")?;
+    for (file, subject) in [
+        ("seat", "Count seats"),
+        ("plan", "Price a plan by its seats"),
+        ("migration", "Migrate the invoices"),
+    ] {
         billing.write(&format!("lib/billing/{file}.rb"), &format!("# {subject}\n"))?;
         billing.commit(subject)?;
     }
     billing.git("push -q -u origin billing")?;
-    ask(&deck, "May I drop the invoices_v1 table?")?;
+    ask(&checkout, "May I drop the invoices_v1 table?")?;
     Ok(billing)
 }
 
@@ -94,31 +122,84 @@ fn land_typo(shop: &Place) -> Result<()> {
     let typo = shop.worktree("typo")?;
     typo.write("README.md", "# Shop\n\nSells things.\n")?;
     typo.commit("Mend a typo")?;
-    verify(&Deck::open(&typo.0)?, None, &Stop::default(), &mut |_| {})?;
+    verify(
+        &Checkout::open(&typo.0)?,
+        None,
+        &Stop::default(),
+        &mut |_| {},
+    )?;
     typo.git("push -q origin typo:main")
 }
 
 fn observe(shop: &Place, billing: &Place) -> Result<()> {
-    let (deck, now) = (Deck::open(&shop.0)?, Utc::now().trunc_subsecs(0));
+    let (checkout, now) = (Checkout::open(&shop.0)?, Utc::now().trunc_subsecs(0));
     let samples = [
-        (42, "Fix the OAuth callback", "agent", "oauth", 0, Some(Checks::Running), None),
-        (41, "Bill by seat", "agent", "billing", 0, Some(Checks::Passed), Some(Review::Awaited)),
-        (38, "Speed up search", "bo", "fast-search", 3, Some(Checks::Passed), Some(Review::Approved)),
-        (37, "Translate the checkout page", "ann", "i18n", 5, Some(Checks::Passed), Some(Review::Awaited)),
-        (31, "Upgrade the mailer", "cy", "mailer", 12, Some(Checks::Failed), Some(Review::ChangesRequested)),
+        (
+            42,
+            "Fix the OAuth callback",
+            "agent",
+            "oauth",
+            0,
+            Some(CiStatus::Running),
+            None,
+        ),
+        (
+            41,
+            "Bill by seat",
+            "agent",
+            "billing",
+            0,
+            Some(CiStatus::Passed),
+            Some(Review::Awaited),
+        ),
+        (
+            38,
+            "Speed up search",
+            "bo",
+            "fast-search",
+            3,
+            Some(CiStatus::Passed),
+            Some(Review::Approved),
+        ),
+        (
+            37,
+            "Translate the checkout page",
+            "ann",
+            "i18n",
+            5,
+            Some(CiStatus::Passed),
+            Some(Review::Awaited),
+        ),
+        (
+            31,
+            "Upgrade the mailer",
+            "cy",
+            "mailer",
+            12,
+            Some(CiStatus::Failed),
+            Some(Review::ChangesRequested),
+        ),
         (24, "Gift cards", "bo", "gift-cards", 47, None, None),
-        (9, "Dark mode", "ann", "dark-mode", 160, Some(Checks::Failed), None),
+        (
+            9,
+            "Dark mode",
+            "ann",
+            "dark-mode",
+            160,
+            Some(CiStatus::Failed),
+            None,
+        ),
     ];
     let mut pulls = Vec::new();
     for (number, title, author, branch, days, checks, review) in samples {
-        let checkout = if branch == "billing" { billing } else { shop };
+        let place = if branch == "billing" { billing } else { shop };
         pulls.push(Pull {
             number,
             title: title.to_owned(),
             author: Some(author.to_owned()),
             branch: Some(branch.to_owned()),
             foreign: false,
-            head: deck.head_of(&checkout.0)?.commit,
+            head: checkout.head_of(&place.0)?.commit,
             base: Some("main".to_owned()),
             draft: checks.is_none(),
             created_at: Some(now - TimeDelta::days(days)),
@@ -127,7 +208,15 @@ fn observe(shop: &Place, billing: &Place) -> Result<()> {
             review,
         });
     }
-    observation::write(deck.common(), &Observation { observed_at: now, complete: true, ours: true, pulls })
+    observation::write(
+        checkout.common(),
+        &Observation {
+            observed_at: now,
+            complete: true,
+            ours: true,
+            pulls,
+        },
+    )
 }
 
 /// A folder of the demo.
@@ -143,13 +232,21 @@ impl Place {
         let ran = without_git_location(&mut Command::new("git"))
             .args(["-c", "user.name=Demo", "-c", "user.email=demo@example.com"])
             .args(args)
-            .envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")])
+            .envs([
+                ("GIT_CONFIG_GLOBAL", "/dev/null"),
+                ("GIT_CONFIG_NOSYSTEM", "1"),
+            ])
             .current_dir(&self.0)
             .stdin(Stdio::null())
             .output()
             .doing("run git")?;
-        let failure =
-            || Error::internal(format!("git {} failed: {}", args[0], String::from_utf8_lossy(&ran.stderr).trim()));
+        let failure = || {
+            Error::internal(format!(
+                "git {} failed: {}",
+                args[0],
+                String::from_utf8_lossy(&ran.stderr).trim()
+            ))
+        };
         ran.status.success().then_some(()).ok_or_else(failure)
     }
 
@@ -171,9 +268,16 @@ impl Place {
         Ok(Self(self.0.with_file_name(name)))
     }
 
-    fn start(&self, title: &str, scope: &str) -> Result<Deck> {
-        let deck = Deck::open(&self.0)?;
-        start(&deck, NewTask { title: title.to_owned(), scope: vec![scope.to_owned()], ..NewTask::default() })?;
-        Ok(deck)
+    fn start(&self, title: &str, scope: &str) -> Result<Checkout> {
+        let checkout = Checkout::open(&self.0)?;
+        start(
+            &checkout,
+            NewTask {
+                title: title.to_owned(),
+                scope: vec![scope.to_owned()],
+                ..NewTask::default()
+            },
+        )?;
+        Ok(checkout)
     }
 }

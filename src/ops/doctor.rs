@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustix::fs::{Access, access};
 
-use super::{Deck, forge_plan};
+use super::{Checkout, forge_plan};
 use crate::error::{Error, Kind};
 use crate::model::{RULES_PATH, TaskRecord, Unread};
 use crate::repo::Watch;
@@ -22,7 +22,7 @@ pub enum Health {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
+pub struct Diagnosis {
     pub subject: &'static str,
     pub health: Health,
     pub detail: String,
@@ -32,31 +32,44 @@ pub struct Finding {
 /// What a check found: a description of something sound, or a fault.
 type Checked = Result<String, (Health, Error)>;
 
-impl Finding {
+impl Diagnosis {
     pub fn new(subject: &'static str, checked: Checked) -> Self {
         match checked {
-            Ok(detail) => Self { subject, health: Health::Sound, detail, remedy: None },
-            Err((health, fault)) => Self { subject, health, detail: fault.message, remedy: fault.hint },
+            Ok(detail) => Self {
+                subject,
+                health: Health::Sound,
+                detail,
+                remedy: None,
+            },
+            Err((health, fault)) => Self {
+                subject,
+                health,
+                detail: fault.message,
+                remedy: fault.hint,
+            },
         }
     }
 }
 
-pub fn doctor(deck: &Deck) -> Vec<Finding> {
+pub fn doctor(checkout: &Checkout) -> Vec<Diagnosis> {
     let folders = Folders::default();
     let checks = [
-        ("questions", questions(deck)),
-        ("safety copy", safety_copy(deck)),
-        ("task", task(deck)),
-        ("verify", runs(deck)),
-        ("ledger", ledger(deck)),
-        ("rules", rules(deck)),
-        ("git", git(deck, &folders)),
-        ("trunk", trunk(deck)),
+        ("questions", questions(checkout)),
+        ("safety copy", safety_copy(checkout)),
+        ("task", task(checkout)),
+        ("verify", runs(checkout)),
+        ("ledger", ledger(checkout)),
+        ("rules", rules(checkout)),
+        ("git", git(checkout, &folders)),
+        ("trunk", trunk(checkout)),
         ("watching", watching(folders.0.load(Ordering::Relaxed))),
-        ("forge", forge(deck)),
-        ("observation", observed(deck)),
+        ("forge", forge(checkout)),
+        ("observation", observed(checkout)),
     ];
-    checks.into_iter().map(|(subject, checked)| Finding::new(subject, checked)).collect()
+    checks
+        .into_iter()
+        .map(|(subject, checked)| Diagnosis::new(subject, checked))
+        .collect()
 }
 
 fn fault(health: Health, detail: impl ToString, remedy: impl Into<String>) -> (Health, Error) {
@@ -67,56 +80,110 @@ fn broken(remedy: &str) -> impl Fn(Unread) -> (Health, Error) {
     move |unread| fault(Health::Broken, unread, remedy)
 }
 
-fn questions(deck: &Deck) -> Checked {
-    let questions = deck.store.questions().map_err(broken("mend that file, or move it away"))?;
-    let lines: Vec<_> = questions.malformed.iter().map(|it| format!("line {}: {}", it.line, it.reason)).collect();
+fn questions(checkout: &Checkout) -> Checked {
+    let questions = checkout
+        .store
+        .questions()
+        .map_err(broken("mend that file, or move it away"))?;
+    let lines: Vec<_> = questions
+        .malformed
+        .iter()
+        .map(|it| format!("line {}: {}", it.line, it.reason))
+        .collect();
     if !lines.is_empty() {
-        let detail = format!("{}, {}", deck.store.questions_path().display(), text::first_few(&lines));
-        return Err(fault(Health::Broken, detail, "write each as: - [unresolved] TASK — QUESTION (YYYY-MM-DD)"));
+        let detail = format!(
+            "{}, {}",
+            checkout.store.questions_path().display(),
+            text::first_few(&lines)
+        );
+        return Err(fault(
+            Health::Broken,
+            detail,
+            "write each as: - [unresolved] TASK — QUESTION (YYYY-MM-DD)",
+        ));
     }
     let open = questions.open().count();
-    match questions.open().filter(|question| question.line.is_none()).count() {
-        0 => Ok(format!("{open} open, {} resolved", questions.entries.len() - open)),
+    match questions
+        .open()
+        .filter(|question| question.line.is_none())
+        .count()
+    {
+        0 => Ok(format!(
+            "{open} open, {} resolved",
+            questions.entries.len() - open
+        )),
         erased => {
-            let detail = format!("only the safety copy still has {}", text::count(erased, "open question"));
-            Err(fault(Health::Limited, detail, "nothing is lost; the next write restores the store"))
+            let detail = format!(
+                "only the safety copy still has {}",
+                text::count(erased, "open question")
+            );
+            Err(fault(
+                Health::Limited,
+                detail,
+                "nothing is lost; the next write restores the store",
+            ))
         }
     }
 }
 
-fn safety_copy(deck: &Deck) -> Checked {
-    let dir = deck.store.safe_dir();
-    let nearest = dir.ancestors().find(|folder| folder.exists()).unwrap_or(&dir);
+fn safety_copy(checkout: &Checkout) -> Checked {
+    let dir = checkout.store.safe_dir();
+    let nearest = dir
+        .ancestors()
+        .find(|folder| folder.exists())
+        .unwrap_or(&dir);
     if nearest.is_dir() && access(nearest, Access::WRITE_OK).is_ok() {
         return Ok(format!("kept in {}", dir.display()));
     }
-    let detail =
-        format!("{} is no folder that can be written to, so git clean would erase questions", nearest.display());
-    Err(fault(Health::Limited, detail, "make it one, or let the sandbox write there"))
+    let detail = format!(
+        "{} is no folder that can be written to, so git clean would erase questions",
+        nearest.display()
+    );
+    Err(fault(
+        Health::Limited,
+        detail,
+        "make it one, or let the sandbox write there",
+    ))
 }
 
-fn task(deck: &Deck) -> Checked {
+fn task(checkout: &Checkout) -> Checked {
     let mend = "mend the record, or finish the task and start anew";
-    match deck.store.task().map_err(broken("mend that file, or move it away"))? {
+    match checkout
+        .store
+        .task()
+        .map_err(broken("mend that file, or move it away"))?
+    {
         TaskRecord::Absent => Ok("none yet".into()),
-        TaskRecord::Unusable(why) => Err(fault(Health::Broken, why, "mend it, or let donedeck start archive it")),
+        TaskRecord::Unusable(why) => Err(fault(
+            Health::Broken,
+            why,
+            "mend it, or let donedeck start archive it",
+        )),
         TaskRecord::Present(task) => {
             task.started_at.and(task.head).map_err(broken(mend))?;
-            deck.store.census(&task.id).map_err(broken("delete that file; reflogs then tell what is new"))?;
+            checkout
+                .store
+                .census(&task.id)
+                .map_err(broken("delete that file; reflogs then tell what is new"))?;
             Ok(format!("{} is {}", task.id, task.state.name()))
         }
     }
 }
 
-fn runs(deck: &Deck) -> Checked {
-    let runs = deck.store.runs().map_err(broken("delete that file, and run donedeck verify"))?;
+fn runs(checkout: &Checkout) -> Checked {
+    let runs = checkout
+        .store
+        .runs()
+        .map_err(broken("delete that file, and run donedeck verify"))?;
     Ok(format!("{} on record", text::count(runs.len(), "result")))
 }
 
-fn ledger(deck: &Deck) -> Checked {
+fn ledger(checkout: &Checkout) -> Checked {
     let unread = broken("make it a readable file, or move it away");
-    let mut history = deck.store.history().map_err(&unread)?;
-    let events = history.try_fold(0, |count, happening| happening.map(|_| count + 1)).map_err(&unread)?;
+    let mut history = checkout.store.history().map_err(&unread)?;
+    let events = history
+        .try_fold(0, |count, entry| entry.map(|_| count + 1))
+        .map_err(&unread)?;
     if let Some((path, line)) = history.malformed() {
         return Err(fault(
             Health::Broken,
@@ -129,34 +196,67 @@ fn ledger(deck: &Deck) -> Checked {
         0 => Ok(events),
         torn => {
             let detail = format!("{events}, and {}", text::count(torn, "torn line"));
-            Err(fault(Health::Limited, detail, "none is needed; history skips such lines"))
+            Err(fault(
+                Health::Limited,
+                detail,
+                "none is needed; history skips such lines",
+            ))
         }
     }
 }
 
-fn rules(deck: &Deck) -> Checked {
-    Ok(match deck.store.rules().map_err(|error| (Health::Broken, error))? {
-        None => format!("no {RULES_PATH}, so the defaults hold"),
-        Some(rules) => format!("{RULES_PATH}, with {}", text::count(rules.checks.len(), "added check")),
-    })
+fn rules(checkout: &Checkout) -> Checked {
+    Ok(
+        match checkout
+            .store
+            .rules()
+            .map_err(|error| (Health::Broken, error))?
+        {
+            None => format!("no {RULES_PATH}, so the defaults hold"),
+            Some(rules) => format!(
+                "{RULES_PATH}, with {}",
+                text::count(rules.checks.len(), "added check")
+            ),
+        },
+    )
 }
 
-fn git(deck: &Deck, folders: &Folders) -> Checked {
-    let status = deck.repo.head().and_then(|_| deck.repo.status(Some(folders)));
+fn git(checkout: &Checkout, folders: &Folders) -> Checked {
+    let status = checkout
+        .repo
+        .head()
+        .and_then(|_| checkout.repo.status(Some(folders)));
     status.map_err(broken("see what git status and git fsck say"))?;
-    let version = deck.repo.run(["--version"]);
-    let version =
-        version.map_err(|unread| fault(Health::Limited, unread, "install git; clean and fetching need it"))?;
+    let version = checkout.repo.run(["--version"]);
+    let version = version.map_err(|unread| {
+        fault(
+            Health::Limited,
+            unread,
+            "install git; clean and fetching need it",
+        )
+    })?;
     Ok(String::from_utf8_lossy(&version).trim().to_owned())
 }
 
-fn trunk(deck: &Deck) -> Checked {
-    let ruled = deck.store.rules().ok().flatten().and_then(|rules| rules.trunk);
+fn trunk(checkout: &Checkout) -> Checked {
+    let ruled = checkout
+        .store
+        .rules()
+        .ok()
+        .flatten()
+        .and_then(|rules| rules.trunk);
     let none = || Unread::new("none is found, so nothing can be shown to have landed");
-    let trunk = deck.repo.trunk(ruled.as_deref()).and_then(|trunk| trunk.ok_or_else(none));
-    trunk
-        .map(|trunk| trunk.name)
-        .map_err(|why| fault(Health::Limited, why, format!("set trunk = \"NAME\" in {RULES_PATH}")))
+    let trunk = checkout
+        .repo
+        .trunk(ruled.as_deref())
+        .and_then(|trunk| trunk.ok_or_else(none));
+    trunk.map(|trunk| trunk.name).map_err(|why| {
+        fault(
+            Health::Limited,
+            why,
+            format!("set trunk = \"NAME\" in {RULES_PATH}"),
+        )
+    })
 }
 
 /// Counts the folders that the cockpit would watch.
@@ -186,16 +286,26 @@ fn watching(folders: usize) -> Checked {
     }
 }
 
-fn forge(deck: &Deck) -> Checked {
-    if deck.repo.forge_settings().is_off() {
+fn forge(checkout: &Checkout) -> Checked {
+    if checkout.repo.forge_settings().is_off() {
         return Ok("switched off".into());
     }
-    forge_plan(deck)
-        .map_err(|error| (if error.kind == Kind::Missing { Health::Limited } else { Health::Broken }, error))
+    forge_plan(checkout).map_err(|error| {
+        (
+            if error.kind == Kind::Missing {
+                Health::Limited
+            } else {
+                Health::Broken
+            },
+            error,
+        )
+    })
 }
 
-fn observed(deck: &Deck) -> Checked {
-    let found = observation::read(deck.common(), deck.root());
+fn observed(checkout: &Checkout) -> Checked {
+    let found = observation::read(checkout.common(), checkout.root());
     let found = found.map_err(broken("delete that file, and run donedeck prs refresh"))?;
-    Ok(found.map_or("none yet".into(), |found| format!("taken at {}", text::stamp(found.observed_at))))
+    Ok(found.map_or("none yet".into(), |found| {
+        format!("taken at {}", text::stamp(found.observed_at))
+    }))
 }

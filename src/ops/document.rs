@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::Query;
 use crate::model::{
-    self, Age, Backlog, Checkout, Done, Malformed, Observation, Part, Snapshot, StartedFrom, landed_state,
+    self, Age, Backlog, CheckoutRecords, Done, Malformed, Observation, Part, Snapshot, StartedFrom,
+    landed_state,
 };
 use crate::text::stamp;
 
@@ -64,7 +65,7 @@ struct Open<'a> {
 #[derive(Serialize)]
 struct Panes<'a> {
     branches: Option<Census<'a, Branch<'a>>>,
-    worktrees: Option<Census<'a, Worktree<'a>>>,
+    worktrees: Option<Census<'a, WorktreeInfo<'a>>>,
     backlog: Option<Pulls<'a>>,
 }
 
@@ -85,7 +86,7 @@ struct Branch<'a> {
 }
 
 #[derive(Serialize)]
-struct Worktree<'a> {
+struct WorktreeInfo<'a> {
     path: Cow<'a, str>,
     branch: Option<&'a str>,
     dirty: Option<bool>,
@@ -122,20 +123,32 @@ struct Other<'a> {
 
 pub fn document<'a>(snapshot: &'a Snapshot, query: &Query) -> Document<'a> {
     let here = &*snapshot.here;
-    let other = |checkout: &'a Checkout| Other {
+    let other = |checkout: &'a CheckoutRecords| Other {
         path: checkout.path.to_string_lossy(),
         branch: checkout.branch(),
         gone: checkout.gone,
         task: task(checkout),
         inbox: inbox(checkout),
-        questions: query.all.then(|| snapshot.visits.get(&checkout.path)?.done.as_ref()?.as_deref().ok()),
+        questions: query.all.then(|| {
+            snapshot
+                .visits
+                .get(&checkout.path)?
+                .done
+                .as_ref()?
+                .as_deref()
+                .ok()
+        }),
     };
     Document {
         schema: 1,
         taken_at: stamp(snapshot.taken_at),
         checkout: here.path.to_string_lossy(),
         branch: here.branch(),
-        head: here.head.as_ref().ok().and_then(|head| head.commit.as_deref()),
+        head: here
+            .head
+            .as_ref()
+            .ok()
+            .and_then(|head| head.commit.as_deref()),
         task: task(here),
         start: snapshot.start.as_ref().map(|start| Start {
             from: start.from,
@@ -151,7 +164,8 @@ pub fn document<'a>(snapshot: &'a Snapshot, query: &Query) -> Document<'a> {
             worktrees: worktrees(snapshot),
             backlog: pulls(snapshot),
         }),
-        other_checkouts: (query.panes || query.all).then(|| Some(read(&snapshot.others)?.iter().map(other).collect())),
+        other_checkouts: (query.panes || query.all)
+            .then(|| Some(read(&snapshot.others)?.iter().map(other).collect())),
     }
 }
 
@@ -159,25 +173,44 @@ fn read<T>(part: &Part<T>) -> Option<&T> {
     part.as_ref()?.as_deref().ok()
 }
 
-fn task(checkout: &Checkout) -> Option<Task<'_>> {
+fn task(checkout: &CheckoutRecords) -> Option<Task<'_>> {
     let task = checkout.task.as_ref().ok()?.latest()?;
-    Some(Task { id: &task.id, title: &task.title, outcome: task.state.name(), scope: &task.scope })
+    Some(Task {
+        id: &task.id,
+        title: &task.title,
+        outcome: task.state.name(),
+        scope: &task.scope,
+    })
 }
 
-fn inbox(checkout: &Checkout) -> Inbox<'_> {
+fn inbox(checkout: &CheckoutRecords) -> Inbox<'_> {
     let questions = checkout.questions.as_ref().ok();
     let open = questions.map(|questions| {
         let numbered = (1..).zip(questions.open());
         numbered
-            .map(|(number, it)| Open { number, id: &it.id, task: &it.task, text: &it.text, asked_on: it.asked_on })
+            .map(|(number, it)| Open {
+                number,
+                id: &it.id,
+                task: &it.task,
+                text: &it.text,
+                asked_on: it.asked_on,
+            })
             .collect()
     });
-    Inbox { open_questions: open, malformed: questions.map(|questions| &questions.malformed[..]) }
+    Inbox {
+        open_questions: open,
+        malformed: questions.map(|questions| &questions.malformed[..]),
+    }
 }
 
 /// An empty list would claim that nothing is new, which takes a start and a date for each.
-fn known<T>(snapshot: &Snapshot, new: Vec<T>, mut ages: impl Iterator<Item = Age>) -> Option<Vec<T>> {
-    (!new.is_empty() || (snapshot.start.is_some() && ages.all(|age| age != Age::Unknown))).then_some(new)
+fn known<T>(
+    snapshot: &Snapshot,
+    new: Vec<T>,
+    mut ages: impl Iterator<Item = Age>,
+) -> Option<Vec<T>> {
+    (!new.is_empty() || (snapshot.start.is_some() && ages.all(|age| age != Age::Unknown)))
+        .then_some(new)
 }
 
 fn observation(snapshot: &Snapshot) -> Option<&Observation> {
@@ -190,35 +223,55 @@ fn observation(snapshot: &Snapshot) -> Option<&Observation> {
 fn branches<'a>(snapshot: &'a Snapshot) -> Option<Census<'a, Branch<'a>>> {
     let branches = read(&snapshot.branches)?;
     let row = |branch: &'a model::Branch| {
-        let standing = branch.standing.as_ref().and_then(|standing| standing.as_ref().ok());
+        let relation = branch
+            .relation
+            .as_ref()
+            .and_then(|relation| relation.as_ref().ok());
         Branch {
             name: &branch.name,
-            state: landed_state(branch.standing.as_ref()),
-            ahead: standing.map(|standing| standing.ahead),
-            behind: standing.map(|standing| standing.behind),
-            pull: observation(snapshot).and_then(|observed| Some(observed.pull_for(&branch.name)?.number)),
+            state: landed_state(branch.relation.as_ref()),
+            ahead: relation.map(|relation| relation.ahead),
+            behind: relation.map(|relation| relation.behind),
+            pull: observation(snapshot)
+                .and_then(|observed| Some(observed.pull_for(&branch.name)?.number)),
         }
     };
     Some(Census {
         total: branches.all.len(),
-        gone: branches.gone.as_ref().map(|gone| gone.iter().map(Cow::from).collect()),
-        new: known(snapshot, branches.new_ones().map(row).collect(), branches.all.iter().map(|branch| branch.age)),
+        gone: branches
+            .gone
+            .as_ref()
+            .map(|gone| gone.iter().map(Cow::from).collect()),
+        new: known(
+            snapshot,
+            branches.new_ones().map(row).collect(),
+            branches.all.iter().map(|branch| branch.age),
+        ),
     })
 }
 
-fn worktrees<'a>(snapshot: &'a Snapshot) -> Option<Census<'a, Worktree<'a>>> {
+fn worktrees<'a>(snapshot: &'a Snapshot) -> Option<Census<'a, WorktreeInfo<'a>>> {
     let worktrees = read(&snapshot.worktrees)?;
-    let row = |worktree: &'a model::Worktree| Worktree {
+    let row = |worktree: &'a model::WorktreeInfo| WorktreeInfo {
         path: worktree.path.to_string_lossy(),
         branch: worktree.branch.as_deref(),
-        dirty: snapshot.is_dirty(&worktree.path).filter(|_| !worktree.missing),
+        dirty: snapshot
+            .is_dirty(&worktree.path)
+            .filter(|_| !worktree.missing),
         locked: worktree.locked,
         missing: worktree.missing,
     };
     Some(Census {
         total: worktrees.linked().count(),
-        gone: worktrees.gone.as_ref().map(|gone| gone.iter().map(|path| path.to_string_lossy()).collect()),
-        new: known(snapshot, worktrees.new_ones().map(row).collect(), worktrees.linked().map(|worktree| worktree.age)),
+        gone: worktrees
+            .gone
+            .as_ref()
+            .map(|gone| gone.iter().map(|path| path.to_string_lossy()).collect()),
+        new: known(
+            snapshot,
+            worktrees.new_ones().map(row).collect(),
+            worktrees.linked().map(|worktree| worktree.age),
+        ),
     })
 }
 
@@ -229,10 +282,21 @@ fn pulls<'a>(snapshot: &'a Snapshot) -> Option<Pulls<'a>> {
         .as_ref()
         .and_then(|start| start.at.as_ref().ok())
         .filter(|&&start| start <= observed.observed_at);
-    let row = |pull: &'a model::Pull| Pull { number: pull.number, title: &pull.title, branch: pull.branch.as_deref() };
-    let new =
-        start.map(|&start| observed.pulls.iter().filter(|pull| pull.opened_since(start)).map(row).collect::<Vec<_>>());
-    let shows_all = observed.complete && observed.pulls.iter().all(|pull| pull.created_at.is_some());
+    let row = |pull: &'a model::Pull| Pull {
+        number: pull.number,
+        title: &pull.title,
+        branch: pull.branch.as_deref(),
+    };
+    let new = start.map(|&start| {
+        observed
+            .pulls
+            .iter()
+            .filter(|pull| pull.opened_since(start))
+            .map(row)
+            .collect::<Vec<_>>()
+    });
+    let shows_all =
+        observed.complete && observed.pulls.iter().all(|pull| pull.created_at.is_some());
     Some(Pulls {
         observed_at: stamp(observed.observed_at),
         complete: observed.complete,

@@ -1,8 +1,8 @@
 //! What every front end calls. A key, a command and an MCP tool share one function here.
 
 mod active;
+mod checkout;
 mod clean;
-mod deck;
 mod demo;
 mod doctor;
 mod document;
@@ -19,10 +19,10 @@ mod snapshot;
 mod start;
 mod verify;
 
+pub use checkout::Checkout;
 pub use clean::{check_removal, plan_landed, plan_removal, remove};
-pub use deck::Deck;
 pub use demo::Demo;
-pub use doctor::{Finding, Health, doctor};
+pub use doctor::{Diagnosis, Health, doctor};
 pub use document::{Document, document};
 pub use fetch::fetch;
 pub use finish::{FinishRequest, Finished, Note, finish};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::Deck;
+use super::Checkout;
 use crate::error::{Error, Result};
 use crate::model::{Head, Question, Questions, Reading};
 use crate::store::{AnswerText, Event, Locked, QuestionText, Store};
@@ -26,55 +26,80 @@ pub struct Resolved {
     pub warnings: Vec<String>,
 }
 
-pub fn ask(deck: &Deck, text: &str) -> Result<Asked> {
+pub fn ask(checkout: &Checkout, text: &str) -> Result<Asked> {
     let text = QuestionText::new(text)?;
-    let head = deck.repo.head();
-    let locked = deck.store.lock()?;
-    let task = active_task_id(&deck.store);
+    let head = checkout.repo.head();
+    let locked = checkout.store.lock()?;
+    let task = active_task_id(&checkout.store);
     let (question, is_new) = locked.ask(task.as_deref().unwrap_or(NO_TASK), &text)?;
     let mut warnings = locked.warnings();
     if is_new {
-        warnings.extend(log(&locked, head, task, Event::QuestionOpened { question: question.text.clone() }));
+        warnings.extend(log(
+            &locked,
+            head,
+            task,
+            Event::QuestionOpened {
+                question: question.text.clone(),
+            },
+        ));
     }
-    Ok(Asked { question, already_open: !is_new, warnings })
+    Ok(Asked {
+        question,
+        already_open: !is_new,
+        warnings,
+    })
 }
 
 /// Answers the question that a number, an id or a piece of text names. `checkout` may be one that is gone.
-pub fn resolve(deck: &Deck, checkout: &Path, selector: &str, answer: &str) -> Result<Resolved> {
+pub fn resolve(checkout: &Checkout, root: &Path, selector: &str, answer: &str) -> Result<Resolved> {
     let answer = AnswerText::new(answer)?;
-    let store = deck.store_of(checkout);
+    let store = checkout.store_of(root);
     // Taking the lock creates files, and a request that names no question is to leave none.
     if let Ok(questions) = store.questions() {
         pick(&questions, selector)?;
     }
-    let head = deck.head_of(checkout);
+    let head = checkout.head_of(root);
     let locked = store.lock()?;
     let question = locked.resolve(|questions| pick(questions, selector), &answer)?;
     let mut warnings = locked.warnings();
     if !locked.is_gone() {
-        let event = Event::QuestionResolved { question: question.text.clone(), answer: answer.as_str().to_owned() };
+        let event = Event::QuestionResolved {
+            question: question.text.clone(),
+            answer: answer.as_str().to_owned(),
+        };
         warnings.extend(log(&locked, head, active_task_id(&store), event));
     }
     Ok(Resolved { question, warnings })
 }
 
 /// The checkout that a selector is about: this one, unless it is the id of another's question.
-pub fn checkout_of(deck: &Deck, selector: &str) -> Result<PathBuf> {
-    let Some(id) = as_id(selector) else { return Ok(deck.root().to_owned()) };
-    let has_it = |root: &PathBuf| deck.store_of(root).questions().is_ok_and(|all| find_question(&all, &id).is_ok());
-    let here = deck.root().to_owned();
+pub fn checkout_of(checkout: &Checkout, selector: &str) -> Result<PathBuf> {
+    let Some(id) = as_id(selector) else {
+        return Ok(checkout.root().to_owned());
+    };
+    let has_it = |root: &PathBuf| {
+        checkout
+            .store_of(root)
+            .questions()
+            .is_ok_and(|all| find_question(&all, &id).is_ok())
+    };
+    let here = checkout.root().to_owned();
     if has_it(&here) {
         return Ok(here);
     }
-    let registered = deck.repo.worktrees()?.into_iter().map(|tree| tree.path);
-    let copied = [Store::with_open_questions(deck.common())?, Store::with_answers(deck.common())?].concat();
+    let registered = checkout.repo.worktrees()?.into_iter().map(|tree| tree.path);
+    let copied = [
+        Store::with_open_questions(checkout.common())?,
+        Store::with_answers(checkout.common())?,
+    ]
+    .concat();
     Ok(registered.chain(copied).find(has_it).unwrap_or(here))
 }
 
 /// The other checkouts, gone or not, in which a recorded question is open.
-pub fn waiting_elsewhere(deck: &Deck) -> Result<Vec<PathBuf>> {
-    let mut checkouts = Store::with_open_questions(deck.common())?;
-    checkouts.retain(|checkout| checkout != deck.root());
+pub fn waiting_elsewhere(checkout: &Checkout) -> Result<Vec<PathBuf>> {
+    let mut checkouts = Store::with_open_questions(checkout.common())?;
+    checkouts.retain(|root| root != checkout.root());
     Ok(checkouts)
 }
 
@@ -85,54 +110,86 @@ pub fn find_question<'a>(questions: &'a Questions, id_or_text: &str) -> Result<&
         // An answer that only the safety copy has comes last in the list, and is not the newer for it.
         None => matching(questions.entries.iter(), id_or_text)?
             .into_iter()
-            .max_by_key(|question| (question.asked_on, question.line.is_some() || question.answer.is_none())),
+            .max_by_key(|question| {
+                (
+                    question.asked_on,
+                    question.line.is_some() || question.answer.is_none(),
+                )
+            }),
     };
     found.ok_or_else(|| {
-        Error::missing(format!("no question matches {:?}", id_or_text.trim())).hint("donedeck question list --all")
+        Error::missing(format!("no question matches {:?}", id_or_text.trim()))
+            .hint("donedeck question list --all")
     })
 }
 
 fn pick<'a>(questions: &'a Questions, selector: &str) -> Result<&'a Question> {
     let selector = selector.trim();
     let missing = |message: String| {
-        Error::missing(message)
-            .hint("donedeck question list shows those of this checkout; another's is named by its id")
+        Error::missing(message).hint(
+            "donedeck question list shows those of this checkout; another's is named by its id",
+        )
     };
     if let Some(id) = as_id(selector) {
         let question = find_question(questions, &id)?;
         return match &question.answer {
             None => Ok(question),
-            Some(answer) => Err(missing(format!("{id} is already resolved, with the answer: {}", answer.text))),
+            Some(answer) => Err(missing(format!(
+                "{id} is already resolved, with the answer: {}",
+                answer.text
+            ))),
         };
     }
     if !selector.is_empty() && selector.bytes().all(|byte| byte.is_ascii_digit()) {
-        let numbered = selector.parse::<usize>().ok().and_then(|number| questions.open().nth(number.checked_sub(1)?));
+        let numbered = selector
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| questions.open().nth(number.checked_sub(1)?));
         let open = || text::count(questions.open().count(), "open question");
-        return numbered.ok_or_else(|| missing(format!("no question has the number {selector}, with {}", open())));
+        return numbered.ok_or_else(|| {
+            missing(format!(
+                "no question has the number {selector}, with {}",
+                open()
+            ))
+        });
     }
     match matching(questions.open(), selector)?[..] {
         [] => Err(missing(format!("no open question matches {selector:?}"))),
         [only] => Ok(only),
         ref several => {
             let ids: HashSet<_> = several.iter().map(|question| &question.id).collect();
-            let numbered = (1..).zip(questions.open()).filter(|(_, question)| ids.contains(&question.id));
+            let numbered = (1..)
+                .zip(questions.open())
+                .filter(|(_, question)| ids.contains(&question.id));
             let numbers: Vec<usize> = numbered.map(|(number, _)| number).collect();
-            let message = format!("{selector:?} matches {} open questions ({})", ids.len(), text::first_few(&numbers));
-            Err(Error::usage(message)
-                .hint(format!("give its number: donedeck question resolve {} --answer \"…\"", numbers[0])))
+            let message = format!(
+                "{selector:?} matches {} open questions ({})",
+                ids.len(),
+                text::first_few(&numbers)
+            );
+            Err(Error::usage(message).hint(format!(
+                "give its number: donedeck question resolve {} --answer \"…\"",
+                numbers[0]
+            )))
         }
     }
 }
 
 /// Those with exactly this text if there are any, else those that contain it in any letter case.
-fn matching<'a>(questions: impl Iterator<Item = &'a Question>, typed: &str) -> Result<Vec<&'a Question>> {
+fn matching<'a>(
+    questions: impl Iterator<Item = &'a Question>,
+    typed: &str,
+) -> Result<Vec<&'a Question>> {
     let typed = text::one_line(typed);
     if typed.is_empty() {
-        return Err(Error::usage("no question is named").hint("give its id, or a piece of its text"));
+        return Err(
+            Error::usage("no question is named").hint("give its id, or a piece of its text")
+        );
     }
     let folded = typed.to_lowercase();
-    let (exact, partial): (Vec<_>, Vec<_>) =
-        questions.filter(|question| question.text.to_lowercase().contains(&folded)).partition(|it| it.text == typed);
+    let (exact, partial): (Vec<_>, Vec<_>) = questions
+        .filter(|question| question.text.to_lowercase().contains(&folded))
+        .partition(|it| it.text == typed);
     Ok(if exact.is_empty() { partial } else { exact })
 }
 
@@ -148,7 +205,16 @@ fn active_task_id(store: &Store) -> Option<String> {
 }
 
 /// By now the question is safe, so a ledger that cannot be written is worth a warning and no more.
-fn log(locked: &Locked<'_>, head: Reading<Head>, task_id: Option<String>, event: Event) -> Option<String> {
-    let logged = head.map_err(Error::from).and_then(|head| locked.log(&head, task_id.as_deref(), event));
-    logged.err().map(|error| format!("this is missing from the history: {error}"))
+fn log(
+    locked: &Locked<'_>,
+    head: Reading<Head>,
+    task_id: Option<String>,
+    event: Event,
+) -> Option<String> {
+    let logged = head
+        .map_err(Error::from)
+        .and_then(|head| locked.log(&head, task_id.as_deref(), event));
+    logged
+        .err()
+        .map(|error| format!("this is missing from the history: {error}"))
 }

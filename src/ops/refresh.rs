@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use chrono::Utc;
 use serde::{Deserialize, Serialize};
 
-use super::Deck;
+use super::Checkout;
 use crate::error::{Error, Kind, Result};
 use crate::forge::{self, Access, Client, Observed, Progress, Target};
 use crate::model::Time;
@@ -36,10 +36,16 @@ struct Attempt {
 }
 
 /// Observes the forge and records the result. It blocks; `max_age` makes it a no-op unless a refresh is due.
-pub fn refresh(deck: &Deck, max_age: Option<Duration>, progress: &mut dyn FnMut(Progress)) -> Result<Refreshed> {
-    let common = deck.common();
-    let target = match Target::find(&deck.repo.forge_settings()) {
-        Err(error) if error.kind == Kind::Missing && max_age.is_some() => return Ok(Refreshed::Skipped),
+pub fn refresh(
+    checkout: &Checkout,
+    max_age: Option<Duration>,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Refreshed> {
+    let common = checkout.common();
+    let target = match Target::find(&checkout.repo.forge_settings()) {
+        Err(error) if error.kind == Kind::Missing && max_age.is_some() => {
+            return Ok(Refreshed::Skipped);
+        }
         found => found.map_err(|error| with_what_stays(error, common))?,
     };
     // It is held from before the walk begins until it is recorded, so an older walk never replaces a newer one.
@@ -47,7 +53,9 @@ pub fn refresh(deck: &Deck, max_age: Option<Duration>, progress: &mut dyn FnMut(
     let _lock = match FileLock::try_acquire(&lock_file)? {
         Some(lock) => lock,
         None if max_age.is_some() => return Ok(Refreshed::Skipped),
-        None => wait_for(&lock_file, progress)?.ok_or_else(|| with_what_stays(still_busy(), common))?,
+        None => {
+            wait_for(&lock_file, progress)?.ok_or_else(|| with_what_stays(still_busy(), common))?
+        }
     };
     // This record and the cache only save requests, so one that cannot be read is as good as none.
     let attempt_file = shared_dir(common).join("forge-attempt.json");
@@ -58,14 +66,24 @@ pub fn refresh(deck: &Deck, max_age: Option<Duration>, progress: &mut dyn FnMut(
     }
 
     // Without them the list is still true; only checks go unread, and `ci` is then unknown.
-    let checked_out = deck.checked_out_branches();
+    let checked_out = checkout.checked_out_branches();
     let access = Access::find(&target).map_err(|error| with_what_stays(error, common))?;
-    let limit = last.filter(|last| last.target == target.to_string() && last.access == access.to_string());
+    let limit =
+        last.filter(|last| last.target == target.to_string() && last.access == access.to_string());
     let cache = json::read(&cache_file).ok().flatten().unwrap_or_default();
-    let mut client = Client::new(&target, &access, cache, limit.and_then(|last| last.limited_until))?;
-    let outcome = forge::observe(&mut client, checked_out.as_deref().unwrap_or_default(), progress)
-        .map_err(|failure| with_what_stays(failure.explain(&target, &access), common))
-        .and_then(|observed| observation::write(common, &observed.observation).map(|()| observed));
+    let mut client = Client::new(
+        &target,
+        &access,
+        cache,
+        limit.and_then(|last| last.limited_until),
+    )?;
+    let outcome = forge::observe(
+        &mut client,
+        checked_out.as_deref().unwrap_or_default(),
+        progress,
+    )
+    .map_err(|failure| with_what_stays(failure.explain(&target, &access), common))
+    .and_then(|observed| observation::write(common, &observed.observation).map(|()| observed));
 
     let attempt = Attempt {
         target: target.to_string(),
@@ -75,14 +93,23 @@ pub fn refresh(deck: &Deck, max_age: Option<Duration>, progress: &mut dyn FnMut(
     };
     let noted = json::write(&attempt_file, &attempt);
     let mut observed = outcome?;
-    observed.warnings.extend(checked_out.err().map(|unread| format!("no checks were asked for: {unread}")));
-    observed.warnings.extend(noted.and(json::write(&cache_file, &client.cache)).err().map(|error| error.message));
+    observed.warnings.extend(
+        checked_out
+            .err()
+            .map(|unread| format!("no checks were asked for: {unread}")),
+    );
+    observed.warnings.extend(
+        noted
+            .and(json::write(&cache_file, &client.cache))
+            .err()
+            .map(|error| error.message),
+    );
     Ok(Refreshed::Observed(observed))
 }
 
 /// Which repository would be asked for, where and with which token, or why none. It uses no network.
-pub fn forge_plan(deck: &Deck) -> Result<String> {
-    let target = Target::find(&deck.repo.forge_settings())?;
+pub fn forge_plan(checkout: &Checkout) -> Result<String> {
+    let target = Target::find(&checkout.repo.forge_settings())?;
     Ok(format!("{target}, with {}", Access::find(&target)?))
 }
 
@@ -99,24 +126,40 @@ fn wait_for(lock_file: &Path, progress: &mut dyn FnMut(Progress)) -> Result<Opti
 }
 
 fn still_busy() -> Error {
-    Error::missing(format!("another donedeck has been observing the forge for over {}s", LOCK_PATIENCE.as_secs()))
-        .hint("let it end; if it is a suspended cockpit, resume it")
+    Error::missing(format!(
+        "another donedeck has been observing the forge for over {}s",
+        LOCK_PATIENCE.as_secs()
+    ))
+    .hint("let it end; if it is a suspended cockpit, resume it")
 }
 
 fn is_fresh(common: &Path, target: &Target, last: Option<&Attempt>, max_age: Duration) -> bool {
     // A time in the future comes from a clock that was wrong, and says nothing of age.
     let recent = |time: Time| (Utc::now() - time).to_std().is_ok_and(|age| age < max_age);
-    let observed_at = observation::read_ours(common).ok().flatten().map(|observation| observation.observed_at);
+    let observed_at = observation::read_ours(common)
+        .ok()
+        .flatten()
+        .map(|observation| observation.observed_at);
     last.is_none_or(|last| last.target == target.to_string())
-        && observed_at.into_iter().chain(last.and_then(|last| last.failed_at)).any(recent)
+        && observed_at
+            .into_iter()
+            .chain(last.and_then(|last| last.failed_at))
+            .any(recent)
 }
 
 /// Adds to a failure how old the facts are that the cockpit goes on showing.
 fn with_what_stays(error: Error, common: &Path) -> Error {
     let stays = match observation::read_ours(common) {
-        Ok(Some(last)) => format!("the observation from {} ago stays", text::span(Utc::now() - last.observed_at)),
+        Ok(Some(last)) => format!(
+            "the observation from {} ago stays",
+            text::span(Utc::now() - last.observed_at)
+        ),
         Ok(None) => "there is no earlier observation".to_owned(),
         Err(unread) => unread.to_string(),
     };
-    Error { kind: Kind::Missing, message: format!("{}; {stays}", error.message), ..error }
+    Error {
+        kind: Kind::Missing,
+        message: format!("{}; {stays}", error.message),
+        ..error
+    }
 }

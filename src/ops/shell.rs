@@ -45,13 +45,19 @@ impl Shell<'_> {
     /// Runs a command line and gives its exit code. A failure anywhere in a pipe is a failure.
     pub fn line(&mut self, line: &str) -> io::Result<i32> {
         match self.program("bash", &["-o", "pipefail", "-c", "--", line]) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => self.program("sh", &["-c", "--", line]),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                self.program("sh", &["-c", "--", line])
+            }
             ran => ran,
         }
     }
 
     /// A run that was stopped ends with [`io::ErrorKind::Interrupted`].
-    pub fn program(&mut self, program: &str, args: &[impl AsRef<std::ffi::OsStr>]) -> io::Result<i32> {
+    pub fn program(
+        &mut self,
+        program: &str,
+        args: &[impl AsRef<std::ffi::OsStr>],
+    ) -> io::Result<i32> {
         let group = Group::new()?;
         let (output, writer) = io::pipe()?;
         let mut child = without_git_location(&mut Command::new(program))
@@ -65,7 +71,11 @@ impl Shell<'_> {
         let status = self.follow(&mut child, output);
         drop(group);
         child.wait()?;
-        status.map(|status| status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
+        status.map(|status| {
+            status
+                .code()
+                .unwrap_or_else(|| 128 + status.signal().unwrap_or_default())
+        })
     }
 
     /// The command's exit ends this, not the end of its output: a daemon that it started may hold the pipe for ever.
@@ -107,9 +117,14 @@ impl Shell<'_> {
         static STYLING: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]").expect("a valid pattern"));
         // A progress bar redraws itself after each carriage return.
-        let last = line.rsplit(|&byte| byte == b'\r').find(|part| !part.is_empty()).unwrap_or_default();
+        let last = line
+            .rsplit(|&byte| byte == b'\r')
+            .find(|part| !part.is_empty())
+            .unwrap_or_default();
         let plain = STYLING.replace_all(last, &b""[..]);
-        (self.progress)(Progress::Line(harmless(&String::from_utf8_lossy(&plain).replace('\t', "    ")).into_owned()));
+        (self.progress)(Progress::Line(
+            harmless(&String::from_utf8_lossy(&plain).replace('\t', "    ")).into_owned(),
+        ));
     }
 }
 
@@ -123,14 +138,20 @@ struct Group {
 impl Group {
     fn new() -> io::Result<Self> {
         let guard = Command::new("/bin/sh")
-            .args(["-c", "trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 1; kill -KILL 0"])
+            .args([
+                "-c",
+                "trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 1; kill -KILL 0",
+            ])
             .current_dir("/")
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        Ok(Self { id: guard.id().cast_signed(), guard: Some(guard) })
+        Ok(Self {
+            id: guard.id().cast_signed(),
+            guard: Some(guard),
+        })
     }
 }
 

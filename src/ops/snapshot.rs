@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Deck;
-use super::read::Standings;
-use super::read::{Basis, Parts};
+use super::Checkout;
+use super::read::TrunkRelations;
+use super::read::{CheckContext, Parts};
 use crate::error::Result;
 use crate::model::Snapshot;
 
@@ -25,10 +25,13 @@ pub struct Query {
     pub inbox: bool,
 }
 
-pub fn snapshot(deck: &Deck, query: &Query) -> Result<Snapshot> {
-    Ok(take(&Arc::new(Basis::of(deck, query).checked()?), &[]))
+pub fn snapshot(checkout: &Checkout, query: &Query) -> Result<Snapshot> {
+    Ok(take(
+        &Arc::new(CheckContext::of(checkout, query).checked()?),
+        &[],
+    ))
 }
 
-pub(super) fn take(basis: &Arc<Basis>, overlook: &[String]) -> Snapshot {
-    Parts::take(basis, &Standings::default(), overlook).snapshot()
+pub(super) fn take(context: &Arc<CheckContext>, overlook: &[String]) -> Snapshot {
+    Parts::take(context, &TrunkRelations::default(), overlook).snapshot()
 }

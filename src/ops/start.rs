@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use chrono::{SubsecRound, Utc};
 
-use super::{Deck, scope};
+use super::{Checkout, scope};
 use crate::error::{Error, Result};
 use crate::model::{Census, Question, TEXT_LIMIT, Task, TaskRecord, TaskState, Time};
 use crate::store::{Event, new_task_id};
@@ -28,22 +28,35 @@ pub struct Started {
     pub warnings: Vec<String>,
 }
 
-pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
+pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
     let title = filled("title", &new.title)?;
-    let profile = filled("profile", new.profile.as_deref().unwrap_or("implementation"))?;
-    let user = || std::env::var("USER").ok().filter(|user| !user.trim().is_empty());
-    let owner = filled("owner", &new.owner.or_else(user).unwrap_or_else(|| "unknown".to_owned()))?;
+    let profile = filled(
+        "profile",
+        new.profile.as_deref().unwrap_or("implementation"),
+    )?;
+    let user = || {
+        std::env::var("USER")
+            .ok()
+            .filter(|user| !user.trim().is_empty())
+    };
+    let owner = filled(
+        "owner",
+        &new.owner
+            .or_else(user)
+            .unwrap_or_else(|| "unknown".to_owned()),
+    )?;
     let scope = scope::normalise(&new.scope)?;
-    if new.scope.is_empty() && deck.store.is_governed() {
+    if new.scope.is_empty() && checkout.store.is_governed() {
         return Err(
-            Error::usage("majordomus governs this checkout, and its tasks need a scope").hint("add --scope PATH,…")
+            Error::usage("majordomus governs this checkout, and its tasks need a scope")
+                .hint("add --scope PATH,…"),
         );
     }
-    refuse_if_active(&deck.store.task()?)?;
+    refuse_if_active(&checkout.store.task()?)?;
 
     // The clock is read first, so that whatever the census misses is also new by its date.
     let now = Utc::now().trunc_subsecs(0);
-    let (head, census) = (deck.repo.head()?, census(deck, now)?);
+    let (head, census) = (checkout.repo.head()?, census(checkout, now)?);
     let task = Task {
         id: new_task_id(now),
         title,
@@ -57,27 +70,40 @@ pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
         dirty: !census.dirty.is_empty(),
     };
 
-    let locked = deck.store.lock()?;
-    let previous = deck.store.task()?;
+    let locked = checkout.store.lock()?;
+    let previous = checkout.store.task()?;
     refuse_if_active(&previous)?;
     locked.begin(&task, &census)?;
-    let event =
-        Event::TaskStarted { profile: task.profile.clone(), owner: task.owner.clone(), scope: task.scope.clone() };
+    let event = Event::TaskStarted {
+        profile: task.profile.clone(),
+        owner: task.owner.clone(),
+        scope: task.scope.clone(),
+    };
     let unlogged = locked.log(&head, Some(&task.id), event).err();
 
-    let (questions, handovers) = (deck.store.questions(), deck.store.handovers());
+    let (questions, handovers) = (checkout.store.questions(), checkout.store.handovers());
     let mut warnings = locked.warnings();
     warnings.extend(unlogged.map(|error| error.message));
-    warnings
-        .extend([questions.as_ref().err(), handovers.as_ref().err()].into_iter().flatten().map(ToString::to_string));
+    warnings.extend(
+        [questions.as_ref().err(), handovers.as_ref().err()]
+            .into_iter()
+            .flatten()
+            .map(ToString::to_string),
+    );
     warnings.dedup();
     if let TaskRecord::Unusable(why) = previous {
         warnings.push(format!("{why}; it is now in the archive"));
     }
     Ok(Started {
         task,
-        open: questions.iter().flat_map(|questions| questions.open().cloned()).collect(),
-        handover: handovers.ok().and_then(|mut notes| notes.pop()).map(|note| note.path),
+        open: questions
+            .iter()
+            .flat_map(|questions| questions.open().cloned())
+            .collect(),
+        handover: handovers
+            .ok()
+            .and_then(|mut notes| notes.pop())
+            .map(|note| note.path),
         warnings,
     })
 }
@@ -85,7 +111,8 @@ pub fn start(deck: &Deck, new: NewTask) -> Result<Started> {
 fn filled(what: &str, typed: &str) -> Result<String> {
     match one_line(typed) {
         line if line.is_empty() => {
-            Err(Error::usage(format!("the {what} is blank")).hint(format!("give the task its {what}")))
+            Err(Error::usage(format!("the {what} is blank"))
+                .hint(format!("give the task its {what}")))
         }
         line if line.len() as u64 > TEXT_LIMIT => Err(Error::too_long(what, TEXT_LIMIT)),
         line => Ok(line),
@@ -93,13 +120,17 @@ fn filled(what: &str, typed: &str) -> Result<String> {
 }
 
 fn refuse_if_active(record: &TaskRecord) -> Result<()> {
-    let Some(Task { id, title, .. }) = record.active() else { return Ok(()) };
-    Err(Error::conflict(format!("task {id} is still active: {title}"))
-        .hint("end it first: donedeck finish --outcome completed, or partial"))
+    let Some(Task { id, title, .. }) = record.active() else {
+        return Ok(());
+    };
+    Err(
+        Error::conflict(format!("task {id} is still active: {title}"))
+            .hint("end it first: donedeck finish --outcome completed, or partial"),
+    )
 }
 
-fn census(deck: &Deck, now: Time) -> Result<Census> {
-    let repo = &deck.repo;
+fn census(checkout: &Checkout, now: Time) -> Result<Census> {
+    let repo = &checkout.repo;
     let (dirty, branches) = rayon::join(|| repo.status(None)?.fingerprints(), || repo.branches());
     Ok(Census {
         branches: branches?.into_iter().map(|branch| branch.name).collect(),

@@ -24,8 +24,11 @@ impl BaselineGlobs {
     pub fn new(ruled: &[String]) -> Reading<Self> {
         let what = "the globs of the baselines";
         let globs = [ruled, &[".ai/repo/*-baseline.txt".to_owned()]].concat();
-        let compiled = globs.iter().map(|glob| GlobBuilder::new(glob).literal_separator(true).build());
-        let set = GlobSet::new(compiled.collect::<Result<Vec<_>, _>>().reading(what)?).reading(what)?;
+        let compiled = globs
+            .iter()
+            .map(|glob| GlobBuilder::new(glob).literal_separator(true).build());
+        let set =
+            GlobSet::new(compiled.collect::<Result<Vec<_>, _>>().reading(what)?).reading(what)?;
         Ok(Self { globs, set })
     }
 
@@ -36,12 +39,16 @@ impl BaselineGlobs {
     /// Whether a baseline could lie below a folder. It may say yes in vain.
     fn may_hold(&self, folder: &[u8]) -> bool {
         let allows = |glob: &String| {
-            let (mut parts, mut names) = (glob.split('/'), folder.split_str("/").filter(|name| !name.is_empty()));
+            let (mut parts, mut names) = (
+                glob.split('/'),
+                folder.split_str("/").filter(|name| !name.is_empty()),
+            );
             loop {
                 match (parts.next(), names.next()) {
                     (Some(part), _) if part.contains("**") || part.contains('{') => return true,
                     (Some(_), None) => return true,
-                    (Some(part), Some(name)) if part.as_bytes() == name || part.contains(['*', '?', '[', '\\']) => {}
+                    (Some(part), Some(name))
+                        if part.as_bytes() == name || part.contains(['*', '?', '[', '\\']) => {}
                     _ => return false,
                 }
             }
@@ -66,7 +73,11 @@ impl Repo {
         let then = self.committed_baselines(globs, start)?;
         // A sparse checkout keeps some of them only in git.
         let sparse = self.flag("core.sparseCheckout");
-        let mut now = if sparse { self.committed_baselines(globs, head()?)? } else { BTreeMap::new() };
+        let mut now = if sparse {
+            self.committed_baselines(globs, head()?)?
+        } else {
+            BTreeMap::new()
+        };
         let no_index = gix::index::State::new(self.local().object_hash());
         self.baselines_below(b"", globs, &Toolbox::new(self, &no_index), &mut now)?;
         // The search passes over ignored folders, and a baseline in one has not vanished for that.
@@ -79,19 +90,32 @@ impl Repo {
         Ok(Baselines { then, now })
     }
 
-    fn committed_baselines(&self, globs: &BaselineGlobs, commit: Option<Id>) -> Reading<BTreeMap<String, String>> {
+    fn committed_baselines(
+        &self,
+        globs: &BaselineGlobs,
+        commit: Option<Id>,
+    ) -> Reading<BTreeMap<String, String>> {
         let objects = self.objects();
-        let wanted = |path: &[u8]| if path.ends_with(b"/") { globs.may_hold(path) } else { globs.matches(path) };
+        let wanted = |path: &[u8]| {
+            if path.ends_with(b"/") {
+                globs.may_hold(path)
+            } else {
+                globs.matches(path)
+            }
+        };
         let mut found = BTreeMap::new();
         for change in objects.diff_where(objects.empty_tree(), objects.tree_of(commit)?, &wanted)? {
-            let (Some(version), path) = (change.after, change.path) else { continue };
+            let (Some(version), path) = (change.after, change.path) else {
+                continue;
+            };
             if version.kind == EntryKind::Link {
                 return Err("it is a symbolic link").reading(path);
             }
             let text = String::from_utf8(objects.blob(version.id, &path)?);
             found.insert(
                 path.to_string(),
-                text.map_err(|_| "it is not UTF-8").reading(format_args!("{path} as committed"))?,
+                text.map_err(|_| "it is not UTF-8")
+                    .reading(format_args!("{path} as committed"))?,
             );
         }
         Ok(found)
@@ -105,7 +129,9 @@ impl Repo {
         found: &mut BTreeMap<String, String>,
     ) -> Reading<()> {
         let entries = match fs::read_dir(self.root.join(os_path(folder))) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound && !folder.is_empty() => return Ok(()),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound && !folder.is_empty() => {
+                return Ok(());
+            }
             entries => entries.reading(folder.as_bstr())?,
         };
         for entry in entries {
@@ -113,7 +139,10 @@ impl Repo {
             let path = [folder, entry.file_name().as_bytes()].concat();
             let is_dir = entry.file_type().reading(path.as_bstr())?.is_dir();
             if globs.matches(&path) && !(is_dir && globs.may_hold(&path)) {
-                found.insert(path.to_str_lossy().into_owned(), text_of(&entry.path()).reading(path.as_bstr())?);
+                found.insert(
+                    path.to_str_lossy().into_owned(),
+                    text_of(&entry.path()).reading(path.as_bstr())?,
+                );
             } else if is_dir && globs.may_hold(&path) && entry.file_name() != ".git" {
                 // `.ai/` is often ignored as a whole, with the baselines added by force.
                 let skipped = !b".ai/repo".starts_with(&path) && tools.is_ignored(&path, true)?;

@@ -1,6 +1,6 @@
 //! Dating branches and worktrees by their reflogs, for a start that has no census.
 
-use super::{Ref, Repo, Step, Tree};
+use super::{Ref, Repo, Step, Worktree};
 use crate::model::{Age, Reading, Time};
 
 /// Seconds by which a file's time may lag behind the clock.
@@ -13,8 +13,16 @@ pub struct Birth(Option<i64>);
 impl Birth {
     fn of(log: &[Step]) -> Self {
         // `git branch -c` copies the source's whole log, and then notes that it did.
-        let copied = log.iter().filter(|step| step.message.starts_with("Branch: copied"));
-        Self(log.first().into_iter().chain(copied).map(|step| step.seconds).max())
+        let copied = log
+            .iter()
+            .filter(|step| step.message.starts_with("Branch: copied"));
+        Self(
+            log.first()
+                .into_iter()
+                .chain(copied)
+                .map(|step| step.seconds)
+                .max(),
+        )
     }
 
     pub fn time(self) -> Option<Time> {
@@ -39,18 +47,31 @@ impl Repo {
     /// With `since`, a birth that surely lies before it may be given too late, but still before it. That spares opening
     /// the log of every branch that nobody has touched.
     pub fn branch_births(&self, branches: &[Ref], since: Option<Time>) -> Reading<Vec<Birth>> {
-        let names: Vec<_> = branches.iter().map(|branch| format!("refs/heads/{}", branch.name)).collect();
+        let names: Vec<_> = branches
+            .iter()
+            .map(|branch| format!("refs/heads/{}", branch.name))
+            .collect();
         let bounds = match since {
             Some(since) => self.logs_written_before(&names, since.timestamp() - FILE_TIME_SLACK),
             None => vec![None; names.len()],
         };
-        let unsure: Vec<_> =
-            names.into_iter().zip(&bounds).filter(|(_, bound)| bound.is_none()).map(|(name, _)| name).collect();
+        let unsure: Vec<_> = names
+            .into_iter()
+            .zip(&bounds)
+            .filter(|(_, bound)| bound.is_none())
+            .map(|(name, _)| name)
+            .collect();
         let mut read = self.reflogs(&unsure, Birth::of)?.into_iter();
-        Ok(bounds.into_iter().map(|bound| Birth(bound.or_else(|| read.next()?.0))).collect())
+        Ok(bounds
+            .into_iter()
+            .map(|bound| Birth(bound.or_else(|| read.next()?.0)))
+            .collect())
     }
 
-    pub fn worktree_births(&self, trees: &[Tree]) -> Reading<Vec<Birth>> {
-        self.reflogs(&trees.iter().map(Tree::head_name).collect::<Vec<_>>(), Birth::of)
+    pub fn worktree_births(&self, trees: &[Worktree]) -> Reading<Vec<Birth>> {
+        self.reflogs(
+            &trees.iter().map(Worktree::head_name).collect::<Vec<_>>(),
+            Birth::of,
+        )
     }
 }

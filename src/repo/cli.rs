@@ -29,8 +29,16 @@ impl Repo {
     pub fn git(&self) -> Command {
         let mut git = Command::new("git");
         without_git_location(&mut git)
-            .current_dir(if self.root.join(".git").exists() { &self.root } else { &self.common })
-            .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("LC_ALL", "C")])
+            .current_dir(if self.root.join(".git").exists() {
+                &self.root
+            } else {
+                &self.common
+            })
+            .envs([
+                ("GIT_OPTIONAL_LOCKS", "0"),
+                ("GIT_NO_LAZY_FETCH", "1"),
+                ("LC_ALL", "C"),
+            ])
             .stdin(Stdio::null());
         git
     }
@@ -44,7 +52,9 @@ impl Repo {
     pub(super) fn query(&self, args: &[&str]) -> Reading<Option<String>> {
         match output(self.git().args(args))? {
             output if output.status.code() == Some(1) && output.stderr.is_empty() => Ok(None),
-            output => Ok(Some(printed(output)?.trim_end().to_str_lossy().into_owned())),
+            output => Ok(Some(
+                printed(output)?.trim_end().to_str_lossy().into_owned(),
+            )),
         }
     }
 
@@ -54,19 +64,29 @@ impl Repo {
             file.write_all(input.as_bytes())?;
             file.rewind().map(|()| file)
         };
-        let input = spool().map_err(|cause| Unread::new(format!("cannot write to git: {cause}")))?;
+        let input =
+            spool().map_err(|cause| Unread::new(format!("cannot write to git: {cause}")))?;
         printed(output(self.git().args(args).stdin(input))?)
     }
 }
 
 fn output(git: &mut Command) -> Reading<Output> {
-    git.output().map_err(|cause| Unread::new(format!("cannot run git: {cause}")))
+    git.output()
+        .map_err(|cause| Unread::new(format!("cannot run git: {cause}")))
 }
 
 fn printed(output: Output) -> Reading<Vec<u8>> {
     if output.status.success() {
         return Ok(output.stdout);
     }
-    let said = output.stderr.lines().next().unwrap_or_default().to_str_lossy();
-    Err(Unread::new(format!("git failed ({}): {said}", output.status)))
+    let said = output
+        .stderr
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .to_str_lossy();
+    Err(Unread::new(format!(
+        "git failed ({}): {said}",
+        output.status
+    )))
 }

@@ -33,11 +33,21 @@ pub(super) struct Painted {
 impl Repo {
     pub(super) fn graph(&self) -> Reading<Graph> {
         let objects = self.objects();
-        let shallow = objects.gix.shallow_commits().reading("the list of shallow commits")?;
-        let cut = shallow.map(|commits| commits.iter().copied().collect()).unwrap_or_default();
+        let shallow = objects
+            .gix
+            .shallow_commits()
+            .reading("the list of shallow commits")?;
+        let cut = shallow
+            .map(|commits| commits.iter().copied().collect())
+            .unwrap_or_default();
         // It is only a cache, so a broken one is done without.
         let table = objects.gix.commit_graph_if_enabled().ok().flatten();
-        Ok(Graph { objects, table, cut, commits: HashMap::default() })
+        Ok(Graph {
+            objects,
+            table,
+            cut,
+            commits: HashMap::default(),
+        })
     }
 
     /// The newest commit that `tip` shares with any of `others`.
@@ -59,7 +69,9 @@ impl Graph {
         if let Some(commit) = self.commits.get(&id) {
             return Ok(Rc::clone(commit));
         }
-        let mut commit = self.tabled(id).map_or_else(|| self.objects.commit(id), Ok)?;
+        let mut commit = self
+            .tabled(id)
+            .map_or_else(|| self.objects.commit(id), Ok)?;
         if self.cut.contains(&id) {
             commit.parents.clear();
         }
@@ -67,9 +79,14 @@ impl Graph {
     }
 
     fn tabled(&self, id: Id) -> Option<Commit> {
-        let table = self.table.as_ref().filter(|table| table.object_hash() == id.kind())?;
+        let table = self
+            .table
+            .as_ref()
+            .filter(|table| table.object_hash() == id.kind())?;
         let commit = table.commit_by_id(id)?;
-        let parents = commit.iter_parents().map(|parent| Some(table.id_at(parent.ok()?).to_owned()));
+        let parents = commit
+            .iter_parents()
+            .map(|parent| Some(table.id_at(parent.ok()?).to_owned()));
         Some(Commit {
             tree: commit.root_tree_id().to_owned(),
             parents: parents.collect::<Option<_>>()?,
@@ -79,12 +96,21 @@ impl Graph {
 
     /// The tree of a commit's first parent, or the empty tree.
     pub fn tree_before(&mut self, commit: &Commit) -> Reading<Id> {
-        commit.parents.first().map_or(Ok(self.objects.empty_tree()), |&parent| Ok(self.commit(parent)?.tree))
+        commit
+            .parents
+            .first()
+            .map_or(Ok(self.objects.empty_tree()), |&parent| {
+                Ok(self.commit(parent)?.tree)
+            })
     }
 
     /// Spreads a colour from each group of tips down through history, newest commit first, until all that is left is
     /// `settled`. Every commit that is not settled is in the result, with exactly the colours that reach it.
-    pub fn paint(&mut self, groups: &[&[Id]], settled: impl Fn(&FixedBitSet) -> bool) -> Reading<Vec<Painted>> {
+    pub fn paint(
+        &mut self,
+        groups: &[&[Id]],
+        settled: impl Fn(&FixedBitSet) -> bool,
+    ) -> Reading<Vec<Painted>> {
         let mut walk = Walk::default();
         for (colour, tips) in groups.iter().enumerate() {
             let mut colours = FixedBitSet::with_capacity(groups.len());
@@ -94,19 +120,30 @@ impl Graph {
             }
         }
         let mut slop = SLOP;
-        while let (Some(&(oldest, _)), Some((seconds, place))) = (walk.unsettled.first(), walk.queue.pop()) {
+        while let (Some(&(oldest, _)), Some((seconds, place))) =
+            (walk.unsettled.first(), walk.queue.pop())
+        {
             slop = if seconds >= oldest { SLOP } else { slop - 1 };
             if slop == 0 {
                 break;
             }
             walk.queued.remove(place);
-            let (commit, colours) = (Rc::clone(&walk.painted[place].commit), walk.painted[place].colours.clone());
+            let (commit, colours) = (
+                Rc::clone(&walk.painted[place].commit),
+                walk.painted[place].colours.clone(),
+            );
             for &parent in &commit.parents {
                 walk.spread(self, parent, &colours, &settled)?;
             }
         }
-        if walk.unsettled.iter().any(|&(_, place)| self.cut.contains(&walk.painted[place].id)) {
-            return Err(Unread::new("this shallow clone lacks the history that it takes (git fetch --unshallow)"));
+        if walk
+            .unsettled
+            .iter()
+            .any(|&(_, place)| self.cut.contains(&walk.painted[place].id))
+        {
+            return Err(Unread::new(
+                "this shallow clone lacks the history that it takes (git fetch --unshallow)",
+            ));
         }
         Ok(walk.painted)
     }
@@ -114,7 +151,11 @@ impl Graph {
     /// The commits that `tip` has and none of `hidden` has.
     pub fn range(&mut self, tip: Id, hidden: &[Id]) -> Reading<Vec<Id>> {
         let painted = self.paint(&[hidden, &[tip]], |colours| colours[0])?;
-        Ok(painted.iter().filter(|commit| !commit.colours[0]).map(|commit| commit.id).collect())
+        Ok(painted
+            .iter()
+            .filter(|commit| !commit.colours[0])
+            .map(|commit| commit.id)
+            .collect())
     }
 
     pub fn merge_base(&mut self, tip: Id, others: &[Id]) -> Reading<Option<Id>> {
@@ -125,9 +166,17 @@ impl Graph {
 
 /// The newest commit that has both the first colour and the given one.
 pub(super) fn newest_shared(painted: &[Painted], colour: usize) -> Option<&Painted> {
-    let shared = || painted.iter().filter(|commit| commit.colours[0] && commit.colours[colour]);
-    let parents: HashSet<Id> = shared().flat_map(|commit| commit.commit.parents.iter().copied()).collect();
-    shared().filter(|commit| !parents.contains(&commit.id)).max_by_key(|commit| commit.commit.seconds)
+    let shared = || {
+        painted
+            .iter()
+            .filter(|commit| commit.colours[0] && commit.colours[colour])
+    };
+    let parents: HashSet<Id> = shared()
+        .flat_map(|commit| commit.commit.parents.iter().copied())
+        .collect();
+    shared()
+        .filter(|commit| !parents.contains(&commit.id))
+        .max_by_key(|commit| commit.commit.seconds)
 }
 
 #[derive(Default)]
@@ -152,7 +201,11 @@ impl Walk {
         match self.painted.get_mut(place) {
             Some(known) if colours.is_subset(&known.colours) => return Ok(()),
             Some(known) => known.colours.union_with(colours),
-            None => self.painted.push(Painted { id, commit: graph.commit(id)?, colours: colours.clone() }),
+            None => self.painted.push(Painted {
+                id,
+                commit: graph.commit(id)?,
+                colours: colours.clone(),
+            }),
         }
         let key = (self.painted[place].commit.seconds, place);
         if settled(&self.painted[place].colours) {

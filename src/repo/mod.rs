@@ -27,7 +27,7 @@ pub use refs::{Ref, Step};
 pub use status::{Content, Drift, Status, Watch};
 pub use touched::Touched;
 pub use trunk::Trunk;
-pub use worktrees::Tree;
+pub use worktrees::Worktree;
 
 /// One checkout's view of its repository. It keeps the config that it was opened with, so open it anew to refresh.
 #[derive(Clone)]

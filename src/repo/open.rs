@@ -13,32 +13,62 @@ impl Repo {
     /// Opens the checkout that holds `dir`. `GIT_DIR` and its kin are not consulted: inside a git hook they name
     /// one checkout, and every other would be read as that one.
     pub fn discover(dir: &Path) -> Result<Self> {
-        let outside = |why: String| Error::usage(why).hint("run it inside a git checkout, or name one with -C DIR");
-        let dir = fs::canonicalize(dir).map_err(|cause| outside(format!("cannot enter {}: {cause}", dir.display())))?;
-        let is_bare = |dir: &Path| !dir.ends_with(".git") && dir.join("HEAD").is_file() && dir.join("objects").is_dir();
-        let top = dir.ancestors().find(|dir| dir.join(".git").symlink_metadata().is_ok());
+        let outside = |why: String| {
+            Error::usage(why).hint("run it inside a git checkout, or name one with -C DIR")
+        };
+        let dir = fs::canonicalize(dir)
+            .map_err(|cause| outside(format!("cannot enter {}: {cause}", dir.display())))?;
+        let is_bare = |dir: &Path| {
+            !dir.ends_with(".git") && dir.join("HEAD").is_file() && dir.join("objects").is_dir()
+        };
+        let top = dir
+            .ancestors()
+            .find(|dir| dir.join(".git").symlink_metadata().is_ok());
         let top = top.or_else(|| dir.ancestors().find(|dir| is_bare(dir)));
-        let top = top.ok_or_else(|| outside(format!("{} is not a git repository, nor inside one", dir.display())))?;
-        let location = if is_bare(top) && !top.join(".git").exists() { top.to_owned() } else { top.join(".git") };
-        let repo = Self::open(&location, top)
-            .map_err(|why| Error::usage(why.to_string()).hint("see what `git status` says there"))?;
+        let top = top.ok_or_else(|| {
+            outside(format!(
+                "{} is not a git repository, nor inside one",
+                dir.display()
+            ))
+        })?;
+        let location = if is_bare(top) && !top.join(".git").exists() {
+            top.to_owned()
+        } else {
+            top.join(".git")
+        };
+        let repo = Self::open(&location, top).map_err(|why| {
+            Error::usage(why.to_string()).hint("see what `git status` says there")
+        })?;
 
         if repo.git_dir == repo.common && repo.is_bare() {
-            let paths: Vec<_> = repo.worktrees()?.iter().map(|tree| tree.path.display().to_string()).collect();
+            let paths: Vec<_> = repo
+                .worktrees()?
+                .iter()
+                .map(|tree| tree.path.display().to_string())
+                .collect();
             let hint = match paths.as_slice() {
                 [] => "add one with `git worktree add DIR`".to_owned(),
                 paths => format!("use one of its worktrees: {}", first_few(paths)),
             };
-            return Err(
-                Error::usage(format!("{} is a bare repository, with no working tree", top.display())).hint(hint)
-            );
+            return Err(Error::usage(format!(
+                "{} is a bare repository, with no working tree",
+                top.display()
+            ))
+            .hint(hint));
         }
         let holds_dir = |path: &Path| dir.starts_with(path) && !top.starts_with(path);
         if dir != top
-            && let Some(lost) = repo.worktrees().unwrap_or_default().iter().find(|tree| holds_dir(&tree.path))
+            && let Some(lost) = repo
+                .worktrees()
+                .unwrap_or_default()
+                .iter()
+                .find(|tree| holds_dir(&tree.path))
         {
-            return Err(Error::usage(format!("the worktree {} has lost its .git file", lost.path.display()))
-                .hint("`git worktree repair` in the main checkout puts it back"));
+            return Err(Error::usage(format!(
+                "the worktree {} has lost its .git file",
+                lost.path.display()
+            ))
+            .hint("`git worktree repair` in the main checkout puts it back"));
         }
         Ok(repo)
     }
@@ -63,14 +93,19 @@ impl Repo {
             .open_path_as_is(true)
             .bail_if_untrusted(true)
             .config_overrides(["core.safecrlf=false"]);
-        let mut gix = gix::ThreadSafeRepository::open_opts(location, options).map_err(chain).reading(&what)?;
+        let mut gix = gix::ThreadSafeRepository::open_opts(location, options)
+            .map_err(chain)
+            .reading(&what)?;
         gix.work_tree = Some(root.to_owned());
         let local = gix.to_thread_local();
         Ok(Self {
             root: root.to_owned(),
             git_dir: fs::canonicalize(local.git_dir()).reading(&what)?,
             common: fs::canonicalize(local.common_dir()).reading(&what)?,
-            reftable: local.config_snapshot().string("extensions.refStorage").is_some_and(|kind| kind == "reftable"),
+            reftable: local
+                .config_snapshot()
+                .string("extensions.refStorage")
+                .is_some_and(|kind| kind == "reftable"),
             gix: Arc::new(gix),
         })
     }

@@ -38,7 +38,11 @@ pub struct Moment {
 impl Repo {
     /// How many steps of HEAD are dated `at` or later.
     pub fn steps_from(&self, at: Time) -> Reading<usize> {
-        Ok(self.reflog("HEAD")?.iter().filter(|step| step.seconds >= at.timestamp()).count())
+        Ok(self
+            .reflog("HEAD")?
+            .iter()
+            .filter(|step| step.seconds >= at.timestamp())
+            .count())
     }
 
     pub fn provenance(
@@ -51,11 +55,20 @@ impl Repo {
         let mut graph = self.graph()?;
         let objects = &graph.objects;
         let committed = objects.diff(objects.tree_of(start)?, objects.tree_of(head)?)?;
-        let committed = committed.into_iter().map(|change| (change.path.clone(), change)).collect();
-        let mut provenance = Provenance { committed, arrivals: Vec::new(), own: OwnChanges::new() };
+        let committed = committed
+            .into_iter()
+            .map(|change| (change.path.clone(), change))
+            .collect();
+        let mut provenance = Provenance {
+            committed,
+            arrivals: Vec::new(),
+            own: OwnChanges::new(),
+        };
         if let (Some(start), Some(at), Some(head), Some(trunk)) = (start, at, head, trunk) {
             // Where history cannot be traced, nothing is put down to the trunk and every change counts.
-            (provenance.arrivals, provenance.own) = self.trace(&mut graph, start, at, head, trunk).unwrap_or_default();
+            (provenance.arrivals, provenance.own) = self
+                .trace(&mut graph, start, at, head, trunk)
+                .unwrap_or_default();
         }
         Ok(provenance)
     }
@@ -89,7 +102,12 @@ impl Repo {
                     _ = own.insert((graph.commit(old)?.tree, graph.commit(step.new)?.tree))
                 }
                 _ => {
-                    let hidden: Vec<Id> = held.iter().copied().chain(step.old).chain([start]).collect();
+                    let hidden: Vec<Id> = held
+                        .iter()
+                        .copied()
+                        .chain(step.old)
+                        .chain([start])
+                        .collect();
                     for id in graph.range(step.new, &hidden)? {
                         let commit = graph.commit(id)?;
                         if commit.parents.len() <= 1 {
@@ -110,7 +128,10 @@ impl Repo {
         let mut arrivals = Vec::new();
         for commit in arrived.into_iter().flatten() {
             let base = graph.merge_base(start, &[commit])?;
-            arrivals.push(Arrival { base: graph.objects.tree_of(base)?, tree: graph.commit(commit)?.tree });
+            arrivals.push(Arrival {
+                base: graph.objects.tree_of(base)?,
+                tree: graph.commit(commit)?.tree,
+            });
         }
         let mut changes = OwnChanges::new();
         for (before, after) in own {
@@ -132,9 +153,19 @@ impl Provenance {
         now: Option<Version>,
     ) -> Reading<bool> {
         // A switch, a reset or a rebase may leave behind what the start commit had beyond the trunk.
-        let is_committed = self.committed.get(path).is_some_and(|change| change.after == now);
-        for arrival in self.arrivals.iter().filter(|_| self.own_changes(path).is_empty()) {
-            let edit = [objects.version(arrival.base, path)?, objects.version(arrival.tree, path)?];
+        let is_committed = self
+            .committed
+            .get(path)
+            .is_some_and(|change| change.after == now);
+        for arrival in self
+            .arrivals
+            .iter()
+            .filter(|_| self.own_changes(path).is_empty())
+        {
+            let edit = [
+                objects.version(arrival.base, path)?,
+                objects.version(arrival.tree, path)?,
+            ];
             if (is_committed && now == edit[1]) || objects.replays(edit, then, now)? {
                 return Ok(true);
             }
@@ -143,8 +174,15 @@ impl Provenance {
     }
 
     /// The trunk's versions of a file that came here. The task's own changes may have landed in them.
-    pub(super) fn trunk_versions(&self, objects: &Objects, path: &BString) -> Reading<Vec<Version>> {
-        self.arrivals.iter().filter_map(|arrival| objects.version(arrival.tree, path).transpose()).collect()
+    pub(super) fn trunk_versions(
+        &self,
+        objects: &Objects,
+        path: &BString,
+    ) -> Reading<Vec<Version>> {
+        self.arrivals
+            .iter()
+            .filter_map(|arrival| objects.version(arrival.tree, path).transpose())
+            .collect()
     }
 
     pub(super) fn has_arrivals(&self) -> bool {
@@ -162,14 +200,26 @@ fn steps_since(log: &[Step], start: Id, moment: Moment, head: Id) -> &[Step] {
     let departs = |place: &usize| log[*place].old == Some(start);
     let recent = (0..log.len()).filter(|&place| log[place].seconds >= moment.at.timestamp());
     let backdated = || (0..log.len()).rfind(departs).filter(|_| head != start);
-    recent.skip(moment.steps_before).find(departs).or_else(backdated).map_or(&[], |place| &log[place..])
+    recent
+        .skip(moment.steps_before)
+        .find(departs)
+        .or_else(backdated)
+        .map_or(&[], |place| &log[place..])
 }
 
 /// A rebase copies commits, whose originals are in the log already if they are the task's.
 fn is_rebased_copy(step: &Step) -> bool {
-    ["(pick)", "(continue)", "(reword)", "(edit)", "(squash)", "(fixup)", "(finish)"]
-        .iter()
-        .any(|kind| step.action().ends_with(kind))
+    [
+        "(pick)",
+        "(continue)",
+        "(reword)",
+        "(edit)",
+        "(squash)",
+        "(fixup)",
+        "(finish)",
+    ]
+    .iter()
+    .any(|kind| step.action().ends_with(kind))
 }
 
 /// Each value that the trunk's refs have had, oldest first, with the time that it was set.
@@ -186,14 +236,24 @@ impl Timeline {
             let (mut values, mut last, mut since) = (Vec::new(), None, i64::MIN);
             // git does not log every move, as in a bare repository. Such a one is dated as early as it can have been.
             for entry in repo.reflog(&found.name)? {
-                values.extend(entry.old.filter(|_| entry.old != last).map(|unlogged| (since, unlogged)));
+                values.extend(
+                    entry
+                        .old
+                        .filter(|_| entry.old != last)
+                        .map(|unlogged| (since, unlogged)),
+                );
                 values.extend((!is_echo(&entry)).then_some((entry.seconds, entry.new)));
                 (last, since) = (Some(entry.new), entry.seconds);
             }
             values.extend((last != Some(found.tip)).then_some((since, found.tip)));
             Ok(values)
         };
-        trunk.refs.iter().map(values).collect::<Reading<_>>().map(Self)
+        trunk
+            .refs
+            .iter()
+            .map(values)
+            .collect::<Reading<_>>()
+            .map(Self)
     }
 
     /// Where the trunk stood when a step was taken. Within one second the dates do not tell whether a commit was made
@@ -206,8 +266,14 @@ impl Timeline {
         };
         let mut held = Vec::new();
         for values in &self.0 {
-            for &(_, value) in values.iter().rev().filter(|(seconds, _)| *seconds <= step.seconds) {
-                if own.map_or(Ok(true), |own| graph.range(own, &[value]).map(|beyond| !beyond.is_empty()))? {
+            for &(_, value) in values
+                .iter()
+                .rev()
+                .filter(|(seconds, _)| *seconds <= step.seconds)
+            {
+                if own.map_or(Ok(true), |own| {
+                    graph.range(own, &[value]).map(|beyond| !beyond.is_empty())
+                })? {
                     held.push(value);
                     break;
                 }
@@ -219,14 +285,21 @@ impl Timeline {
 
 /// Whether a step is `merge <branch>`, `pull <remote> <branch>` or `pull <URL>` for something else than the trunk.
 fn merges_other_branch(repo: &Repo, step: &Step, trunk: &Trunk) -> bool {
-    let words: Vec<_> = step.action().split_whitespace().filter(|word| !word.starts_with(['-', '('])).collect();
+    let words: Vec<_> = step
+        .action()
+        .split_whitespace()
+        .filter(|word| !word.starts_with(['-', '(']))
+        .collect();
     let names = match words.as_slice() {
         ["pull", source] => return source.contains(['/', ':']),
         ["merge", names @ ..] | ["pull", _, names @ ..] => names,
         _ => return false,
     };
     // `FETCH_HEAD`, `@{u}`, a bare hash and a tag may be either, and are left to the dates.
-    let is_unnamed = |name: &str| name == "FETCH_HEAD" || name.contains("@{") || Repo::id(name).is_ok();
+    let is_unnamed =
+        |name: &str| name == "FETCH_HEAD" || name.contains("@{") || Repo::id(name).is_ok();
     let is_tag = |name: &str| matches!(repo.tip(&format!("refs/tags/{name}")), Ok(Some(_)));
-    names.iter().any(|name| !(trunk.is_named(name) || is_unnamed(name) || is_tag(name)))
+    names
+        .iter()
+        .any(|name| !(trunk.is_named(name) || is_unnamed(name) || is_tag(name)))
 }

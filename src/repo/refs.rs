@@ -60,10 +60,22 @@ impl Repo {
     /// Reads `HEAD`, `main-worktree/HEAD` or `worktrees/<id>/HEAD`.
     pub(super) fn head_named(&self, name: &str) -> Reading<Head> {
         let (branch, commit) = match self.points_at(name)? {
-            Some(target) => (target.strip_prefix("refs/heads/").map(str::to_owned), self.tip(&target)?),
-            None => (None, Some(self.tip(name)?.ok_or_else(|| Unread::new(format!("{name} is missing")))?)),
+            Some(target) => (
+                target.strip_prefix("refs/heads/").map(str::to_owned),
+                self.tip(&target)?,
+            ),
+            None => (
+                None,
+                Some(
+                    self.tip(name)?
+                        .ok_or_else(|| Unread::new(format!("{name} is missing")))?,
+                ),
+            ),
         };
-        Ok(Head { branch, commit: commit.map(|id| id.to_string()) })
+        Ok(Head {
+            branch,
+            commit: commit.map(|id| id.to_string()),
+        })
     }
 
     /// The commit of a ref, by its full name.
@@ -73,7 +85,11 @@ impl Repo {
             return Ok(None);
         }
         if self.reftable {
-            return self.query(&["rev-parse", "-q", "--verify", name])?.as_deref().map(Self::id).transpose();
+            return self
+                .query(&["rev-parse", "-q", "--verify", name])?
+                .as_deref()
+                .map(Self::id)
+                .transpose();
         }
         let mut name = name.to_owned();
         // git follows five symbolic refs at most.
@@ -84,7 +100,9 @@ impl Repo {
                 Some(Target::Symbolic(next)) => name = next.to_string(),
             }
         }
-        Err(Unread::new(format!("{name} is part of a loop of symbolic refs")))
+        Err(Unread::new(format!(
+            "{name} is part of a loop of symbolic refs"
+        )))
     }
 
     /// The ref that a symbolic ref names; `None` for any other.
@@ -92,14 +110,25 @@ impl Repo {
         if self.reftable {
             return self.query(&["symbolic-ref", "-q", name]);
         }
-        Ok(self.target(name)?.and_then(|target| target.try_name().map(ToString::to_string)))
+        Ok(self
+            .target(name)?
+            .and_then(|target| target.try_name().map(ToString::to_string)))
     }
 
     fn target(&self, name: &str) -> Reading<Option<Target>> {
         let found = self.gix.refs.try_find(name).map_err(chain).reading(name)?;
         // gix takes a ref that it cannot open for one that does not exist, which would read as an unborn branch.
-        let folder = if name.contains('/') { &self.common } else { &self.git_dir };
-        if found.is_none() && folder.join(name).symlink_metadata().is_ok_and(|file| !file.is_dir()) {
+        let folder = if name.contains('/') {
+            &self.common
+        } else {
+            &self.git_dir
+        };
+        if found.is_none()
+            && folder
+                .join(name)
+                .symlink_metadata()
+                .is_ok_and(|file| !file.is_dir())
+        {
             return Err(Unread::new(format!("cannot read {name}")));
         }
         Ok(found.map(|found| found.target))
@@ -112,10 +141,20 @@ impl Repo {
 
     /// The refs below a prefix that ends in `/`, by name. Symbolic ones are aliases, and are left out.
     pub fn refs_under(&self, prefix: &str) -> Reading<Vec<Ref>> {
-        let named = |name: &[u8], tip| Ref { name: String::from_utf8_lossy(&name[prefix.len()..]).into_owned(), tip };
+        let named = |name: &[u8], tip| Ref {
+            name: String::from_utf8_lossy(&name[prefix.len()..]).into_owned(),
+            tip,
+        };
         let mut refs = Vec::new();
         if self.reftable {
-            for line in self.run(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", prefix])?.lines() {
+            for line in self
+                .run([
+                    "for-each-ref",
+                    "--format=%(objectname) %(refname) %(symref)",
+                    prefix,
+                ])?
+                .lines()
+            {
                 if let [tip, name] = line.fields_with(|c| c == ' ').collect::<Vec<_>>()[..] {
                     refs.push(named(name, Id::from_hex(tip).reading(prefix)?));
                 }
@@ -126,7 +165,10 @@ impl Repo {
             }
         } else {
             let store = self.gix.refs.iter().map_err(chain).reading(prefix)?;
-            for found in store.prefixed(prefix.try_into().reading(prefix)?).reading(prefix)? {
+            for found in store
+                .prefixed(prefix.try_into().reading(prefix)?)
+                .reading(prefix)?
+            {
                 let found = found.map_err(chain).reading(prefix)?;
                 if let Target::Object(tip) = found.target {
                     refs.push(named(found.name.as_bstr(), tip));
@@ -145,23 +187,39 @@ impl Repo {
     }
 
     pub fn id(hash: &str) -> Reading<Id> {
-        Id::from_hex(hash.as_bytes()).map_err(|_| Unread::new(format!("{hash:?} is not a full commit hash")))
+        Id::from_hex(hash.as_bytes())
+            .map_err(|_| Unread::new(format!("{hash:?} is not a full commit hash")))
     }
 
     /// One reflog, oldest step first; empty if there is none.
     pub fn reflog(&self, name: &str) -> Reading<Vec<Step>> {
-        Ok(self.reflogs(&[name.to_owned()], <[Step]>::to_vec)?.remove(0))
+        Ok(self
+            .reflogs(&[name.to_owned()], <[Step]>::to_vec)?
+            .remove(0))
     }
 
     /// What `digest` makes of each named reflog.
-    pub(super) fn reflogs<T>(&self, names: &[String], digest: impl Fn(&[Step]) -> T) -> Reading<Vec<T>> {
+    pub(super) fn reflogs<T>(
+        &self,
+        names: &[String],
+        digest: impl Fn(&[Step]) -> T,
+    ) -> Reading<Vec<T>> {
         if self.reftable {
             let logs = self.reftable_logs(names)?;
-            return Ok(names.iter().map(|name| digest(logs.get(name).map_or(&[], Vec::as_slice))).collect());
+            return Ok(names
+                .iter()
+                .map(|name| digest(logs.get(name).map_or(&[], Vec::as_slice)))
+                .collect());
         }
         // There may be one for each of many branches, and from an open folder that costs half as much.
-        let (folder, mut bytes) = (File::open(&self.common).reading(self.common.display())?, Vec::new());
-        names.iter().map(|name| Ok(digest(&self.file_log(&folder, name, &mut bytes)?))).collect()
+        let (folder, mut bytes) = (
+            File::open(&self.common).reading(self.common.display())?,
+            Vec::new(),
+        );
+        names
+            .iter()
+            .map(|name| Ok(digest(&self.file_log(&folder, name, &mut bytes)?)))
+            .collect()
     }
 
     /// When each log was last written, where its file shows that to be before `limit`.
@@ -169,7 +227,9 @@ impl Repo {
         let common = File::open(&self.common).ok().filter(|_| !self.reftable);
         let written = |name: &String| {
             let log = statat(common.as_ref()?, self.log_path(name), AtFlags::empty()).ok()?;
-            (log.st_size > 0 && FileType::from_raw_mode(log.st_mode).is_file() && log.st_mtime < limit)
+            (log.st_size > 0
+                && FileType::from_raw_mode(log.st_mode).is_file()
+                && log.st_mtime < limit)
                 .then_some(log.st_mtime)
         };
         names.iter().map(written).collect()
@@ -177,7 +237,12 @@ impl Repo {
 
     fn file_log(&self, common: &File, name: &str, bytes: &mut Vec<u8>) -> Reading<Vec<Step>> {
         let what = format_args!("the reflog of {name}");
-        let file = match openat(common, self.log_path(name), OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty()) {
+        let file = match openat(
+            common,
+            self.log_path(name),
+            OFlags::RDONLY | OFlags::CLOEXEC,
+            Mode::empty(),
+        ) {
             Err(Errno::NOENT) => return Ok(Vec::new()),
             opened => File::from(opened.reading(what)?),
         };
@@ -190,12 +255,17 @@ impl Repo {
             seconds: line.signature.seconds(),
             message: line.message.to_str_lossy().into_owned(),
         };
-        gix::refs::file::log::iter::forward(bytes).map(|line| line.map(step).reading(what)).collect()
+        gix::refs::file::log::iter::forward(bytes)
+            .map(|line| line.map(step).reading(what))
+            .collect()
     }
 
     /// From the common folder, unless it is absolute.
     fn log_path(&self, name: &str) -> PathBuf {
-        match name.strip_suffix("HEAD").filter(|_| !name.starts_with("refs/")) {
+        match name
+            .strip_suffix("HEAD")
+            .filter(|_| !name.starts_with("refs/"))
+        {
             Some("") => self.git_dir.join("logs/HEAD"),
             Some("main-worktree/") => "logs/HEAD".into(),
             Some(worktree) => [worktree, "logs/HEAD"].concat().into(),
@@ -208,8 +278,15 @@ impl Repo {
         if names.is_empty() {
             return Ok(logs);
         }
-        let log =
-            ["log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gD %gs", "--ignore-missing", "--stdin"];
+        let log = [
+            "log",
+            "-g",
+            "--no-show-signature",
+            "--date=unix",
+            "--format=%H %gD %gs",
+            "--ignore-missing",
+            "--stdin",
+        ];
         let printed = self.run_with_input(&log, &(names.join("\n") + "\n"))?;
         for line in printed.to_str_lossy().lines().rev() {
             let fields = line.split_once(' ').and_then(|(new, rest)| {
@@ -217,10 +294,16 @@ impl Repo {
                 let (seconds, message) = rest.split_once('}')?;
                 Some((new, name, seconds.parse().ok()?, message.trim_start()))
             });
-            let (new, name, seconds, message) = fields.ok_or_else(|| Unread::new("git printed an odd reflog line"))?;
+            let (new, name, seconds, message) =
+                fields.ok_or_else(|| Unread::new("git printed an odd reflog line"))?;
             let steps = logs.entry(name.to_owned()).or_default();
             let old = steps.last().map(|step| step.new);
-            steps.push(Step { old, new: Self::id(new)?, seconds, message: message.to_owned() });
+            steps.push(Step {
+                old,
+                new: Self::id(new)?,
+                seconds,
+                message: message.to_owned(),
+            });
         }
         Ok(logs)
     }

@@ -22,7 +22,10 @@ impl Repo {
             name,
         };
         // A global `remote.origin.prune` does not make a remote.
-        let names = local.remote_names().into_iter().map(|name| name.to_string());
+        let names = local
+            .remote_names()
+            .into_iter()
+            .map(|name| name.to_string());
         let names = names.filter(|name| value(&format!("remote.{name}.url")).is_some());
         ForgeSettings {
             kind: value("donedeck.forge"),
@@ -36,16 +39,31 @@ impl Repo {
     pub fn outside_settings(&self) -> BTreeSet<PathBuf> {
         let local = self.local();
         let config = local.config_snapshot();
-        let usual_ignores = || gix::path::env::xdg_config("ignore", &mut |name| std::env::var_os(name));
-        let ignores = config.trusted_path("core.excludesFile").ok().flatten().or_else(usual_ignores);
-        let configs = config.plumbing().sections().filter_map(|section| section.meta().path.clone());
+        let usual_ignores =
+            || gix::path::env::xdg_config("ignore", &mut |name| std::env::var_os(name));
+        let ignores = config
+            .trusted_path("core.excludesFile")
+            .ok()
+            .flatten()
+            .or_else(usual_ignores);
+        let configs = config
+            .plumbing()
+            .sections()
+            .filter_map(|section| section.meta().path.clone());
         let real = |file: PathBuf| file.canonicalize().unwrap_or(file);
-        let files = configs.chain(ignores).map(|file| real(self.root.join(file)));
-        files.filter(|file| !file.starts_with(&self.common)).collect()
+        let files = configs
+            .chain(ignores)
+            .map(|file| real(self.root.join(file)));
+        files
+            .filter(|file| !file.starts_with(&self.common))
+            .collect()
     }
 
     /// The remote that a local branch follows.
     pub(super) fn remote_of(&self, branch: &str) -> Option<String> {
-        self.local().config_snapshot().string(format!("branch.{branch}.remote").as_str()).map(|name| name.to_string())
+        self.local()
+            .config_snapshot()
+            .string(format!("branch.{branch}.remote").as_str())
+            .map(|name| name.to_string())
     }
 }

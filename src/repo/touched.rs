@@ -41,20 +41,35 @@ impl Status {
             .collect::<BTreeSet<_>>()
         {
             let path = raw.to_string();
-            let then = history.committed.get(raw).map_or_else(|| self.version_in_head(raw), |change| change.before);
+            let then = history
+                .committed
+                .get(raw)
+                .map_or_else(|| self.version_in_head(raw), |change| change.before);
             let at_start = dirty.and_then(|dirty| dirty.get(&path));
             let mut deleted = false;
             // An untracked file is hashed only if there is something to compare it with.
-            if then.is_some() || at_start.is_some() || history.has_arrivals() || !self.is_untracked(raw) {
+            if then.is_some()
+                || at_start.is_some()
+                || history.has_arrivals()
+                || !self.is_untracked(raw)
+            {
                 let now = self.version(raw, &tools)?;
-                let unchanged = now == then || at_start.is_some_and(|hash| *hash == now.map(|now| now.to_string()));
+                let unchanged = now == then
+                    || at_start.is_some_and(|hash| *hash == now.map(|now| now.to_string()));
                 if unchanged || history.is_from_trunk(&objects, raw, then, now)? {
                     continue;
                 }
                 deleted = now.is_none();
             }
             let committed = self.version_if_unedited(raw);
-            touched.push(Touched { path, existed: then.is_some(), deleted, raw: raw.clone(), then, committed });
+            touched.push(Touched {
+                path,
+                existed: then.is_some(),
+                deleted,
+                raw: raw.clone(),
+                then,
+                committed,
+            });
         }
         Ok(touched)
     }
@@ -67,21 +82,28 @@ impl Touched {
         let Ok(metadata) = path.symlink_metadata() else {
             // A sparse checkout keeps it only in git.
             let committed = self.committed.filter(|version| version.is_file());
-            let bytes = committed.map(|version| repo.objects().blob(version.id, &self.path)).transpose()?;
+            let bytes = committed
+                .map(|version| repo.objects().blob(version.id, &self.path))
+                .transpose()?;
             return Ok(bytes.filter(|bytes| !is_binary(bytes)));
         };
         if !metadata.is_file() {
             return Ok(None);
         }
         let (file, mut bytes) = (File::open(path).reading(&self.path)?, Vec::new());
-        (&file).take(SNIFF as u64).read_to_end(&mut bytes).reading(&self.path)?;
+        (&file)
+            .take(SNIFF as u64)
+            .read_to_end(&mut bytes)
+            .reading(&self.path)?;
         if is_binary(&bytes) {
             return Ok(None);
         }
         if metadata.len() > FILE_LIMIT {
             return Err(too_large(FILE_LIMIT)).reading(&self.path);
         }
-        file.take(FILE_LIMIT).read_to_end(&mut bytes).reading(&self.path)?;
+        file.take(FILE_LIMIT)
+            .read_to_end(&mut bytes)
+            .reading(&self.path)?;
         Ok(Some(bytes))
     }
 
@@ -89,14 +111,21 @@ impl Touched {
     pub fn texts_before(&self, repo: &Repo, history: &Provenance) -> Reading<Vec<Vec<u8>>> {
         let objects = repo.objects();
         let text = |version: Option<Version>| {
-            version.filter(|version| version.is_file()).map(|version| objects.blob(version.id, &self.path)).transpose()
+            version
+                .filter(|version| version.is_file())
+                .map(|version| objects.blob(version.id, &self.path))
+                .transpose()
         };
         let mut texts = Vec::from_iter(text(self.then)?);
         for version in history.trunk_versions(&objects, &self.raw)? {
-            let Some(mut theirs) = text(Some(version))? else { continue };
+            let Some(mut theirs) = text(Some(version))? else {
+                continue;
+            };
             for change in history.own_changes(&self.raw) {
-                let (before, after) =
-                    (text(change.before)?.unwrap_or_default(), text(change.after)?.unwrap_or_default());
+                let (before, after) = (
+                    text(change.before)?.unwrap_or_default(),
+                    text(change.after)?.unwrap_or_default(),
+                );
                 theirs = without_lines(&theirs, &without_lines(&after, &before));
             }
             texts.push(theirs);
@@ -108,7 +137,19 @@ impl Touched {
 /// Takes each line of `unwanted` out of `text`, once.
 fn without_lines(text: &[u8], unwanted: &[u8]) -> Vec<u8> {
     let mut counts = HashMap::<_, usize>::new();
-    unwanted.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
-    let mut take = |line| counts.get_mut(line).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
-    text.lines_with_terminator().filter(|line| !take(line.trim())).flatten().copied().collect()
+    unwanted
+        .lines()
+        .for_each(|line| *counts.entry(line.trim()).or_default() += 1);
+    let mut take = |line| {
+        counts
+            .get_mut(line)
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_some()
+    };
+    text.lines_with_terminator()
+        .filter(|line| !take(line.trim()))
+        .flatten()
+        .copied()
+        .collect()
 }

@@ -12,7 +12,7 @@ use crate::model::{Head, OrUnread, Reading, Time};
 
 /// A registered working tree, main or linked.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tree {
+pub struct Worktree {
     pub path: PathBuf,
     /// The folder with its HEAD and index.
     pub git_dir: PathBuf,
@@ -21,7 +21,7 @@ pub struct Tree {
     pub missing: bool,
 }
 
-impl Tree {
+impl Worktree {
     /// The name of its HEAD, as seen from any checkout.
     pub fn head_name(&self) -> String {
         match self.git_dir.file_name().filter(|_| self.linked) {
@@ -45,20 +45,29 @@ impl Tree {
             ("sequencer", "cherry-pick"),
             ("BISECT_START", "bisection"),
         ];
-        TRACES.into_iter().find(|(trace, _)| self.git_dir.join(trace).exists()).map(|(_, operation)| operation)
+        TRACES
+            .into_iter()
+            .find(|(trace, _)| self.git_dir.join(trace).exists())
+            .map(|(_, operation)| operation)
     }
 
     /// The branch that a rebase or a bisection has left for now, and will return to.
     pub fn suspended_branch(&self) -> Option<String> {
-        let traces = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
-        let name = traces.into_iter().find_map(|trace| fs::read_to_string(self.git_dir.join(trace)).ok())?;
+        let traces = [
+            "rebase-merge/head-name",
+            "rebase-apply/head-name",
+            "BISECT_START",
+        ];
+        let name = traces
+            .into_iter()
+            .find_map(|trace| fs::read_to_string(self.git_dir.join(trace)).ok())?;
         Some(name.trim().trim_start_matches("refs/heads/").to_owned())
     }
 }
 
 impl Repo {
     /// The main working tree, if there is one, and then the linked ones by path.
-    pub fn worktrees(&self) -> Reading<Vec<Tree>> {
+    pub fn worktrees(&self) -> Reading<Vec<Worktree>> {
         let what = "the list of worktrees";
         let mut trees = Vec::new();
         let entries = match fs::read_dir(self.common.join("worktrees")) {
@@ -69,18 +78,34 @@ impl Repo {
             let git_dir = entry.reading(what)?.path();
             let dot_git = match fs::read(git_dir.join("gitdir")) {
                 // git is just adding or removing it, or it is a stray file.
-                Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Err(cause)
+                    if matches!(
+                        cause.kind(),
+                        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                    ) =>
+                {
                     continue;
                 }
-                read => git_dir.join(OsStr::from_bytes(read.reading(git_dir.display())?.trim_end())),
+                read => git_dir.join(OsStr::from_bytes(
+                    read.reading(git_dir.display())?.trim_end(),
+                )),
             };
             let folder = dot_git.parent().unwrap_or(&dot_git);
             let path = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-            trees.push(Tree { missing: !leads_to(&dot_git, &git_dir), path, git_dir, linked: true });
+            trees.push(Worktree {
+                missing: !leads_to(&dot_git, &git_dir),
+                path,
+                git_dir,
+                linked: true,
+            });
         }
         trees.sort_by(|a, b| a.path.cmp(&b.path));
-        let main =
-            self.main_path().map(|path| Tree { path, git_dir: self.common.clone(), linked: false, missing: false });
+        let main = self.main_path().map(|path| Worktree {
+            path,
+            git_dir: self.common.clone(),
+            linked: false,
+            missing: false,
+        });
         Ok(main.into_iter().chain(trees).collect())
     }
 
@@ -99,19 +124,28 @@ impl Repo {
         }
     }
 
-    pub fn head_of(&self, tree: &Tree) -> Reading<Head> {
+    pub fn head_of(&self, tree: &Worktree) -> Reading<Head> {
         self.head_named(&tree.head_name())
     }
 
     /// When this checkout, or the main one, last fetched.
     pub fn last_fetch(&self) -> Option<Time> {
-        let written = |dir: &PathBuf| fs::metadata(dir.join("FETCH_HEAD")).and_then(|file| file.modified()).ok();
-        [&self.git_dir, &self.common].into_iter().filter_map(written).max().map(Time::from)
+        let written = |dir: &PathBuf| {
+            fs::metadata(dir.join("FETCH_HEAD"))
+                .and_then(|file| file.modified())
+                .ok()
+        };
+        [&self.git_dir, &self.common]
+            .into_iter()
+            .filter_map(written)
+            .max()
+            .map(Time::from)
     }
 }
 
 /// Whether a `.git` file names this git folder. Another repository may have taken a deleted worktree's place.
 fn leads_to(dot_git: &Path, git_dir: &Path) -> bool {
-    let named = gix::discover::path::from_gitdir_file(dot_git).unwrap_or_else(|_| dot_git.to_owned());
+    let named =
+        gix::discover::path::from_gitdir_file(dot_git).unwrap_or_else(|_| dot_git.to_owned());
     named == git_dir || fs::canonicalize(named).is_ok_and(|named| named == git_dir)
 }

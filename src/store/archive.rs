@@ -13,8 +13,17 @@ use crate::error::{Doing, Result};
 
 /// Copies each source, a file or a folder, to its relative name in a fresh folder, and gives that folder.
 /// All of it is on disk when this returns. A source that does not exist is skipped.
-pub fn keep(common: &Path, name: &str, sources: &[(impl AsRef<Path>, impl AsRef<Path>)]) -> Result<PathBuf> {
-    let name = format!("{}--{}--{}", name_stamp(Utc::now()), name_part(name), random_hex(8));
+pub fn keep(
+    common: &Path,
+    name: &str,
+    sources: &[(impl AsRef<Path>, impl AsRef<Path>)],
+) -> Result<PathBuf> {
+    let name = format!(
+        "{}--{}--{}",
+        name_stamp(Utc::now()),
+        name_part(name),
+        random_hex(8)
+    );
     let dir = shared_dir(common).join("archive").join(name);
     disk::make_dirs(&dir).writing(&dir)?;
     for (relative, source) in sources {

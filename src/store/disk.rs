@@ -18,12 +18,16 @@ pub const PRIVATE: u32 = 0o600;
 
 /// The bytes of a regular file of at most `limit` bytes, or `None` if there is no such file.
 pub fn read_limited(path: &Path, limit: u64) -> Reading<Option<Vec<u8>>> {
-    open_existing(path)?.map(|file| read_all(&file, limit).reading(path.display())).transpose()
+    open_existing(path)?
+        .map(|file| read_all(&file, limit).reading(path.display()))
+        .transpose()
 }
 
 pub fn open_existing(path: &Path) -> Reading<Option<File>> {
     match open(path, File::options().read(true)) {
-        Err(error) if is_absence(&error) && path.is_symlink() => Err("it links to nothing").reading(path.display()),
+        Err(error) if is_absence(&error) && path.is_symlink() => {
+            Err("it links to nothing").reading(path.display())
+        }
         Err(error) if is_absence(&error) => Ok(None),
         opened => opened.map(Some).reading(path.display()),
     }
@@ -31,8 +35,14 @@ pub fn open_existing(path: &Path) -> Reading<Option<File>> {
 
 /// Opens a regular file. Without `O_NONBLOCK`, a FIFO in its place would block the call itself.
 pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    let file = options.custom_flags(OFlags::NONBLOCK.bits().cast_signed()).open(path)?;
-    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
+    let file = options
+        .custom_flags(OFlags::NONBLOCK.bits().cast_signed())
+        .open(path)?;
+    if file.metadata()?.is_file() {
+        Ok(file)
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 /// Opens a file to read it and to add to its end, creating it if need be.
@@ -48,14 +58,20 @@ pub fn read_all(file: &File, limit: u64) -> io::Result<Vec<u8>> {
     }
     let mut bytes = Vec::with_capacity(length as usize);
     file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// The paths in a folder; none if there is no such folder.
 pub fn list(dir: &Path) -> Reading<Vec<PathBuf>> {
     match fs::read_dir(dir) {
         Err(error) if is_absence(&error) => Ok(Vec::new()),
-        listed => listed.and_then(|all| all.map(|entry| Ok(entry?.path())).collect()).reading(dir.display()),
+        listed => listed
+            .and_then(|all| all.map(|entry| Ok(entry?.path())).collect())
+            .reading(dir.display()),
     }
 }
 
@@ -66,16 +82,24 @@ pub fn is_absence(error: &io::Error) -> bool {
 /// A file's text, or which line keeps it from being text.
 pub fn decode(bytes: &[u8]) -> Result<&str, String> {
     let line = |offset| line_at(bytes, offset);
-    let text = str::from_utf8(bytes).map_err(|error| format!("line {} is not UTF-8", line(error.valid_up_to())))?;
+    let text = str::from_utf8(bytes)
+        .map_err(|error| format!("line {} is not UTF-8", line(error.valid_up_to())))?;
     match text.find('\0') {
-        Some(offset) => Err(format!("line {} holds a NUL byte, so it is not UTF-8 text", line(offset))),
+        Some(offset) => Err(format!(
+            "line {} holds a NUL byte, so it is not UTF-8 text",
+            line(offset)
+        )),
         None => Ok(text),
     }
 }
 
 /// The number of the line that holds the byte at `offset`.
 pub fn line_at(bytes: &[u8], offset: usize) -> usize {
-    1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count()
+    1 + bytes
+        .iter()
+        .take(offset)
+        .filter(|&&byte| byte == b'\n')
+        .count()
 }
 
 /// Replaces a file atomically and durably. It keeps its mode; a new one gets `mode`.
@@ -86,7 +110,9 @@ pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
 /// Puts the next content of `path` on disk beside it.
 pub fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    let staged = builder.permissions(Permissions::from_mode(mode)).tempfile_in(parent(path))?;
+    let staged = builder
+        .permissions(Permissions::from_mode(mode))
+        .tempfile_in(parent(path))?;
     let mut file = staged.as_file();
     if let Ok(old) = path.metadata() {
         file.set_permissions(old.permissions())?;

@@ -36,9 +36,20 @@ impl Store {
         // A name tells only the second.
         paths.sort_by_cached_key(|path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            (name.split("--").next().map(String::from), path.metadata().and_then(|file| file.modified()).ok())
+            (
+                name.split("--").next().map(String::from),
+                path.metadata().and_then(|file| file.modified()).ok(),
+            )
         });
-        paths.into_iter().map(|path| Ok(HandoverFile { task_id: task_id(&path)?, path })).collect()
+        paths
+            .into_iter()
+            .map(|path| {
+                Ok(HandoverFile {
+                    task_id: task_id(&path)?,
+                    path,
+                })
+            })
+            .collect()
     }
 
     fn handovers_dir(&self) -> PathBuf {
@@ -49,10 +60,15 @@ impl Store {
 fn task_id(path: &Path) -> Reading<Option<String>> {
     let mut opening = Vec::new();
     if let Some(file) = disk::open_existing(path)? {
-        file.take(TEXT_LIMIT).read_to_end(&mut opening).reading(path.display())?;
+        file.take(TEXT_LIMIT)
+            .read_to_end(&mut opening)
+            .reading(path.display())?;
     }
     let opening = String::from_utf8_lossy(&opening);
-    let mut front_matter = opening.lines().skip(1).take_while(|line| line.trim_end() != "---");
+    let mut front_matter = opening
+        .lines()
+        .skip(1)
+        .take_while(|line| line.trim_end() != "---");
     let id = front_matter.find_map(|line| line.strip_prefix("task_id:"));
     Ok(id.map(|id| id.trim().trim_matches(['"', '\'']).to_owned()))
 }
@@ -60,7 +76,12 @@ fn task_id(path: &Path) -> Reading<Option<String>> {
 impl Locked<'_> {
     /// Stores the note, and says where.
     pub fn write_handover(&self, handover: Handover<'_>) -> Result<PathBuf> {
-        let Handover { task, head, changed_files, note } = handover;
+        let Handover {
+            task,
+            head,
+            changed_files,
+            note,
+        } = handover;
         let now = Utc::now();
         let path = self.store.handovers_dir().join(format!(
             "{}--{}--{}--{}.md",

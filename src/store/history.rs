@@ -8,13 +8,16 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{NOTE_LIMIT, Store, disk, json::SCHEMA};
-use crate::model::{Happening, OrUnread, Reading, Time};
+use crate::model::{HistoryEntry, OrUnread, Reading, Time};
 use crate::text;
 
 impl Store {
     /// Oldest first.
     pub fn history(&self) -> Reading<History> {
-        Ok(History { ledger: Log::open(self.ledger_path())?, ours: Log::open(self.own_events_path())? })
+        Ok(History {
+            ledger: Log::open(self.ledger_path())?,
+            ours: Log::open(self.own_events_path())?,
+        })
     }
 }
 
@@ -27,7 +30,9 @@ pub struct History {
 impl History {
     /// The first line read so far that is no event, nor what a kill leaves of one.
     pub fn malformed(&self) -> Option<(&Path, usize)> {
-        [&self.ledger, &self.ours].into_iter().find_map(|log| Some((log.path.as_path(), log.malformed?)))
+        [&self.ledger, &self.ours]
+            .into_iter()
+            .find_map(|log| Some((log.path.as_path(), log.malformed?)))
     }
 
     /// How many of the lines read so far were the start of an event, and no more.
@@ -35,18 +40,18 @@ impl History {
         self.ledger.torn + self.ours.torn
     }
 
-    fn advance(&mut self) -> Reading<Option<Happening>> {
+    fn advance(&mut self) -> Reading<Option<HistoryEntry>> {
         let first = match (self.ours.peek()?, self.ledger.peek()?) {
             (Some(ours), Some(ledger)) if ours <= ledger => &mut self.ours,
             (_, Some(_)) => &mut self.ledger,
             (_, None) => &mut self.ours,
         };
-        Ok(first.next.take().map(|(happening, _)| happening))
+        Ok(first.next.take().map(|(entry, _)| entry))
     }
 }
 
 impl Iterator for History {
-    type Item = Reading<Happening>;
+    type Item = Reading<HistoryEntry>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.advance().transpose()
@@ -60,7 +65,7 @@ struct Log {
     reader: Option<BufReader<File>>,
     offset: u64,
     /// The next event, with how long the ledger was before it.
-    next: Option<(Happening, u64)>,
+    next: Option<(HistoryEntry, u64)>,
     lines: usize,
     torn: usize,
     malformed: Option<usize>,
@@ -80,7 +85,15 @@ struct Line {
 impl Log {
     fn open(path: PathBuf) -> Reading<Self> {
         let reader = disk::open_existing(&path)?.map(BufReader::new);
-        Ok(Self { path, reader, offset: 0, next: None, lines: 0, torn: 0, malformed: None })
+        Ok(Self {
+            path,
+            reader,
+            offset: 0,
+            next: None,
+            lines: 0,
+            torn: 0,
+            malformed: None,
+        })
     }
 
     /// Where the next event belongs in the timeline.
@@ -91,9 +104,12 @@ impl Log {
             let (bytes, length) = read_line(&mut reader).reading(self.path.display())?;
             self.reader = Some(reader).filter(|_| length > 0);
             self.lines += 1;
-            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+            let bytes = bytes
+                .strip_prefix("\u{feff}".as_bytes())
+                .unwrap_or(&bytes)
+                .trim_ascii();
             match (serde_json::from_slice::<Line>(bytes), bytes) {
-                (Ok(line), _) => self.next = line.happening(self.offset),
+                (Ok(line), _) => self.next = line.entry(self.offset),
                 (_, []) => {}
                 // A crash can leave zeros where a line was to go.
                 (_, [b'{'] | [b'{', b'"', ..] | [0, ..]) => self.torn += 1,
@@ -101,14 +117,20 @@ impl Log {
             }
             self.offset += length as u64;
         }
-        Ok(self.next.as_ref().map(|(happening, ledger_length)| (happening.ts, *ledger_length)))
+        Ok(self
+            .next
+            .as_ref()
+            .map(|(entry, ledger_length)| (entry.ts, *ledger_length)))
     }
 }
 
 /// A line, cut short if it is longer than any event, and its whole length.
 fn read_line(reader: &mut impl BufRead) -> io::Result<(Vec<u8>, usize)> {
     let mut bytes = Vec::new();
-    let mut length = reader.by_ref().take(2 * NOTE_LIMIT).read_until(b'\n', &mut bytes)?;
+    let mut length = reader
+        .by_ref()
+        .take(2 * NOTE_LIMIT)
+        .read_until(b'\n', &mut bytes)?;
     if length as u64 == 2 * NOTE_LIMIT && !bytes.ends_with(b"\n") {
         length += reader.skip_until(b'\n')?;
     }
@@ -116,18 +138,42 @@ fn read_line(reader: &mut impl BufRead) -> io::Result<(Vec<u8>, usize)> {
 }
 
 impl Line {
-    fn happening(self, offset: u64) -> Option<(Happening, u64)> {
-        let summary = self.summary().filter(|_| self.schema.is_none_or(|schema| schema <= SCHEMA))?;
-        let Self { ts, event, task_id, ledger_length, mut fields, .. } = self;
+    fn entry(self, offset: u64) -> Option<(HistoryEntry, u64)> {
+        let summary = self
+            .summary()
+            .filter(|_| self.schema.is_none_or(|schema| schema <= SCHEMA))?;
+        let Self {
+            ts,
+            event,
+            task_id,
+            ledger_length,
+            mut fields,
+            ..
+        } = self;
         fields.remove("summary");
-        Some((Happening { ts, event, task_id, summary, fields }, ledger_length.unwrap_or(offset)))
+        Some((
+            HistoryEntry {
+                ts,
+                event,
+                task_id,
+                summary,
+                fields,
+            },
+            ledger_length.unwrap_or(offset),
+        ))
     }
 
     /// `None` for an event that is not one of ours.
     fn summary(&self) -> Option<String> {
         let field = |key: &str| self.fields.get(key).unwrap_or(&Value::Null);
         let said = |key: &str| words(field(key));
-        let clause = |lead: &str, words: String| if words.is_empty() { words } else { format!("{lead}{words}") };
+        let clause = |lead: &str, words: String| {
+            if words.is_empty() {
+                words
+            } else {
+                format!("{lead}{words}")
+            }
+        };
         let (verify, task) = (field("verify"), self.task_id.as_deref().unwrap_or("a task"));
         Some(match self.event.as_str() {
             "task.started" => format!("started {task}{}", clause(" in ", said("scope"))),
@@ -135,9 +181,15 @@ impl Line {
             "question.resolved" => format!("answered: {} — {}", said("question"), said("answer")),
             "task.refused" => format!("refused to finish {task}{}", clause(": ", said("refused"))),
             "task.finished" => {
-                format!("finished {task} as {}{}", said("outcome"), clause(", after ", words(&verify["command"])))
+                format!(
+                    "finished {task} as {}{}",
+                    said("outcome"),
+                    clause(", after ", words(&verify["command"]))
+                )
             }
-            "task.handed_over" if field("closed") == true => format!("handed {task} over: {}", said("handover_path")),
+            "task.handed_over" if field("closed") == true => {
+                format!("handed {task} over: {}", said("handover_path"))
+            }
             "task.handed_over" => format!("left a handover: {}", said("handover_path")),
             "verify.ran" => {
                 let result = match (field("passed") == true, verify["exit"].as_i64()) {
@@ -149,9 +201,15 @@ impl Line {
             }
             "scope.widened" => format!("widened the scope by {}", said("paths")),
             "clean.removed" => {
-                let names: Vec<_> =
-                    ["removed_branch", "worktree"].iter().filter_map(|key| field(key).as_str()).collect();
-                format!("removed {}{}", names.join(" and "), clause("; to restore: ", said("restore")))
+                let names: Vec<_> = ["removed_branch", "worktree"]
+                    .iter()
+                    .filter_map(|key| field(key).as_str())
+                    .collect();
+                format!(
+                    "removed {}{}",
+                    names.join(" and "),
+                    clause("; to restore: ", said("restore"))
+                )
             }
             _ => return None,
         })

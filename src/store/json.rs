@@ -26,7 +26,9 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Reading<Option<T>> {
 }
 
 pub(super) fn read_within<T: DeserializeOwned>(path: &Path, limit: u64) -> Reading<Option<T>> {
-    let Some(bytes) = read_limited(path, limit)? else { return Ok(None) };
+    let Some(bytes) = read_limited(path, limit)? else {
+        return Ok(None);
+    };
     match schema(&bytes).reading(path.display())? {
         ..=SCHEMA => serde_json::from_slice(&bytes).reading(path.display()),
         newer => Err(from_the_future(newer)).reading(path.display()),
@@ -39,11 +41,18 @@ pub fn write<T: Serialize>(path: &Path, content: &T) -> Result<()> {
         && let Ok(newer) = schema(&old)
         && newer > SCHEMA
     {
-        let message = format!("{} is left as it is: {}", path.display(), from_the_future(newer));
+        let message = format!(
+            "{} is left as it is: {}",
+            path.display(),
+            from_the_future(newer)
+        );
         return Err(Error::internal(message).hint("upgrade donedeck"));
     }
     let write = || -> io::Result<()> {
-        let mut bytes = serde_json::to_vec(&Numbered { schema: SCHEMA, content })?;
+        let mut bytes = serde_json::to_vec(&Numbered {
+            schema: SCHEMA,
+            content,
+        })?;
         bytes.push(b'\n');
         disk::make_dirs(disk::parent(path))?;
         disk::replace(path, &bytes, disk::ORDINARY)

@@ -72,36 +72,63 @@ pub enum Event {
 impl Event {
     /// majordomus rejects a ledger with any of these in it.
     fn is_ours(&self) -> bool {
-        matches!(self, Self::VerifyRan { .. } | Self::ScopeWidened { .. } | Self::Removed { .. })
+        matches!(
+            self,
+            Self::VerifyRan { .. } | Self::ScopeWidened { .. } | Self::Removed { .. }
+        )
     }
 
     fn name_and_fields(self, root: &Path) -> (&'static str, Value) {
         let ran = |run: Run| json!({"command": run.command_line(), "exit": run.exit, "seconds": run.seconds});
         match self {
-            Self::TaskStarted { profile, owner, scope } => {
-                ("task.started", json!({"profile": profile, "owner": owner, "scope": scope.join(" ")}))
-            }
+            Self::TaskStarted {
+                profile,
+                owner,
+                scope,
+            } => (
+                "task.started",
+                json!({"profile": profile, "owner": owner, "scope": scope.join(" ")}),
+            ),
             Self::QuestionOpened { question } => ("question.opened", json!({"question": question})),
-            Self::QuestionResolved { question, answer } => {
-                ("question.resolved", json!({"question": question, "answer": answer}))
-            }
-            Self::TaskRefused { outcome, refused, contract } => (
+            Self::QuestionResolved { question, answer } => (
+                "question.resolved",
+                json!({"question": question, "answer": answer}),
+            ),
+            Self::TaskRefused {
+                outcome,
+                refused,
+                contract,
+            } => (
                 "task.refused",
                 json!({"outcome": outcome.name(), "unmet": refused.len(), "refused": refused, "contract": contract}),
             ),
-            Self::TaskFinished { outcome, contract, verify } => (
+            Self::TaskFinished {
+                outcome,
+                contract,
+                verify,
+            } => (
                 "task.finished",
                 json!({"outcome": outcome.name(), "contract": contract, "verify": verify.map(ran), "checkpoints": 0}),
             ),
             Self::TaskHandedOver { path, closed } => {
                 let path = path.strip_prefix(root).unwrap_or(&path).to_string_lossy();
-                ("task.handed_over", json!({"handover_path": path, "closed": closed}))
+                (
+                    "task.handed_over",
+                    json!({"handover_path": path, "closed": closed}),
+                )
             }
-            Self::VerifyRan { id, run } => {
-                ("verify.ran", json!({"id": id, "passed": run.passed(), "verify": ran(run)}))
-            }
+            Self::VerifyRan { id, run } => (
+                "verify.ran",
+                json!({"id": id, "passed": run.passed(), "verify": ran(run)}),
+            ),
             Self::ScopeWidened { paths } => ("scope.widened", json!({"paths": paths})),
-            Self::Removed { branch, worktree, tip, archive, restore } => (
+            Self::Removed {
+                branch,
+                worktree,
+                tip,
+                archive,
+                restore,
+            } => (
                 "clean.removed",
                 json!({
                     "removed_branch": branch,

@@ -41,7 +41,9 @@ impl FileLock {
 
     /// False once the file was deleted: from then on the lock keeps nobody out.
     pub fn is_in_place(&self) -> bool {
-        let (Ok(held), Ok(named)) = (self.file.metadata(), self.path.metadata()) else { return false };
+        let (Ok(held), Ok(named)) = (self.file.metadata(), self.path.metadata()) else {
+            return false;
+        };
         (held.dev(), held.ino()) == (named.dev(), named.ino())
     }
 
@@ -49,7 +51,10 @@ impl FileLock {
         disk::make_dirs(disk::parent(path))?;
         // A process that may not write the file can still lock it.
         let read_only = |refusal| disk::open(path, File::options().read(true)).map_err(|_| refusal);
-        Ok(Self { file: disk::open_to_append(path).or_else(read_only)?, path: path.to_owned() })
+        Ok(Self {
+            file: disk::open_to_append(path).or_else(read_only)?,
+            path: path.to_owned(),
+        })
     }
 }
 

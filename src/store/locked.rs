@@ -45,11 +45,22 @@ impl Store {
         let shared = FileLock::acquire(&self.safe_dir().join("lock"));
         let (local, shared) = if self.is_checkout() || self.state_dir().exists() {
             self.hide_from_git()?;
-            (Some(FileLock::acquire(&self.confine(&self.own_dir().join("lock"))?)?), shared.ok())
+            (
+                Some(FileLock::acquire(
+                    &self.confine(&self.own_dir().join("lock"))?,
+                )?),
+                shared.ok(),
+            )
         } else {
             (None, Some(shared?))
         };
-        Ok(Locked { store: self, local, shared, mended: Cell::new(false), warnings: RefCell::default() })
+        Ok(Locked {
+            store: self,
+            local,
+            shared,
+            mended: Cell::new(false),
+            warnings: RefCell::default(),
+        })
     }
 
     fn hide_from_git(&self) -> Result<()> {
@@ -58,7 +69,9 @@ impl Store {
         if path.metadata().is_ok_and(|file| file.len() > 0) {
             return Ok(());
         }
-        disk::make_dirs(disk::parent(&path)).and_then(|()| fs::write(&path, "*\n")).writing(&path)
+        disk::make_dirs(disk::parent(&path))
+            .and_then(|()| fs::write(&path, "*\n"))
+            .writing(&path)
     }
 
     /// Follows the links in `path`, which a clone may have brought along, as long as they stay among the working files.
@@ -67,7 +80,9 @@ impl Store {
         for part in path.strip_prefix(&self.root).unwrap_or(path) {
             real.push(part);
             if real.is_symlink() {
-                let inside = |to: &PathBuf| to.starts_with(&self.root) && !to.starts_with(self.root.join(".git"));
+                let inside = |to: &PathBuf| {
+                    to.starts_with(&self.root) && !to.starts_with(self.root.join(".git"))
+                };
                 real = real.canonicalize().ok().filter(inside).ok_or_else(|| {
                     Error::internal(format!("{} is a link that leads out of the checkout", real.display()))
                         .hint("replace the link with a real file or folder; nothing is written through it")
@@ -96,11 +111,17 @@ impl Locked<'_> {
     /// Where a record of the checkout is really to be written. Its folder exists afterwards.
     pub(super) fn place(&self, path: &Path) -> Result<PathBuf> {
         let Some(local) = &self.local else {
-            return Err(Error::missing(format!("the checkout {} is gone", self.store.root.display())));
+            return Err(Error::missing(format!(
+                "the checkout {} is gone",
+                self.store.root.display()
+            )));
         };
         if !local.is_in_place() {
             if self.shared.is_none() || !self.store.root.exists() {
-                return Err(Error::internal("the records were deleted during this change").hint("try again"));
+                return Err(
+                    Error::internal("the records were deleted during this change")
+                        .hint("try again"),
+                );
             }
             self.store.hide_from_git()?;
         }
@@ -121,7 +142,10 @@ impl Locked<'_> {
 
     pub(super) fn stage(&self, path: &Path, bytes: &[u8], mode: u32) -> Result<Staged> {
         let path = self.prepare(path)?;
-        Ok(Staged { file: disk::stage(&path, bytes, mode).writing(&path)?, path })
+        Ok(Staged {
+            file: disk::stage(&path, bytes, mode).writing(&path)?,
+            path,
+        })
     }
 
     pub(super) fn put_json(&self, path: &Path, content: &impl Serialize) -> Result<()> {

@@ -56,7 +56,10 @@ impl Store {
 
     /// Whether majordomus has the last word on finishing here.
     pub fn is_governed(&self) -> bool {
-        self.root.join(".ai/manifest.yaml").symlink_metadata().is_ok()
+        self.root
+            .join(".ai/manifest.yaml")
+            .symlink_metadata()
+            .is_ok()
     }
 
     fn is_checkout(&self) -> bool {
@@ -86,7 +89,10 @@ fn name_stamp(time: crate::model::Time) -> String {
 
 /// A part of a file name, made of text that may hold anything.
 fn name_part(text: &str) -> String {
-    text.chars().take(120).map(|c| if is_name_char(c) { c } else { '-' }).collect()
+    text.chars()
+        .take(120)
+        .map(|c| if is_name_char(c) { c } else { '-' })
+        .collect()
 }
 
 fn is_name_char(c: char) -> bool {

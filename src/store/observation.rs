@@ -12,11 +12,17 @@ use crate::model::{Observation, OrUnread, Pull, Reading, Time};
 /// The newer of the two. If either cannot be read, neither can be shown to be the newer.
 pub fn read(common: &Path, root: &Path) -> Reading<Option<Observation>> {
     // Of two from one moment this takes the last, which is ours and has the checks.
-    Ok([read_theirs(root)?, read_ours(common)?].into_iter().flatten().max_by_key(|found| found.observed_at))
+    Ok([read_theirs(root)?, read_ours(common)?]
+        .into_iter()
+        .flatten()
+        .max_by_key(|found| found.observed_at))
 }
 
 pub fn read_ours(common: &Path) -> Reading<Option<Observation>> {
-    Ok(json::read(&path(common))?.map(|observation| Observation { ours: true, ..observation }))
+    Ok(json::read(&path(common))?.map(|observation| Observation {
+        ours: true,
+        ..observation
+    }))
 }
 
 pub fn write(common: &Path, observation: &Observation) -> Result<()> {
@@ -49,16 +55,28 @@ struct TheirPull {
 
 fn read_theirs(root: &Path) -> Reading<Option<Observation>> {
     let path = state_dir(root).join("integration/observation.json");
-    let Some(bytes) = read_limited(&path, FILE_LIMIT)? else { return Ok(None) };
+    let Some(bytes) = read_limited(&path, FILE_LIMIT)? else {
+        return Ok(None);
+    };
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let Theirs { observed_at, pull_requests } = serde_json::from_slice(json).reading(path.display())?;
+    let Theirs {
+        observed_at,
+        pull_requests,
+    } = serde_json::from_slice(json).reading(path.display())?;
     let pulls = pull_requests.into_iter().map(Pull::from).collect();
-    Ok(Some(Observation { observed_at, complete: true, ours: false, pulls }))
+    Ok(Some(Observation {
+        observed_at,
+        complete: true,
+        ours: false,
+        pulls,
+    }))
 }
 
 impl From<TheirPull> for Pull {
     fn from(pull: TheirPull) -> Self {
-        let text = |value: Option<Value>| value.and_then(|value| serde_json::from_value::<String>(value).ok());
+        let text = |value: Option<Value>| {
+            value.and_then(|value| serde_json::from_value::<String>(value).ok())
+        };
         Self {
             number: pull.number,
             title: text(pull.title).unwrap_or_default(),

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::{NOTE_LIMIT, Store, disk, is_name_char, read_limited};
 use crate::error::{Error, Result};
-use crate::model::{BUILT_IN, Check, RULES_PATH, Rules, id};
+use crate::model::{AddedCheck, BUILT_IN, RULES_PATH, Rules, id};
 use crate::text;
 
 type Text = Spanned<String>;
@@ -21,12 +21,12 @@ struct File {
     require: Vec<Text>,
     skip: Vec<Text>,
     baselines: Vec<Text>,
-    check: Vec<AddedCheck>,
+    check: Vec<CheckTable>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct AddedCheck {
+struct CheckTable {
     id: Text,
     question: Text,
     run: Text,
@@ -35,25 +35,56 @@ struct AddedCheck {
 impl Store {
     /// The rules in the working tree; `None` without a rules file.
     pub fn rules(&self) -> Result<Option<Rules>> {
-        let unread = |unread| Error::usage(format!("{unread}")).hint("make it a readable TOML file, or remove it");
-        read_limited(&self.root.join(RULES_PATH), NOTE_LIMIT).map_err(unread)?.map(|bytes| parse(&bytes)).transpose()
+        let unread = |unread| {
+            Error::usage(format!("{unread}")).hint("make it a readable TOML file, or remove it")
+        };
+        read_limited(&self.root.join(RULES_PATH), NOTE_LIMIT)
+            .map_err(unread)?
+            .map(|bytes| parse(&bytes))
+            .transpose()
     }
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Rules> {
     let not_text = |why| Error::usage(format!("{RULES_PATH}: {why}")).hint("save it as UTF-8");
-    let source = Source(disk::decode(bytes).map_err(not_text)?.trim_start_matches('\u{feff}'));
+    let source = Source(
+        disk::decode(bytes)
+            .map_err(not_text)?
+            .trim_start_matches('\u{feff}'),
+    );
     let file: File = toml::from_str(source.0).map_err(|error| {
-        source.fault(error.span().unwrap_or_default(), text::one_line(error.message())).hint("correct that line")
+        source
+            .fault(
+                error.span().unwrap_or_default(),
+                text::one_line(error.message()),
+            )
+            .hint("correct that line")
     })?;
     let checks = source.checks(&file.check)?;
-    let all = |values: &[Text]| values.iter().map(|value| source.filled(value)).collect::<Result<Vec<_>>>();
+    let all = |values: &[Text]| {
+        values
+            .iter()
+            .map(|value| source.filled(value))
+            .collect::<Result<Vec<_>>>()
+    };
     let rules = Rules {
-        verify: file.verify.as_ref().map(|verify| source.filled(verify)).transpose()?,
-        trunk: file.trunk.as_ref().map(|trunk| source.filled(trunk)).transpose()?,
+        verify: file
+            .verify
+            .as_ref()
+            .map(|verify| source.filled(verify))
+            .transpose()?,
+        trunk: file
+            .trunk
+            .as_ref()
+            .map(|trunk| source.filled(trunk))
+            .transpose()?,
         require: all(&file.require)?,
         skip: all(&file.skip)?,
-        baselines: file.baselines.iter().map(|glob| source.glob(glob)).collect::<Result<_>>()?,
+        baselines: file
+            .baselines
+            .iter()
+            .map(|glob| source.glob(glob))
+            .collect::<Result<_>>()?,
         checks,
     };
     source.check_ids(&file, &rules)?;
@@ -65,12 +96,17 @@ struct Source<'a>(&'a str);
 
 impl Source<'_> {
     fn fault(&self, at: Range<usize>, what: impl Display) -> Error {
-        Error::usage(format!("{RULES_PATH}, line {}: {what}", disk::line_at(self.0.as_bytes(), at.start)))
+        Error::usage(format!(
+            "{RULES_PATH}, line {}: {what}",
+            disk::line_at(self.0.as_bytes(), at.start)
+        ))
     }
 
     fn filled(&self, value: &Text) -> Result<String> {
         match value.get_ref().trim() {
-            "" => Err(self.fault(value.span(), "this value is blank").hint("fill it in, or take it out")),
+            "" => Err(self
+                .fault(value.span(), "this value is blank")
+                .hint("fill it in, or take it out")),
             filled => Ok(filled.to_owned()),
         }
     }
@@ -89,19 +125,29 @@ impl Source<'_> {
         Ok(glob.to_owned())
     }
 
-    fn checks(&self, added: &[AddedCheck]) -> Result<Vec<Check>> {
-        let mut checks = Vec::<Check>::new();
+    fn checks(&self, added: &[CheckTable]) -> Result<Vec<AddedCheck>> {
+        let mut checks = Vec::<AddedCheck>::new();
         for check in added {
             let id = self.filled(&check.id)?;
-            let fault = |why| self.fault(check.id.span(), format!("the id {id:?} {why}")).hint("choose another id");
+            let fault = |why| {
+                self.fault(check.id.span(), format!("the id {id:?} {why}"))
+                    .hint("choose another id")
+            };
             if !id.chars().all(is_name_char) {
                 return Err(fault("holds more than letters, digits, '.', '_' and '-'"));
-            } else if BUILT_IN.iter().any(|(built_in, _)| built_in.eq_ignore_ascii_case(&id)) {
+            } else if BUILT_IN
+                .iter()
+                .any(|(built_in, _)| built_in.eq_ignore_ascii_case(&id))
+            {
                 return Err(fault("belongs to a built-in question"));
             } else if checks.iter().any(|earlier| earlier.id == id) {
                 return Err(fault("belongs to an earlier check"));
             }
-            checks.push(Check { id, question: self.filled(&check.question)?, run: self.filled(&check.run)? });
+            checks.push(AddedCheck {
+                id,
+                question: self.filled(&check.question)?,
+                run: self.filled(&check.run)?,
+            });
         }
         Ok(checks)
     }
@@ -109,17 +155,21 @@ impl Source<'_> {
     fn check_ids(&self, file: &File, rules: &Rules) -> Result<()> {
         let added = rules.checks.iter().map(|check| check.id.as_str());
         let known: Vec<_> = BUILT_IN.iter().map(|(id, _)| *id).chain(added).collect();
-        let fault = |named: &Text, why| self.fault(named.span(), format!("{:?} {why}", named.get_ref()));
+        let fault =
+            |named: &Text, why| self.fault(named.span(), format!("{:?} {why}", named.get_ref()));
         for named in file.require.iter().chain(&file.skip) {
             if !known.contains(&named.get_ref().trim()) {
-                return Err(fault(named, "is the id of no question").hint(format!("the ids are {}", known.join(", "))));
+                return Err(fault(named, "is the id of no question")
+                    .hint(format!("the ids are {}", known.join(", "))));
             }
         }
         for (named, id) in file.skip.iter().zip(&rules.skip) {
             if id::STANDING_GATES.contains(&id.as_str()) {
-                return Err(fault(named, "is a standing gate and cannot be skipped").hint("take it out of skip"));
+                return Err(fault(named, "is a standing gate and cannot be skipped")
+                    .hint("take it out of skip"));
             } else if rules.require.contains(id) {
-                return Err(fault(named, "is both required and skipped").hint("take it out of one of the two"));
+                return Err(fault(named, "is both required and skipped")
+                    .hint("take it out of one of the two"));
             }
         }
         Ok(())

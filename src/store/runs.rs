@@ -22,12 +22,17 @@ struct Blocks {
 
 impl Store {
     pub fn runs(&self) -> Reading<Runs> {
-        Ok(json::read::<Recorded>(&self.runs_path())?.map(|recorded| recorded.runs).unwrap_or_default())
+        Ok(json::read::<Recorded>(&self.runs_path())?
+            .map(|recorded| recorded.runs)
+            .unwrap_or_default())
     }
 
     /// The verify command that was used last in this checkout.
     pub fn last_command(&self) -> Reading<Option<String>> {
-        Ok(self.runs()?.remove(id::TESTED).and_then(|mut run| run.commands.pop()))
+        Ok(self
+            .runs()?
+            .remove(id::TESTED)
+            .and_then(|mut run| run.commands.pop()))
     }
 
     fn runs_path(&self) -> PathBuf {
@@ -46,11 +51,20 @@ impl Locked<'_> {
     /// Notes that the stop hook holds a task back for the reason `key`. True the first time.
     pub fn remember_block(&self, task_id: &str, key: &str) -> Result<bool> {
         let path = self.store.own_dir().join("blocks.json");
-        let earlier = json::read::<Blocks>(&path).ok().flatten().filter(|blocks| blocks.task_id == task_id);
+        let earlier = json::read::<Blocks>(&path)
+            .ok()
+            .flatten()
+            .filter(|blocks| blocks.task_id == task_id);
         let mut keys = earlier.map(|blocks| blocks.keys).unwrap_or_default();
         let is_first = keys.insert(key.to_owned());
         if is_first {
-            self.put_json(&path, &Blocks { task_id: task_id.to_owned(), keys })?;
+            self.put_json(
+                &path,
+                &Blocks {
+                    task_id: task_id.to_owned(),
+                    keys,
+                },
+            )?;
         }
         Ok(is_first)
     }

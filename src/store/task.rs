@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use super::yaml::{self, quoted, scalar};
 use super::{
-    Locked, NOTE_LIMIT, Staged, Store, disk, is_name_char, json, name_part, name_stamp, random_hex, read_limited,
+    Locked, NOTE_LIMIT, Staged, Store, disk, is_name_char, json, name_part, name_stamp, random_hex,
+    read_limited,
 };
 use crate::error::{Error, Result};
 use crate::model::{Census, Head, Outcome, Reading, Task, TaskRecord, TaskState, Time, Unread};
@@ -17,7 +18,11 @@ pub(super) const DETACHED: &str = "DETACHED";
 pub(super) const NO_COMMIT: &str = "NONE";
 
 pub fn new_task_id(now: Time) -> String {
-    format!("t-{}-{}", name_stamp(now).replace(['T', 'Z'], ""), random_hex(4))
+    format!(
+        "t-{}-{}",
+        name_stamp(now).replace(['T', 'Z'], ""),
+        random_hex(4)
+    )
 }
 
 #[derive(Deserialize)]
@@ -43,10 +48,15 @@ impl Store {
     }
 
     pub fn task(&self) -> Reading<TaskRecord> {
-        let Some(bytes) = read_limited(&self.task_path(), NOTE_LIMIT)? else { return Ok(TaskRecord::Absent) };
+        let Some(bytes) = read_limited(&self.task_path(), NOTE_LIMIT)? else {
+            return Ok(TaskRecord::Absent);
+        };
         Ok(match self.parse_task(&bytes) {
             Ok(task) => TaskRecord::Present(Box::new(task)),
-            Err(why) => TaskRecord::Unusable(format!("{} counts as no task: {why}", self.task_path().display())),
+            Err(why) => TaskRecord::Unusable(format!(
+                "{} counts as no task: {why}",
+                self.task_path().display()
+            )),
         })
     }
 
@@ -57,7 +67,8 @@ impl Store {
 
     /// A task that a later one has replaced, if its record can still be read.
     pub fn archived_task(&self, id: &str) -> Option<Task> {
-        self.parse_task(&read_limited(&self.archive_path(&name_part(id)), NOTE_LIMIT).ok()??).ok()
+        self.parse_task(&read_limited(&self.archive_path(&name_part(id)), NOTE_LIMIT).ok()??)
+            .ok()
     }
 
     fn archive_path(&self, name: &str) -> PathBuf {
@@ -65,25 +76,37 @@ impl Store {
     }
 
     fn census_path(&self, task_id: &str) -> PathBuf {
-        self.own_dir().join(format!("census/{}.json", name_part(task_id)))
+        self.own_dir()
+            .join(format!("census/{}.json", name_part(task_id)))
     }
 
     fn parse_task(&self, bytes: &[u8]) -> Result<Task, String> {
         let fields: Fields = serde_saphyr::from_str(disk::decode(bytes)?)
             .map_err(|error| text::one_line(&error.without_snippet().to_string()))?;
         if fields.id.is_empty() || !fields.id.chars().all(is_name_char) {
-            return Err(format!("its id {:?} is not made of letters, digits and dashes", fields.id));
+            return Err(format!(
+                "its id {:?} is not made of letters, digits and dashes",
+                fields.id
+            ));
         }
-        if let Some(Ok(other)) = fields.worktree.map(|folder| Path::new(&folder).canonicalize())
+        if let Some(Ok(other)) = fields
+            .worktree
+            .map(|folder| Path::new(&folder).canonicalize())
             && other != self.root
         {
-            return Err(format!("it was copied from the checkout {}", other.display()));
+            return Err(format!(
+                "it was copied from the checkout {}",
+                other.display()
+            ));
         }
-        let states =
-            [TaskState::Active, TaskState::HandedOver].into_iter().chain(Outcome::ALL.map(TaskState::Finished));
-        let state = { states }.find(|state| state.name().eq_ignore_ascii_case(fields.outcome.trim()));
+        let states = [TaskState::Active, TaskState::HandedOver]
+            .into_iter()
+            .chain(Outcome::ALL.map(TaskState::Finished));
+        let state =
+            { states }.find(|state| state.name().eq_ignore_ascii_case(fields.outcome.trim()));
         Ok(Task {
-            state: state.ok_or_else(|| format!("its outcome {:?} is not a known one", fields.outcome))?,
+            state: state
+                .ok_or_else(|| format!("its outcome {:?} is not a known one", fields.outcome))?,
             id: fields.id,
             title: fields.task.unwrap_or_default(),
             profile: fields.profile.unwrap_or_default(),
@@ -92,7 +115,9 @@ impl Store {
             started_at: started_at(&fields.started_at.unwrap_or_default()),
             branch: fields.branch.filter(|branch| branch != DETACHED),
             head: start_commit(&fields.head.unwrap_or_default()),
-            dirty: fields.working_tree.is_some_and(|tree| tree.eq_ignore_ascii_case("dirty")),
+            dirty: fields
+                .working_tree
+                .is_some_and(|tree| tree.eq_ignore_ascii_case("dirty")),
         })
     }
 
@@ -111,9 +136,16 @@ impl Store {
 
 /// The paths as the model has them, also where a person edited the record.
 fn scope(written: &[String]) -> Vec<String> {
-    let paths: Vec<_> = written.iter().map(|path| path.trim_start_matches("./").trim_end_matches('/')).collect();
+    let paths: Vec<_> = written
+        .iter()
+        .map(|path| path.trim_start_matches("./").trim_end_matches('/'))
+        .collect();
     let whole = paths.iter().any(|path| matches!(*path, "" | "."));
-    if whole { Vec::new() } else { paths.into_iter().map(String::from).collect() }
+    if whole {
+        Vec::new()
+    } else {
+        paths.into_iter().map(String::from).collect()
+    }
 }
 
 fn started_at(written: &str) -> Reading<Time> {
@@ -124,10 +156,14 @@ fn started_at(written: &str) -> Reading<Time> {
 fn start_commit(written: &str) -> Reading<Option<String>> {
     if written.eq_ignore_ascii_case(NO_COMMIT) {
         Ok(None)
-    } else if matches!(written.len(), 40 | 64) && written.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+    } else if matches!(written.len(), 40 | 64)
+        && written.bytes().all(|digit| digit.is_ascii_hexdigit())
+    {
         Ok(Some(written.to_ascii_lowercase()))
     } else {
-        Err(Unread::new(format!("the task's head, {written:?}, is not a full commit hash")))
+        Err(Unread::new(format!(
+            "the task's head, {written:?}, is not a full commit hash"
+        )))
     }
 }
 
@@ -136,7 +172,10 @@ impl Locked<'_> {
     pub fn begin(&self, task: &Task, census: &Census) -> Result<()> {
         let store = self.store;
         let started_at = text::stamp(task.started_at.clone()?);
-        let head = Head { branch: task.branch.clone(), commit: task.head.clone()? };
+        let head = Head {
+            branch: task.branch.clone(),
+            commit: task.head.clone()?,
+        };
         let record = format!(
             "id: {}\ntask: {}\nprofile: {}\nowner: {}\n{}\nstarted_at: {started_at}\ncheckpoint_at: {started_at}\n\
              outcome: {}\n{}\n",
@@ -152,7 +191,9 @@ impl Locked<'_> {
         self.put_json(&store.census_path(&task.id), census)?;
         if let Some(previous) = read_limited(&store.task_path(), NOTE_LIMIT)? {
             let unusable = |_| format!("unusable-{}-{}", name_stamp(Utc::now()), random_hex(4));
-            let name = store.parse_task(&previous).map_or_else(unusable, |task| task.id);
+            let name = store
+                .parse_task(&previous)
+                .map_or_else(unusable, |task| task.id);
             self.put(&store.archive_path(&name), &previous, disk::ORDINARY)?;
         }
         self.put(&store.task_path(), record.as_bytes(), disk::ORDINARY)
@@ -160,20 +201,31 @@ impl Locked<'_> {
 
     /// Changes the `outcome` and `checkpoint_at` lines and nothing else.
     pub fn end(&self, state: TaskState) -> Result<Staged> {
-        let changes = [("checkpoint_at", text::stamp(Utc::now())), ("outcome", state.name().to_owned())];
-        let set = |record: String, (key, value): &(&str, String)| yaml::set(&record, key, &format!("{key}: {value}"));
-        self.stage_task(&changes.iter().fold(self.task_text()?, set), |task| task.state == state)
+        let changes = [
+            ("checkpoint_at", text::stamp(Utc::now())),
+            ("outcome", state.name().to_owned()),
+        ];
+        let set = |record: String, (key, value): &(&str, String)| {
+            yaml::set(&record, key, &format!("{key}: {value}"))
+        };
+        self.stage_task(&changes.iter().fold(self.task_text()?, set), |task| {
+            task.state == state
+        })
     }
 
     pub fn set_scope(&self, scope: &[String]) -> Result<Staged> {
-        self.stage_task(&yaml::set(&self.task_text()?, "scope", &yaml::list("scope", scope)), |task| {
-            task.scope == scope
-        })
+        self.stage_task(
+            &yaml::set(&self.task_text()?, "scope", &yaml::list("scope", scope)),
+            |task| task.scope == scope,
+        )
     }
 
     /// Keeps the note of a finish, and says where.
     pub fn write_note(&self, task_id: &str, note: &str) -> Result<PathBuf> {
-        let path = self.store.state_dir().join(format!("completed/{}.md", name_part(task_id)));
+        let path = self
+            .store
+            .state_dir()
+            .join(format!("completed/{}.md", name_part(task_id)));
         self.put(&path, note.as_bytes(), disk::ORDINARY)?;
         Ok(path)
     }
@@ -181,7 +233,9 @@ impl Locked<'_> {
     fn task_text(&self) -> Result<String> {
         let bytes = read_limited(&self.store.task_path(), NOTE_LIMIT)?;
         let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
-        text.ok_or_else(|| Error::missing("there is no task").hint("donedeck start \"what you are about to do\""))
+        text.ok_or_else(|| {
+            Error::missing("there is no task").hint("donedeck start \"what you are about to do\"")
+        })
     }
 
     fn stage_task(&self, record: &str, as_meant: impl FnOnce(&Task) -> bool) -> Result<Staged> {
@@ -192,13 +246,24 @@ impl Locked<'_> {
     /// No record is written that would not read back as it was meant.
     fn check_task(&self, record: &str, as_meant: impl FnOnce(&Task) -> bool) -> Result<()> {
         if record.len() as u64 > NOTE_LIMIT {
-            let message = format!("the task record would pass its limit of {}", text::size(NOTE_LIMIT));
-            return Err(Error::usage(message).hint("use a shorter title, and folders in place of files for the scope"));
+            let message = format!(
+                "the task record would pass its limit of {}",
+                text::size(NOTE_LIMIT)
+            );
+            return Err(Error::usage(message)
+                .hint("use a shorter title, and folders in place of files for the scope"));
         }
-        if self.store.parse_task(record.as_bytes()).is_ok_and(|task| as_meant(&task)) {
+        if self
+            .store
+            .parse_task(record.as_bytes())
+            .is_ok_and(|task| as_meant(&task))
+        {
             return Ok(());
         }
-        Err(Error::internal(format!("cannot change {} without breaking it", self.store.task_path().display()))
-            .hint("write it in block style, one `key: value` a line"))
+        Err(Error::internal(format!(
+            "cannot change {} without breaking it",
+            self.store.task_path().display()
+        ))
+        .hint("write it in block style, one `key: value` a line"))
     }
 }

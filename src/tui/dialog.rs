@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::drafts::{Purpose, Subject};
 use super::list::Identity;
 use crate::error::{Error, Result};
-use crate::model::{Happening, Outcome, Removal, Removed};
+use crate::model::{HistoryEntry, Outcome, Removal, Removed};
 
 /// How much of the history is shown.
 pub const MOST_HAPPENINGS: usize = 500;
@@ -19,7 +19,7 @@ pub enum Dialog {
     Detail(Identity),
     Help,
     /// `None` while it is read.
-    History(Option<Result<Vec<Happening>>>),
+    History(Option<Result<Vec<HistoryEntry>>>),
     Output,
     /// Shown for an answer that has no question. It swallows what is typed next, which must not run as keys.
     NobodyWaits,
@@ -40,7 +40,13 @@ pub struct Form {
 impl Form {
     pub fn new(subject: Subject) -> Self {
         let field = (subject.purpose != Purpose::Finish).then_some(0);
-        Self { subject, field, outcome: 0, error: None, width: Cell::default() }
+        Self {
+            subject,
+            field,
+            outcome: 0,
+            error: None,
+            width: Cell::default(),
+        }
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -50,8 +56,14 @@ impl Form {
     /// Moves round the fields and, where there are any, the outcomes.
     pub fn step(&mut self, by: isize) {
         let outcomes = (self.subject.purpose == Purpose::Finish).then_some(None);
-        let stops: Vec<_> = outcomes.into_iter().chain((0..self.subject.purpose.labels().len()).map(Some)).collect();
-        let at = stops.iter().position(|&stop| stop == self.field).unwrap_or(0);
+        let stops: Vec<_> = outcomes
+            .into_iter()
+            .chain((0..self.subject.purpose.labels().len()).map(Some))
+            .collect();
+        let at = stops
+            .iter()
+            .position(|&stop| stop == self.field)
+            .unwrap_or(0);
         self.field = stops[(at + stops.len()).saturating_add_signed(by) % stops.len()];
     }
 }

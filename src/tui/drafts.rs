@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use tui_input::Input;
 
-use crate::model::{Checkout, Question, Snapshot};
+use crate::model::{CheckoutRecords, Question, Snapshot};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Subject {
@@ -26,15 +26,34 @@ pub enum Purpose {
 }
 
 impl Subject {
-    pub fn answer(checkout: &Checkout, question: &Question) -> Self {
-        Self { checkout: checkout.path.clone(), purpose: Purpose::Answer(question.id.clone()) }
+    pub fn answer(checkout: &CheckoutRecords, question: &Question) -> Self {
+        Self {
+            checkout: checkout.path.clone(),
+            purpose: Purpose::Answer(question.id.clone()),
+        }
     }
 
     /// The question that this answers, open or not, if a store still has it.
-    pub fn question<'a>(&self, snapshot: &'a Snapshot) -> Option<(&'a Checkout, &'a Question)> {
-        let Purpose::Answer(id) = &self.purpose else { return None };
-        let checkout = snapshot.checkouts().find(|checkout| checkout.path == self.checkout)?;
-        Some((checkout, checkout.questions.as_ref().ok()?.entries.iter().find(|question| question.id == *id)?))
+    pub fn question<'a>(
+        &self,
+        snapshot: &'a Snapshot,
+    ) -> Option<(&'a CheckoutRecords, &'a Question)> {
+        let Purpose::Answer(id) = &self.purpose else {
+            return None;
+        };
+        let checkout = snapshot
+            .checkouts()
+            .find(|checkout| checkout.path == self.checkout)?;
+        Some((
+            checkout,
+            checkout
+                .questions
+                .as_ref()
+                .ok()?
+                .entries
+                .iter()
+                .find(|question| question.id == *id)?,
+        ))
     }
 }
 
@@ -74,7 +93,10 @@ pub struct Draft {
 
 impl Draft {
     pub fn texts(&self) -> Vec<String> {
-        self.fields.iter().map(|field| field.value().trim().to_owned()).collect()
+        self.fields
+            .iter()
+            .map(|field| field.value().trim().to_owned())
+            .collect()
     }
 }
 
@@ -94,7 +116,10 @@ impl Drafts {
     /// The draft for a subject, empty if there was none.
     pub fn open(&mut self, subject: &Subject) -> &mut Draft {
         let fields = vec![Input::default(); subject.purpose.labels().len()];
-        self.0.entry(subject.clone()).or_insert(Draft { about: String::new(), fields })
+        self.0.entry(subject.clone()).or_insert(Draft {
+            about: String::new(),
+            fields,
+        })
     }
 
     pub fn get(&self, subject: &Subject) -> Option<&Draft> {
@@ -116,7 +141,11 @@ impl Drafts {
     pub fn to_keep(&self) -> Vec<Kept> {
         let kept = |(subject, _): (&Subject, _)| {
             let draft = &self.0[subject];
-            Kept { subject: subject.clone(), about: draft.about.clone(), fields: draft.texts() }
+            Kept {
+                subject: subject.clone(),
+                about: draft.about.clone(),
+                fields: draft.texts(),
+            }
         };
         self.unsent().map(kept).collect()
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::drafts::Subject;
 use super::job::Order;
 use crate::error::{Error, Result};
-use crate::model::{Happening, Progress, Removal, Removed, Runs, Snapshot, Time};
+use crate::model::{HistoryEntry, Progress, Removal, Removed, Runs, Snapshot, Time};
 use crate::ops::Finished;
 
 #[derive(Debug)]
@@ -23,7 +23,7 @@ pub enum Event {
     Finished(Result<Finished>),
     Planned(String, Result<Removal>),
     Removed(Result<Removed>),
-    History(Result<Vec<Happening>>),
+    History(Result<Vec<HistoryEntry>>),
     ForgeDue,
     ForgeProgress(String),
     /// With what is missing from the observation, if one was taken.

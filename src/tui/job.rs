@@ -15,8 +15,14 @@ const MOST_BYTES_OF_A_LINE: usize = 1_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Order {
-    Verify { command: Option<String> },
-    Finish { outcome: Outcome, command: Option<String>, note: Option<String> },
+    Verify {
+        command: Option<String>,
+    },
+    Finish {
+        outcome: Outcome,
+        command: Option<String>,
+        note: Option<String>,
+    },
 }
 
 #[derive(Debug)]
@@ -43,7 +49,16 @@ pub struct Ending {
 impl Job {
     pub fn new(order: Order, checkout: PathBuf, started: Time) -> Self {
         let lines = VecDeque::new();
-        Self { order, checkout, started, lines, dropped: 0, stopping: false, ending: None, shown: true }
+        Self {
+            order,
+            checkout,
+            started,
+            lines,
+            dropped: 0,
+            stopping: false,
+            ending: None,
+            shown: true,
+        }
     }
 
     pub fn name(&self) -> &'static str {
@@ -59,11 +74,20 @@ impl Job {
             Progress::Line(line) => self.push(Role::Text, line),
             Progress::Ended { id, run, appeared } => {
                 if !appeared.is_empty() {
-                    self.push(Role::Muted, format!("appeared during the run: {}", first_few(&appeared)));
+                    self.push(
+                        Role::Muted,
+                        format!("appeared during the run: {}", first_few(&appeared)),
+                    );
                 }
                 let (role, result) = match run.exit {
                     0 if run.passed() => (Role::Good, format!("✓ {id} passed")),
-                    0 => (Role::Bad, format!("✗ {id} is spoiled: {} changed meanwhile", first_few(&run.spoiled_by))),
+                    0 => (
+                        Role::Bad,
+                        format!(
+                            "✗ {id} is spoiled: {} changed meanwhile",
+                            first_few(&run.spoiled_by)
+                        ),
+                    ),
                     exit => (Role::Bad, format!("✗ {id} failed with exit code {exit}")),
                 };
                 self.push(role, result);
@@ -73,18 +97,31 @@ impl Job {
 
     pub fn verified(&mut self, runs: &Runs, at: Time) {
         let passed = runs.values().all(|run| run.passed());
-        let (status, word) = if passed { (Status::Pass, "passed") } else { (Status::Fail, "failed") };
+        let (status, word) = if passed {
+            (Status::Pass, "passed")
+        } else {
+            (Status::Fail, "failed")
+        };
         self.end(status, word, at);
     }
 
     pub fn finished(&mut self, finished: &Finished, at: Time) {
         match finished {
-            Finished::Accepted { task_id, outcome, owed, open, warnings } => {
+            Finished::Accepted {
+                task_id,
+                outcome,
+                owed,
+                open,
+                warnings,
+            } => {
                 for warning in warnings {
                     self.push(Role::Caution, warning.clone());
                 }
                 if !owed.is_empty() {
-                    let owed: Vec<_> = owed.iter().map(|done| format!("{}={}", done.id, done.status)).collect();
+                    let owed: Vec<_> = owed
+                        .iter()
+                        .map(|done| format!("{}={}", done.id, done.status))
+                        .collect();
                     self.push(Role::Caution, format!("still owed: {}", owed.join(" ")));
                 }
                 for question in open {
@@ -97,12 +134,18 @@ impl Job {
                 for Done { id, evidence, .. } in unmet {
                     self.push(Role::Text, format!("✗ {id}: {evidence}"));
                 }
-                self.push(Role::Bad, format!("✗ finish: refused, {} unmet", count(unmet.len(), "gate")));
+                self.push(
+                    Role::Bad,
+                    format!("✗ finish: refused, {} unmet", count(unmet.len(), "gate")),
+                );
                 self.end(Status::Fail, "refused", at);
             }
             Finished::Delegated { exit: 0 } => self.end(Status::Pass, "completed", at),
             Finished::Delegated { exit } => {
-                self.push(Role::Bad, format!("✗ majordomus ended with exit code {exit}"));
+                self.push(
+                    Role::Bad,
+                    format!("✗ majordomus ended with exit code {exit}"),
+                );
                 self.end(Status::Fail, "refused", at);
             }
         }
@@ -118,13 +161,20 @@ impl Job {
 
     fn end(&mut self, status: Status, word: &'static str, at: Time) {
         let stopped = self.stopping && status != Status::Pass;
-        let (status, word) = if stopped { (Status::Queued, "stopped") } else { (status, word) };
+        let (status, word) = if stopped {
+            (Status::Queued, "stopped")
+        } else {
+            (status, word)
+        };
         self.ending = Some(Ending { status, word, at });
     }
 
     fn push(&mut self, role: Role, mut line: String) {
         if line.len() > MOST_BYTES_OF_A_LINE {
-            line = format!("{}…", &line[..line.floor_char_boundary(MOST_BYTES_OF_A_LINE)]);
+            line = format!(
+                "{}…",
+                &line[..line.floor_char_boundary(MOST_BYTES_OF_A_LINE)]
+            );
         }
         if self.lines.len() == MOST_LINES {
             self.lines.pop_front();

@@ -12,7 +12,7 @@ use super::job::Job;
 use super::list::{Identity, List, Pane};
 use crate::config::Keymap;
 use crate::error::Error;
-use crate::model::{Backlog, Checkout, Observation, Part, Snapshot, Task, Time};
+use crate::model::{Backlog, CheckoutRecords, Observation, Part, Snapshot, Task, Time};
 
 #[derive(Debug, Default)]
 pub struct State {
@@ -53,7 +53,11 @@ pub struct State {
 /// A message in the footer's place. It goes with the next key.
 #[derive(Debug)]
 pub enum Toast {
-    Passing { role: Role, text: String, until: Time },
+    Passing {
+        role: Role,
+        text: String,
+        until: Time,
+    },
     Error(Error),
 }
 
@@ -72,7 +76,10 @@ pub struct Forge {
 
 impl State {
     pub fn new(keys: Keymap) -> Self {
-        Self { keys, ..Self::default() }
+        Self {
+            keys,
+            ..Self::default()
+        }
     }
 
     pub(super) fn list(&self, pane: Pane) -> &List {
@@ -84,7 +91,9 @@ impl State {
     }
 
     pub(super) fn is_here(&self, checkout: &Path) -> bool {
-        self.snapshot.as_ref().is_some_and(|snapshot| snapshot.here.path == checkout)
+        self.snapshot
+            .as_ref()
+            .is_some_and(|snapshot| snapshot.here.path == checkout)
     }
 
     pub(super) fn running(&self) -> Option<&Job> {
@@ -104,8 +113,13 @@ impl State {
 
     /// For the terminal's window or tab.
     pub(super) fn title(&self) -> String {
-        let Some(snapshot) = &self.snapshot else { return "donedeck".into() };
-        let name = format!("{} - donedeck", super::list::folder_name(&snapshot.here.path));
+        let Some(snapshot) = &self.snapshot else {
+            return "donedeck".into();
+        };
+        let name = format!(
+            "{} - donedeck",
+            super::list::folder_name(&snapshot.here.path)
+        );
         match snapshot.waiting() {
             0 => name,
             waiting => format!("({waiting}) {name}"),
@@ -118,6 +132,6 @@ pub fn read<T>(part: &Part<T>) -> Option<&T> {
     part.as_ref()?.as_deref().ok()
 }
 
-pub fn active_task(checkout: &Checkout) -> Option<&Task> {
+pub fn active_task(checkout: &CheckoutRecords) -> Option<&Task> {
     checkout.task.as_ref().ok()?.active()
 }

@@ -14,9 +14,16 @@ fn input(repo: &Repo) -> String {
 /// The reason of a block. The hook runs outside the repository, so that only `cwd` can lead it there.
 #[track_caller]
 fn stop(repo: &Repo) -> Option<String> {
-    let answer = repo.at(repo.beside("home")).pipe(input(repo), ["hook", "stop"]).succeeds().json();
+    let answer = repo
+        .at(repo.beside("home"))
+        .pipe(input(repo), ["hook", "stop"])
+        .succeeds()
+        .json();
     let reason = answer["reason"].as_str().map(String::from);
-    let expected = reason.as_ref().map_or(json!({}), |reason| json!({ "decision": "block", "reason": reason }));
+    let expected = reason.as_ref().map_or(
+        json!({}),
+        |reason| json!({ "decision": "block", "reason": reason }),
+    );
     assert_eq!(answer, expected);
     reason
 }
@@ -63,8 +70,12 @@ fn numbers_that_move_are_the_same_failure() {
 #[test]
 fn items_that_never_stop_changing_block_three_times() {
     let repo = indebted();
-    let blocks = ('a'..='f').map(|name| stop(repo.append(BASELINE, format!("{name}.tmp\n"))).is_some());
-    assert_eq!(Vec::from_iter(blocks), [true, true, true, false, false, false]);
+    let blocks =
+        ('a'..='f').map(|name| stop(repo.append(BASELINE, format!("{name}.tmp\n"))).is_some());
+    assert_eq!(
+        Vec::from_iter(blocks),
+        [true, true, true, false, false, false]
+    );
 }
 
 #[test]
@@ -96,32 +107,68 @@ fn what_is_merely_owed_does_not_block_and_no_task_leaves_no_trace() {
 fn the_checkout_is_the_one_at_cwd_or_else_the_hook_s_own() {
     let repo = indebted();
     let billing = repo.worktree("billing");
-    assert_eq!(repo.pipe(input(&billing), ["hook", "stop"]).succeeds().json(), json!({}));
+    assert_eq!(
+        repo.pipe(input(&billing), ["hook", "stop"])
+            .succeeds()
+            .json(),
+        json!({})
+    );
     assert!(stop(&repo.at(".ai/repo")).is_some());
-    assert_eq!(repo.write("outside.rb", "").pipe("{}", ["hook", "stop"]).succeeds().json()["decision"], "block");
+    assert_eq!(
+        repo.write("outside.rb", "")
+            .pipe("{}", ["hook", "stop"])
+            .succeeds()
+            .json()["decision"],
+        "block"
+    );
 }
 
 #[test]
 fn of_hooks_that_run_together_one_blocks() {
     let repo = indebted();
-    let blocks = std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(|| stop(&repo))).map(|it| it.join().unwrap()));
+    let blocks = std::thread::scope(|scope| {
+        [(); 4]
+            .map(|()| scope.spawn(|| stop(&repo)))
+            .map(|it| it.join().unwrap())
+    });
     assert_eq!(blocks.iter().flatten().count(), 1);
 }
 
 #[test]
 fn bad_input_lets_the_agent_stop() {
     let repo = indebted();
-    for bad in [&b""[..], b"not json", b"\xff\xfe", b"null", b"{\"cwd\": 7}", "[".repeat(100_000).as_bytes()] {
+    for bad in [
+        &b""[..],
+        b"not json",
+        b"\xff\xfe",
+        b"null",
+        b"{\"cwd\": 7}",
+        "[".repeat(100_000).as_bytes(),
+    ] {
         allows(repo.pipe(bad, ["hook", "stop"]), "not an agent's JSON");
     }
     let endless = File::open("/dev/zero").unwrap();
-    allows(Ran::of(repo.with_little_memory(&["hook", "stop"]).stdin(endless)), "longer than 16 MiB");
-    allows(repo.pipe(input(&repo.at(repo.beside("home"))), ["hook", "stop"]), "not a git repository");
-    allows(repo.pipe(input(&repo.at("nowhere")), ["hook", "stop"]), "cannot enter");
+    allows(
+        Ran::of(repo.with_little_memory(&["hook", "stop"]).stdin(endless)),
+        "longer than 16 MiB",
+    );
+    allows(
+        repo.pipe(input(&repo.at(repo.beside("home"))), ["hook", "stop"]),
+        "not a git repository",
+    );
+    allows(
+        repo.pipe(input(&repo.at("nowhere")), ["hook", "stop"]),
+        "cannot enter",
+    );
 
     let mut wordy: Value = serde_json::from_str(&input(&repo)).unwrap();
     wordy["prompt_response"] = "word ".repeat(400_000).into();
-    assert_eq!(repo.pipe(wordy.to_string(), ["hook", "stop"]).succeeds().json()["decision"], "block");
+    assert_eq!(
+        repo.pipe(wordy.to_string(), ["hook", "stop"])
+            .succeeds()
+            .json()["decision"],
+        "block"
+    );
 }
 
 #[test]
@@ -141,7 +188,9 @@ fn bad_usage_lets_the_agent_stop() {
         allows(repo.pipe(input(&repo), line.split(' ')), "error: ");
     }
     allows(repo.run(["hook"]), "Usage:");
-    repo.run(["hook", "stop", "--help"]).succeeds().says("Examples:");
+    repo.run(["hook", "stop", "--help"])
+        .succeeds()
+        .says("Examples:");
     repo.run(["start", "hook", "stop"]).exits(2);
     repo.run(["-C", "hook", "check"]).exits(2);
 }

@@ -21,15 +21,18 @@ const BASELINE: &str = ".ai/repo/lint-baseline.txt";
 /// A task that has let a baseline grow.
 fn indebted() -> Repo {
     let repo = Repo::new();
-    repo.write(BASELINE, "lib/old.rb\n").commit("Record the debt");
-    repo.run(["start", "fix the callback", "--scope", "lib"]).succeeds();
+    repo.write(BASELINE, "lib/old.rb\n")
+        .commit("Record the debt");
+    repo.run(["start", "fix the callback", "--scope", "lib"])
+        .succeeds();
     repo.append(BASELINE, "lib/new.rb\n");
     repo
 }
 
 #[track_caller]
 fn resolve(repo: &Repo, question: &str, answer: &str) {
-    repo.run(["question", "resolve", question, "--answer", answer]).succeeds();
+    repo.run(["question", "resolve", question, "--answer", answer])
+        .succeeds();
 }
 
 fn undated(mut document: Value) -> Value {
@@ -47,9 +50,15 @@ fn the_command_line_watch_mcp_and_http_give_the_same_document() {
     assert_eq!(repo.status("no-new-debt"), "fail");
     assert_eq!(expected["worktrees"]["new"][0]["dirty"], true);
 
-    assert_eq!(undated(Running::start(&repo, &["watch", "--json"]).json()), expected);
+    assert_eq!(
+        undated(Running::start(&repo, &["watch", "--json"]).json()),
+        expected
+    );
     let completion = Session::begin(&repo).call("completion", json!({}));
     assert_eq!(undated(completion.fields().clone()), expected);
-    assert_eq!(undated(serde_json::from_str(completion.text()).unwrap()), expected);
+    assert_eq!(
+        undated(serde_json::from_str(completion.text()).unwrap()),
+        expected
+    );
     assert_eq!(undated(http::Served::start(&repo).document()), expected);
 }

@@ -25,12 +25,25 @@ impl Running {
     }
 
     pub fn of(command: &mut Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        Self { stdout: lines(child.stdout.take()), stderr: lines(child.stderr.take()), child }
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            stdout: lines(child.stdout.take()),
+            stderr: lines(child.stderr.take()),
+            child,
+        }
     }
 
     pub fn send(&mut self, line: impl std::fmt::Display) {
-        self.child.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(format!("{line}\n").as_bytes())
+            .unwrap();
     }
 
     pub fn close_stdin(&mut self) {
@@ -39,9 +52,9 @@ impl Running {
 
     #[track_caller]
     pub fn line(&self) -> String {
-        self.stdout
-            .recv_timeout(DEADLINE)
-            .unwrap_or_else(|why| panic!("{why}, after {:?}", Vec::from_iter(self.stderr.try_iter())))
+        self.stdout.recv_timeout(DEADLINE).unwrap_or_else(|why| {
+            panic!("{why}, after {:?}", Vec::from_iter(self.stderr.try_iter()))
+        })
     }
 
     #[track_caller]
@@ -53,7 +66,12 @@ impl Running {
     /// Reads stderr up to a line that holds `text`.
     #[track_caller]
     pub fn remarks(&self, text: &str) {
-        while !self.stderr.recv_timeout(DEADLINE).expect(text).contains(text) {}
+        while !self
+            .stderr
+            .recv_timeout(DEADLINE)
+            .expect(text)
+            .contains(text)
+        {}
     }
 
     /// Waits until no thread has run between two looks, so that what follows has to wake it.
@@ -62,24 +80,37 @@ impl Running {
         eventually("it sleeps", || {
             let before = self.activity();
             thread::sleep(Duration::from_millis(100));
-            (self.activity() == before && before.matches("State:").count() == before.matches("(sleeping)").count())
-                .then_some(())
+            (self.activity() == before
+                && before.matches("State:").count() == before.matches("(sleeping)").count())
+            .then_some(())
         });
         self
     }
 
     /// The state of each thread, and how often it was scheduled. Empty where there is no /proc.
     pub fn activity(&self) -> String {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id())).into_iter().flatten().flatten();
-        let all: String = threads.filter_map(|it| std::fs::read_to_string(it.path().join("status")).ok()).collect();
-        all.lines().filter(|line| line.starts_with("State:") || line.contains("ctxt_switches")).collect()
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id()))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let all: String = threads
+            .filter_map(|it| std::fs::read_to_string(it.path().join("status")).ok())
+            .collect();
+        all.lines()
+            .filter(|line| line.starts_with("State:") || line.contains("ctxt_switches"))
+            .collect()
     }
 
     /// Expects this exit code, and gives the lines of stdout that were not read.
     #[track_caller]
     pub fn exits(mut self, code: i32) -> Vec<String> {
         let status = eventually("it exits", || self.child.try_wait().unwrap());
-        assert_eq!(status.code(), Some(code), "{:?}", Vec::from_iter(self.stderr.iter()));
+        assert_eq!(
+            status.code(),
+            Some(code),
+            "{:?}",
+            Vec::from_iter(self.stderr.iter())
+        );
         self.stdout.iter().collect()
     }
 }
@@ -95,7 +126,10 @@ fn lines(stream: Option<impl Read + Send + 'static>) -> Receiver<String> {
     let (sender, receiver) = mpsc::channel();
     if let Some(stream) = stream {
         thread::spawn(move || {
-            BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            BufReader::new(stream)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
         });
     }
     receiver

@@ -25,7 +25,12 @@ impl Session {
     }
 
     pub fn with(server: Running) -> Self {
-        let mut session = Self { server, greeting: Value::Null, last_id: 0, early: HashMap::new() };
+        let mut session = Self {
+            server,
+            greeting: Value::Null,
+            last_id: 0,
+            early: HashMap::new(),
+        };
         let client = json!({ "name": "test", "version": "1" });
         let id = session.request(
             "initialize",
@@ -38,12 +43,15 @@ impl Session {
 
     pub fn request(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
-        self.server.send(json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }));
+        self.server.send(
+            json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }),
+        );
         self.last_id
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
-        self.server.send(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+        self.server
+            .send(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
     }
 
     #[track_caller]
@@ -54,12 +62,16 @@ impl Session {
             }
             let message = self.server.json();
             assert_eq!(message["jsonrpc"], "2.0");
-            self.early.extend(message["id"].as_u64().map(|id| (id, message)));
+            self.early
+                .extend(message["id"].as_u64().map(|id| (id, message)));
         }
     }
 
     pub fn send_call(&mut self, tool: &str, arguments: Value) -> u64 {
-        self.request("tools/call", json!({ "name": tool, "arguments": arguments }))
+        self.request(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        )
     }
 
     #[track_caller]
@@ -90,7 +102,11 @@ impl Reply {
     pub fn fails(&self, text: &str) {
         let result = &self.0["result"];
         assert!(
-            result["isError"] == true && result["content"][0]["text"].as_str().unwrap().contains(text),
+            result["isError"] == true
+                && result["content"][0]["text"]
+                    .as_str()
+                    .unwrap()
+                    .contains(text),
             "{}",
             self.0
         );

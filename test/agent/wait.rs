@@ -33,32 +33,58 @@ fn an_answer_that_is_there_comes_at_once_and_text_means_the_newest() {
     let repo = Repo::new();
     let first = ask(&repo, "Keep the old URL?");
     resolve(&repo, &first, "Yes");
-    assert_eq!(repo.run(["question", "wait", "old url"]).succeeds().stdout, "Yes\n");
+    assert_eq!(
+        repo.run(["question", "wait", "old url"]).succeeds().stdout,
+        "Yes\n"
+    );
 
     let second = ask(&repo, "Keep the old URL?");
-    let timed_out = repo.run(["question", "wait", "old url", "--timeout", "0.05"]).exits(11).says(&second);
+    let timed_out = repo
+        .run(["question", "wait", "old url", "--timeout", "0.05"])
+        .exits(11)
+        .says(&second);
     assert_eq!(timed_out.stdout, "");
-    assert_eq!(repo.run(["question", "wait", &first, "--timeout", "0"]).succeeds().stdout, "Yes\n");
+    assert_eq!(
+        repo.run(["question", "wait", &first, "--timeout", "0"])
+            .succeeds()
+            .stdout,
+        "Yes\n"
+    );
 }
 
 #[test]
 fn a_question_stays_open_when_its_wait_times_out() {
     let repo = Repo::new();
-    assert_eq!(repo.run(["question", "add", "Keep it?", "--wait", "--timeout", "0"]).exits(11).stdout, "");
+    assert_eq!(
+        repo.run(["question", "add", "Keep it?", "--wait", "--timeout", "0"])
+            .exits(11)
+            .stdout,
+        ""
+    );
     assert_eq!(repo.status("blockers"), "fail");
 }
 
 #[test]
 fn what_names_no_question_is_refused() {
     let repo = Repo::new();
-    repo.run(["question", "wait", "q-000000"]).refuses(12, "no question matches");
-    repo.run(["question", "add", "Keep it?", "--timeout", "5"]).refuses(2, "--wait");
+    repo.run(["question", "wait", "q-000000"])
+        .refuses(12, "no question matches");
+    repo.run(["question", "add", "Keep it?", "--timeout", "5"])
+        .refuses(2, "--wait");
     assert!(!repo.path(".ai").exists());
     ask(&repo, "Keep version 1?");
-    repo.run(["question", "wait", "1"]).refuses(2, "numbers shift");
-    repo.run(["question", "wait", " "]).refuses(2, "no question is named");
-    for timeout in ["--timeout=-1", "--timeout=soon", "--timeout=nan", "--timeout=1e99"] {
-        repo.run(["question", "wait", "Keep", timeout]).refuses(2, "seconds");
+    repo.run(["question", "wait", "1"])
+        .refuses(2, "numbers shift");
+    repo.run(["question", "wait", " "])
+        .refuses(2, "no question is named");
+    for timeout in [
+        "--timeout=-1",
+        "--timeout=soon",
+        "--timeout=nan",
+        "--timeout=1e99",
+    ] {
+        repo.run(["question", "wait", "Keep", timeout])
+            .refuses(2, "seconds");
     }
 }
 
@@ -112,7 +138,10 @@ fn a_wait_survives_git_clean() {
 
 #[test]
 fn a_wait_survives_the_removal_or_the_move_of_its_worktree() {
-    for change in [&["worktree", "remove", "../billing"][..], &["worktree", "move", "../billing", "../invoices"]] {
+    for change in [
+        &["worktree", "remove", "../billing"][..],
+        &["worktree", "move", "../billing", "../invoices"],
+    ] {
         let repo = Repo::new();
         let billing = repo.worktree("billing");
         let id = ask(&billing, "Bill by seat?");
@@ -142,7 +171,10 @@ fn a_wait_hears_an_editor_after_the_store_was_erased_and_garbled() {
     repo.write(STORE, b"\xff\n");
     wait.remarks("UTF-8");
     wait.falls_asleep();
-    repo.write("swap", format!("\u{feff}{}", answered_by_hand("Yes").replace('\n', "\r\n")));
+    repo.write(
+        "swap",
+        format!("\u{feff}{}", answered_by_hand("Yes").replace('\n', "\r\n")),
+    );
     fs::rename(repo.path("swap"), repo.path(STORE)).unwrap();
     assert_eq!(wait.exits(0), ["Yes"]);
 }
@@ -150,7 +182,10 @@ fn a_wait_hears_an_editor_after_the_store_was_erased_and_garbled() {
 #[test]
 fn pruning_an_older_asking_does_not_lose_the_wait() {
     let repo = Repo::new();
-    let wait = waiting(repo.write(STORE, answered_by_hand("No") + BY_HAND), "old URL");
+    let wait = waiting(
+        repo.write(STORE, answered_by_hand("No") + BY_HAND),
+        "old URL",
+    );
     repo.write(STORE, BY_HAND);
     wait.falls_asleep();
     resolve(&repo, "1", "Yes");
@@ -163,8 +198,10 @@ fn a_wait_polls_where_it_cannot_watch() {
     let repo = Repo::new();
     let id = ask(&repo, "Keep the old URL?");
     // Enough descriptors to read a file, and too few for a watcher.
-    let wait =
-        Running::of(repo.after_shell("ulimit -n 5", &["question", "wait", &id]).stdout(std::process::Stdio::piped()));
+    let wait = Running::of(
+        repo.after_shell("ulimit -n 5", &["question", "wait", &id])
+            .stdout(std::process::Stdio::piped()),
+    );
     wait.remarks("polling for the answer");
     resolve(&repo, &id, "Yes");
     assert_eq!(wait.exits(0), ["Yes"]);

@@ -80,13 +80,19 @@ fn a_slow_reader_gets_the_newest_document_and_no_backlog() {
         ask(&repo, &format!("Question {n}?"));
     }
     watch.falls_asleep();
-    let stale = reader.lines().position(|line| line.unwrap().contains("Question 9?")).unwrap();
+    let stale = reader
+        .lines()
+        .position(|line| line.unwrap().contains("Question 9?"))
+        .unwrap();
     assert!(stale < 9, "{stale} older documents came first");
 }
 
 #[test]
 fn watch_refuses_what_once_refuses() {
     let repo = Repo::new();
-    repo.at(repo.beside("home")).run(["watch"]).refuses(2, "not a git repository");
-    repo.run(["watch", "--since", "nowhere"]).refuses(2, "nowhere");
+    repo.at(repo.beside("home"))
+        .run(["watch"])
+        .refuses(2, "not a git repository");
+    repo.run(["watch", "--since", "nowhere"])
+        .refuses(2, "nowhere");
 }

@@ -12,20 +12,42 @@ use crate::process::Process;
 use crate::timing::{heading, medians, ms, ratio, row, run};
 
 pub fn all(fixtures: &Fixtures) {
-    let columns = ["Shape", "From starting `resolve` to the answer", "CPU while waiting", "MCP `completion`", "HTTP"];
-    heading("Agents; MCP and HTTP with how many times faster than the baseline", &columns);
+    let columns = [
+        "Shape",
+        "From starting `resolve` to the answer",
+        "CPU while waiting",
+        "MCP `completion`",
+        "HTTP",
+    ];
+    heading(
+        "Agents; MCP and HTTP with how many times faster than the baseline",
+        &columns,
+    );
     for fixture in fixtures.each() {
         let (answer, load) = fixture.borrowing_records(|| wait(&fixture));
-        let (mut mcp, mut http) = (Server::start(&fixture, "mcp"), Server::start(&fixture, "serve"));
+        let (mut mcp, mut http) = (
+            Server::start(&fixture, "mcp"),
+            Server::start(&fixture, "serve"),
+        );
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
         mcp.call("initialize", &hello);
         mcp.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         let url = url::Url::parse(http.line().trim()).unwrap();
         let completion = json!({"name": "completion", "arguments": {}});
-        let [baseline, served @ ..] =
-            medians(|_| [run(&mut fixture.baseline()), mcp.call("tools/call", &completion), get(&url)]);
+        let [baseline, served @ ..] = medians(|_| {
+            [
+                run(&mut fixture.baseline()),
+                mcp.call("tools/call", &completion),
+                get(&url),
+            ]
+        });
         let served = served.map(|time| format!("{}, {}", ms(time), ratio(baseline, time)));
-        row(&fixture.name, [ms(answer), format!("{load:.3}%")].into_iter().chain(served));
+        row(
+            &fixture.name,
+            [ms(answer), format!("{load:.3}%")]
+                .into_iter()
+                .chain(served),
+        );
     }
 }
 
@@ -41,7 +63,10 @@ fn wait(fixture: &Fixture) -> (Duration, f64) {
             load = process.load_over(Duration::from_secs(3));
         }
         let began = Instant::now();
-        let mut resolver = fixture.donedeck(&["question", "resolve", &text, "--answer", "Yes"]).spawn().unwrap();
+        let mut resolver = fixture
+            .donedeck(&["question", "resolve", &text, "--answer", "Yes"])
+            .spawn()
+            .unwrap();
         assert_eq!(waiter.line(), "Yes\n");
         let took = began.elapsed();
         assert!(resolver.wait().unwrap().success());
@@ -53,8 +78,10 @@ fn wait(fixture: &Fixture) -> (Duration, f64) {
 fn get(url: &url::Url) -> Duration {
     let (began, host) = (Instant::now(), url.authority());
     let mut stream = TcpStream::connect(host).unwrap();
-    let request =
-        format!("GET {} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n", &url[url::Position::BeforePath..]);
+    let request = format!(
+        "GET {} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n",
+        &url[url::Position::BeforePath..]
+    );
     stream.write_all(request.as_bytes()).unwrap();
     let mut reply = String::new();
     stream.read_to_string(&mut reply).unwrap();
@@ -74,9 +101,17 @@ impl Server {
     }
 
     fn of(fixture: &Fixture, args: &[&str]) -> Self {
-        let mut child =
-            fixture.donedeck(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        Self { output: BufReader::new(child.stdout.take().unwrap()), child }
+        let mut child = fixture
+            .donedeck(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        Self {
+            output: BufReader::new(child.stdout.take().unwrap()),
+            child,
+        }
     }
 
     fn line(&mut self) -> String {
@@ -86,7 +121,12 @@ impl Server {
     }
 
     fn send(&mut self, message: &serde_json::Value) {
-        self.child.stdin.as_ref().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+        self.child
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(format!("{message}\n").as_bytes())
+            .unwrap();
     }
 
     fn call(&mut self, method: &str, params: &serde_json::Value) -> Duration {

@@ -41,17 +41,30 @@ fn shows(pane: &mut Pane, text: &str, change: impl FnOnce(), undo: impl FnOnce()
 
 /// A saved file, a new question and a new branch.
 fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 3] {
-    let [saved, store] = [SAVED, STORE].map(|path| fs::read_to_string(fixture.root.join(path)).unwrap());
+    let [saved, store] =
+        [SAVED, STORE].map(|path| fs::read_to_string(fixture.root.join(path)).unwrap());
     let restore = |path, text: &str| fs::write(fixture.root.join(path), text).unwrap();
-    let one_more =
-        format!("{} open", store.matches("\n- [unresolved] t-").count() + usize::from(store.starts_with("- [")) + 1);
+    let one_more = format!(
+        "{} open",
+        store.matches("\n- [unresolved] t-").count() + usize::from(store.starts_with("- [")) + 1
+    );
     let git = |args: &[&str]| _ = run(&mut fixture.git(args));
     medians(|_| {
         let ask = || fixture.append(STORE, "- [unresolved] none — Is this new? (2027-01-01)\n");
         [
-            shows(pane, "marker added", || fixture.append(SAVED, "todo!()\n"), || restore(SAVED, &saved)),
+            shows(
+                pane,
+                "marker added",
+                || fixture.append(SAVED, "todo!()\n"),
+                || restore(SAVED, &saved),
+            ),
             shows(pane, &one_more, ask, || restore(STORE, &store)),
-            shows(pane, "a-probe", || git(&["branch", "a-probe", "main~3"]), || git(&["branch", "-D", "a-probe"])),
+            shows(
+                pane,
+                "a-probe",
+                || git(&["branch", "a-probe", "main~3"]),
+                || git(&["branch", "-D", "a-probe"]),
+            ),
         ]
     })
 }
@@ -71,10 +84,14 @@ fn latency_row(fixture: &Fixture) {
     let first = first_frame(fixture);
     let (mut pane, all_read) = settled(fixture);
     let [file, question, branch] = changes(fixture, &mut pane);
-    let sooner = [first, file, question, branch].map(|time| format!("{}, {}", ms(time), ratio(baseline, time)));
+    let sooner = [first, file, question, branch]
+        .map(|time| format!("{}, {}", ms(time), ratio(baseline, time)));
     row(
         &fixture.name,
-        [ms(baseline)].into_iter().chain(sooner).chain([ms(key_while_reading(&mut pane)), ms(all_read)]),
+        [ms(baseline)]
+            .into_iter()
+            .chain(sooner)
+            .chain([ms(key_while_reading(&mut pane)), ms(all_read)]),
     );
 }
 
@@ -90,20 +107,33 @@ const LATENCY: [&str; 8] = [
 ];
 
 pub fn latency(fixtures: &Fixtures) {
-    heading("The cockpit: time until it is on screen, and how many times sooner than the baseline ends", &LATENCY);
+    heading(
+        "The cockpit: time until it is on screen, and how many times sooner than the baseline ends",
+        &LATENCY,
+    );
     fixtures.each().for_each(|fixture| latency_row(&fixture));
 }
 
 pub fn idle(fixtures: &Fixtures) {
-    let columns =
-        ["Shape", "CPU", "Child processes", "Memory", "lazygit's memory", "After 100,000 file events", "After 200,000"];
+    let columns = [
+        "Shape",
+        "CPU",
+        "Child processes",
+        "Memory",
+        "lazygit's memory",
+        "After 100,000 file events",
+        "After 200,000",
+    ];
     heading("The idle cockpit", &columns);
     let mb = |memory: f64| format!("{memory:.0} MB");
     for fixture in fixtures.each() {
         let (mut pane, _) = settled(&fixture);
         let process = pane.process();
-        let at_rest =
-            [format!("{:.3}%", process.load_over(IDLE)), process.children().to_string(), mb(process.memory())];
+        let at_rest = [
+            format!("{:.3}%", process.load_over(IDLE)),
+            process.children().to_string(),
+            mb(process.memory()),
+        ];
         let saved = fs::read_to_string(fixture.root.join(SAVED)).unwrap();
         let flooded = [(); 2].map(|()| {
             (0..100_000).for_each(|_| fixture.append(SAVED, " "));
@@ -115,14 +145,21 @@ pub fn idle(fixtures: &Fixtures) {
         drop(pane);
         row(
             &fixture.name,
-            at_rest.into_iter().chain([lazygit(&fixture).map_or("not installed".into(), mb)]).chain(flooded),
+            at_rest
+                .into_iter()
+                .chain([lazygit(&fixture).map_or("not installed".into(), mb)])
+                .chain(flooded),
         );
     }
 }
 
 fn lazygit(fixture: &Fixture) -> Option<f64> {
     let config = fixture.root.with_file_name("lazygit.yml");
-    fs::write(&config, "git:\n  autoFetch: false\nupdate:\n  method: never\ndisableStartupPopups: true\n").unwrap();
+    fs::write(
+        &config,
+        "git:\n  autoFetch: false\nupdate:\n  method: never\ndisableStartupPopups: true\n",
+    )
+    .unwrap();
     let pane = Pane::open(fixture, "lazygit", &["--use-config-file", config.to_str()?])?;
     std::thread::sleep(IDLE);
     Some(pane.process().memory())
@@ -132,9 +169,21 @@ pub fn crowd(fixtures: &Fixtures) {
     heading("150 worktrees", &LATENCY);
     latency_row(&fixtures.get("small", &["new_branches=150", "new_worktrees=150"]));
 
-    heading("Keys in a long list", &["Shape", "Next row", "Half a page", "To the end", "A letter of the filter"]);
+    heading(
+        "Keys in a long list",
+        &[
+            "Shape",
+            "Next row",
+            "Half a page",
+            "To the end",
+            "A letter of the filter",
+        ],
+    );
     list_row(&fixtures.get("small", &["pulls=3000"]), &["4"]);
-    list_row(&fixtures.get("small", &["old_branches=20000"]), &["3", "G", "\r", "g"]);
+    list_row(
+        &fixtures.get("small", &["old_branches=20000"]),
+        &["3", "G", "\r", "g"],
+    );
 }
 
 /// `opening` is the keys that lead to the top of the list.
@@ -146,7 +195,8 @@ fn list_row(fixture: &Fixture, opening: &[&str]) {
     };
     opening.iter().for_each(|keys| _ = time(keys));
     let times = medians(|_| {
-        let [down, page, end, _, _, letter, _, _] = ["j", "\x04", "G", "g", "/", "7", "\x1b", "G"].map(&mut time);
+        let [down, page, end, _, _, letter, _, _] =
+            ["j", "\x04", "G", "g", "/", "7", "\x1b", "G"].map(&mut time);
         time("g");
         [down, page, end, letter]
     });

@@ -6,15 +6,36 @@ use crate::fixture::{Fixture, Fixtures};
 use crate::timing::{heading, medians, ms, ratio, row, run, turn_about};
 
 pub fn once(fixtures: &Fixtures) {
-    heading("One reading", &["Shape", "git-baseline", "`--once --json`", "Times faster"]);
-    for fixture in fixtures.each().chain(fixtures.shapes.iter().map(|shape| fixtures.without_census(shape))) {
-        let [baseline, ours] = turn_about([fixture.baseline(), fixture.donedeck(&["--once", "--json"])]);
-        row(&fixture.name, [ms(baseline), ms(ours), ratio(baseline, ours)]);
+    heading(
+        "One reading",
+        &["Shape", "git-baseline", "`--once --json`", "Times faster"],
+    );
+    for fixture in fixtures.each().chain(
+        fixtures
+            .shapes
+            .iter()
+            .map(|shape| fixtures.without_census(shape)),
+    ) {
+        let [baseline, ours] =
+            turn_about([fixture.baseline(), fixture.donedeck(&["--once", "--json"])]);
+        row(
+            &fixture.name,
+            [ms(baseline), ms(ours), ratio(baseline, ours)],
+        );
     }
 }
 
 pub fn gates(fixtures: &Fixtures) {
-    heading("Against one `git status`", &["Shape", "`git status`", "`check`", "`--once --line`", "`hook stop`"]);
+    heading(
+        "Against one `git status`",
+        &[
+            "Shape",
+            "`git status`",
+            "`check`",
+            "`--once --line`",
+            "`hook stop`",
+        ],
+    );
     for fixture in fixtures.each() {
         let [status, ours @ ..] = fixture.borrowing_records(|| {
             // While a question waits, the hook has nothing to read.
@@ -27,19 +48,32 @@ pub fn gates(fixtures: &Fixtures) {
                     run(&mut fixture.git(&["status", "--porcelain", "-uall"])),
                     run(&mut fixture.donedeck(&["check"])),
                     run(&mut fixture.donedeck(&["--once", "--line"])),
-                    run(fixture.donedeck(&["hook", "stop"]).stdin(File::open(&input).unwrap())),
+                    run(fixture
+                        .donedeck(&["hook", "stop"])
+                        .stdin(File::open(&input).unwrap())),
                 ]
             })
         });
         row(
             &fixture.name,
-            [ms(status)].into_iter().chain(ours.map(|ours| format!("{}, {}", ms(ours), ratio(ours, status)))),
+            [ms(status)]
+                .into_iter()
+                .chain(ours.map(|ours| format!("{}, {}", ms(ours), ratio(ours, status)))),
         );
     }
 }
 
 pub fn questions(fixtures: &Fixtures) {
-    heading("Questions", &["Shape", "`question add`", "`list`", "`resolve`", "`--once --only blockers`"]);
+    heading(
+        "Questions",
+        &[
+            "Shape",
+            "`question add`",
+            "`list`",
+            "`resolve`",
+            "`--once --only blockers`",
+        ],
+    );
     let measure = |fixture: &Fixture| {
         let times = medians(|round| {
             let text = format!("Is probe {round} right?");
@@ -54,7 +88,10 @@ pub fn questions(fixtures: &Fixtures) {
         times.map(ms)
     };
     for fixture in fixtures.each() {
-        row(&fixture.name, fixture.borrowing_records(|| measure(&fixture)));
+        row(
+            &fixture.name,
+            fixture.borrowing_records(|| measure(&fixture)),
+        );
     }
     let small = fixtures.get("small", &[]);
     let times = small.borrowing_records(|| {
@@ -77,11 +114,23 @@ pub fn others(fixtures: &Fixtures) {
         &["start", "next"],
     ];
     let names = commands.map(|args| {
-        format!("`{}`", args.iter().take_while(|arg| !arg.contains(' ')).copied().collect::<Vec<_>>().join(" "))
+        format!(
+            "`{}`",
+            args.iter()
+                .take_while(|arg| !arg.contains(' '))
+                .copied()
+                .collect::<Vec<_>>()
+                .join(" ")
+        )
     });
-    heading("Other commands", &[&["Shape"], &names.each_ref().map(String::as_str)[..]].concat());
+    heading(
+        "Other commands",
+        &[&["Shape"], &names.each_ref().map(String::as_str)[..]].concat(),
+    );
     for fixture in fixtures.each() {
-        let times = medians(|_| fixture.borrowing_records(|| commands.map(|args| run(&mut fixture.donedeck(args)))));
+        let times = medians(|_| {
+            fixture.borrowing_records(|| commands.map(|args| run(&mut fixture.donedeck(args))))
+        });
         row(&fixture.name, times.map(ms));
     }
 }

@@ -45,8 +45,16 @@ enum Part {
 
 fn main() {
     let args = Args::parse();
-    let fixtures = Fixtures { shapes: args.shapes, seed: args.seed, reuse: args.reuse, built: Default::default() };
-    for part in Part::value_variants().iter().filter(|part| args.parts.is_empty() || args.parts.contains(part)) {
+    let fixtures = Fixtures {
+        shapes: args.shapes,
+        seed: args.seed,
+        reuse: args.reuse,
+        built: Default::default(),
+    };
+    for part in Part::value_variants()
+        .iter()
+        .filter(|part| args.parts.is_empty() || args.parts.contains(part))
+    {
         match part {
             Part::Once => commands::once(&fixtures),
             Part::Gates => commands::gates(&fixtures),

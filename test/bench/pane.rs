@@ -9,7 +9,12 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 use crate::fixture::Fixture;
 use crate::process::Process;
 
-const SIZE: PtySize = PtySize { rows: 50, cols: 200, pixel_width: 0, pixel_height: 0 };
+const SIZE: PtySize = PtySize {
+    rows: 50,
+    cols: 200,
+    pixel_width: 0,
+    pixel_height: 0,
+};
 
 pub struct Pane {
     pub opened: Instant,
@@ -28,19 +33,34 @@ impl Pane {
         command.args(args);
         command.cwd(&fixture.root);
         command.env_clear();
-        fixture.environment().into_iter().for_each(|(key, value)| command.env(key, value));
+        fixture
+            .environment()
+            .into_iter()
+            .for_each(|(key, value)| command.env(key, value));
 
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());
         std::thread::spawn(move || {
             let mut buffer = [0; 1 << 16];
             while let Ok(read @ 1..) = reader.read(&mut buffer)
-                && sender.send((Instant::now(), buffer[..read].to_vec())).is_ok()
+                && sender
+                    .send((Instant::now(), buffer[..read].to_vec()))
+                    .is_ok()
             {}
         });
         let opened = Instant::now();
         let child = pair.slave.spawn_command(command).ok()?;
-        let (keys, screen) = (pair.master.take_writer().unwrap(), vt100::Parser::new(SIZE.rows, SIZE.cols, 0));
-        Some(Self { opened, child, keys, output, screen, _terminal: pair.master })
+        let (keys, screen) = (
+            pair.master.take_writer().unwrap(),
+            vt100::Parser::new(SIZE.rows, SIZE.cols, 0),
+        );
+        Some(Self {
+            opened,
+            child,
+            keys,
+            output,
+            screen,
+            _terminal: pair.master,
+        })
     }
 
     pub fn process(&self) -> Process {
@@ -53,7 +73,9 @@ impl Pane {
 
     /// The screen as it is now.
     pub fn text(&mut self) -> String {
-        self.output.try_iter().for_each(|(_, bytes)| self.screen.process(&bytes));
+        self.output
+            .try_iter()
+            .for_each(|(_, bytes)| self.screen.process(&bytes));
         self.screen.screen().contents()
     }
 
@@ -61,8 +83,9 @@ impl Pane {
     pub fn until(&mut self, fits: impl Fn(&str) -> bool) -> Instant {
         loop {
             let received = self.output.recv_timeout(Duration::from_secs(60));
-            let (at, bytes) =
-                received.unwrap_or_else(|_| panic!("the screen stays at\n{}", self.screen.screen().contents()));
+            let (at, bytes) = received.unwrap_or_else(|_| {
+                panic!("the screen stays at\n{}", self.screen.screen().contents())
+            });
             self.screen.process(&bytes);
             if fits(&self.screen.screen().contents()) {
                 return at;

@@ -9,12 +9,15 @@ pub struct Process(pub u32);
 
 impl Process {
     fn of_each_thread(self, file: &str) -> impl Iterator<Item = String> {
-        let threads = fs::read_dir(format!("/proc/{}/task", self.0)).unwrap().flatten();
+        let threads = fs::read_dir(format!("/proc/{}/task", self.0))
+            .unwrap()
+            .flatten();
         threads.filter_map(move |thread| fs::read_to_string(thread.path().join(file)).ok())
     }
 
     fn cpu(self) -> Duration {
-        let on_cpu = |line: String| Duration::from_nanos(line.split(' ').next().unwrap().parse().unwrap());
+        let on_cpu =
+            |line: String| Duration::from_nanos(line.split(' ').next().unwrap().parse().unwrap());
         self.of_each_thread("schedstat").map(on_cpu).sum()
     }
 
@@ -33,7 +36,9 @@ impl Process {
     }
 
     pub fn children(self) -> usize {
-        self.of_each_thread("children").map(|pids| pids.split_whitespace().count()).sum()
+        self.of_each_thread("children")
+            .map(|pids| pids.split_whitespace().count())
+            .sum()
     }
 
     /// Resident memory, in MB.
@@ -47,7 +52,12 @@ impl Process {
 
     fn status(self, key: &str) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.0)).unwrap();
-        let kilobytes = status.lines().find_map(|line| line.strip_prefix(key)).unwrap().trim().trim_end_matches(" kB");
+        let kilobytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix(key))
+            .unwrap()
+            .trim()
+            .trim_end_matches(" kB");
         kilobytes.parse::<f64>().unwrap() / 1024.0
     }
 }

@@ -10,7 +10,10 @@ pub fn run(command: &mut Command) -> Duration {
     let began = Instant::now();
     let status = command.status().unwrap();
     let took = began.elapsed();
-    assert!(matches!(status.code(), Some(0 | 10 | 11)), "{command:?} ended with {status}");
+    assert!(
+        matches!(status.code(), Some(0 | 10 | 11)),
+        "{command:?} ended with {status}"
+    );
     took
 }
 
@@ -41,9 +44,16 @@ pub fn ratio(numerator: Duration, denominator: Duration) -> String {
 }
 
 pub fn heading(title: &str, columns: &[&str]) {
-    println!("\n### {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    println!(
+        "\n### {title}\n\n| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
 }
 
 pub fn row(name: &str, cells: impl IntoIterator<Item = String>) {
-    println!("| {name} | {} |", cells.into_iter().collect::<Vec<_>>().join(" | "));
+    println!(
+        "| {name} | {} |",
+        cells.into_iter().collect::<Vec<_>>().join(" | ")
+    );
 }

@@ -32,7 +32,12 @@ enum Move {
 }
 
 fn moves() -> impl Strategy<Value = Move> {
-    let landings = ["merge", "merge --squash", "cherry-pick", "cherry-pick ^main"];
+    let landings = [
+        "merge",
+        "merge --squash",
+        "cherry-pick",
+        "cherry-pick ^main",
+    ];
     prop_oneof![
         6 => (0..3usize, 0..2u8, 0..3u8, 0..3u8).prop_map(|(branch, file, slot, value)| Move::Edit { branch, file, slot, value }),
         2 => (0..3usize, 0..2u8).prop_map(|(branch, file)| Move::Toggle { branch, file }),
@@ -44,22 +49,40 @@ fn moves() -> impl Strategy<Value = Move> {
 impl Move {
     fn script(&self) -> String {
         let (branch, command) = match *self {
-            Self::Edit { branch, file, slot, value } => {
-                (branch, format!("sed 's/^slot{slot}=.*/slot{slot}={value}/' file{file} >../new; cp ../new file{file}"))
-            }
-            Self::Toggle { branch, file } => (branch, format!("rm extra{file} || echo here=1 >extra{file}")),
+            Self::Edit {
+                branch,
+                file,
+                slot,
+                value,
+            } => (
+                branch,
+                format!(
+                    "sed 's/^slot{slot}=.*/slot{slot}={value}/' file{file} >../new; cp ../new file{file}"
+                ),
+            ),
+            Self::Toggle { branch, file } => (
+                branch,
+                format!("rm extra{file} || echo here=1 >extra{file}"),
+            ),
             Self::Land { branch, how } => (0, format!("git {how} {} || undo", BRANCHES[branch])),
             Self::Update { branch, how } => (branch, format!("git {how} main || undo")),
         };
-        format!("git switch -q {}; {command}; git add -A; git commit -qm Step$((n += 1)) || :\n", BRANCHES[branch])
+        format!(
+            "git switch -q {}; {command}; git add -A; git commit -qm Step$((n += 1)) || :\n",
+            BRANCHES[branch]
+        )
     }
 }
 
 /// The value of each slot of each file in a commit.
 fn slots(repo: &Repo, commit: &str) -> BTreeMap<String, String> {
     let lines = repo.git(["grep", "=", commit]);
-    let pairs = lines.lines().map(|line| line.split_once(':').unwrap().1.split_once('=').unwrap());
-    pairs.map(|(slot, value)| (slot.to_owned(), value.to_owned())).collect()
+    let pairs = lines
+        .lines()
+        .map(|line| line.split_once(':').unwrap().1.split_once('=').unwrap());
+    pairs
+        .map(|(slot, value)| (slot.to_owned(), value.to_owned()))
+        .collect()
 }
 
 /// Whether a commit of the trunk agrees with the tip on every slot that the branch's own commits ever changed.
@@ -67,11 +90,21 @@ fn was_held(repo: &Repo, tip: &str) -> bool {
     let mut changed = BTreeSet::new();
     for commit in repo.git(["rev-list", "--no-merges", tip, "^main"]).lines() {
         let (before, after) = (slots(repo, &format!("{commit}~")), slots(repo, commit));
-        changed.extend(before.keys().chain(after.keys()).filter(|slot| before.get(*slot) != after.get(*slot)).cloned());
+        changed.extend(
+            before
+                .keys()
+                .chain(after.keys())
+                .filter(|slot| before.get(*slot) != after.get(*slot))
+                .cloned(),
+        );
     }
     let last = slots(repo, tip);
     let holds = |held: BTreeMap<_, _>| changed.iter().all(|slot| held.get(slot) == last.get(slot));
-    changed.is_empty() || repo.git(["rev-list", "main", &format!("^{tip}")]).lines().any(|it| holds(slots(repo, it)))
+    changed.is_empty()
+        || repo
+            .git(["rev-list", "main", &format!("^{tip}")])
+            .lines()
+            .any(|it| holds(slots(repo, it)))
 }
 
 proptest! {

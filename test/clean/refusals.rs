@@ -1,14 +1,16 @@
 //! Each reason not to remove something, with everything still there afterwards.
 
 use donedeck::error::Kind;
-use donedeck::ops::{self, Deck};
+use donedeck::ops::{self, Checkout};
 
 use super::landed;
 use crate::support::{Ran, Repo};
 
 /// Every file, and every ref.
 fn inventory(repo: &Repo) -> String {
-    repo.sh("git for-each-ref; find ../oauth -type f ! -path '*/.ai/local/*' -exec cksum {} + | sort")
+    repo.sh(
+        "git for-each-ref; find ../oauth -type f ! -path '*/.ai/local/*' -exec cksum {} + | sort",
+    )
 }
 
 /// Runs `script` in a landed worktree, and expects neither its name nor a sweep to remove it then.
@@ -17,15 +19,22 @@ fn refused_after(script: &str, reason: &str) {
     let (repo, oauth) = landed();
     oauth.sh(script);
     let before = inventory(&repo);
-    repo.run(["clean", "../oauth", "--with-ignored"]).exits(15).says(reason);
-    repo.run(["clean", "--landed", "--with-ignored", "--dry-run"]).succeeds().says(reason);
+    repo.run(["clean", "../oauth", "--with-ignored"])
+        .exits(15)
+        .says(reason);
+    repo.run(["clean", "--landed", "--with-ignored", "--dry-run"])
+        .succeeds()
+        .says(reason);
     assert_eq!(inventory(&repo), before);
 }
 
 #[test]
 fn work_that_has_not_landed() {
     refused_after("git rm -q auth; git commit -qm Later", "not landed");
-    refused_after("git switch -q --detach; git rm -q README.md; git commit -qm Own", "detached commit");
+    refused_after(
+        "git switch -q --detach; git rm -q README.md; git commit -qm Own",
+        "detached commit",
+    );
     refused_after(
         "git switch -q --detach; git rm -q README.md; git commit -qm Left; git switch -q -",
         "detached commit",
@@ -39,17 +48,35 @@ fn work_that_has_not_landed() {
 #[test]
 fn uncommitted_files_however_they_are_hidden() {
     refused_after("echo x >>auth", "files: auth");
-    refused_after("echo x >auth; git add auth; git restore -s HEAD auth", "files: auth");
-    refused_after("git config status.showUntrackedFiles no; touch notes", "files: notes");
-    refused_after("git update-index --assume-unchanged auth; echo x >>auth", "files: auth");
-    refused_after("git update-index --skip-worktree auth; echo x >>auth", "files: auth");
+    refused_after(
+        "echo x >auth; git add auth; git restore -s HEAD auth",
+        "files: auth",
+    );
+    refused_after(
+        "git config status.showUntrackedFiles no; touch notes",
+        "files: notes",
+    );
+    refused_after(
+        "git update-index --assume-unchanged auth; echo x >>auth",
+        "files: auth",
+    );
+    refused_after(
+        "git update-index --skip-worktree auth; echo x >>auth",
+        "files: auth",
+    );
 }
 
 #[test]
 fn an_open_question_or_an_active_task() {
     refused_after("donedeck question add 'Keep it?'", "Keep it?");
-    refused_after("donedeck question add 'Keep it?'; git clean -qfdx", "Keep it?");
-    refused_after("mkdir -p .ai/local/state; echo '- [unresolved] oops' >.ai/local/state/open-questions.md", "oops");
+    refused_after(
+        "donedeck question add 'Keep it?'; git clean -qfdx",
+        "Keep it?",
+    );
+    refused_after(
+        "mkdir -p .ai/local/state; echo '- [unresolved] oops' >.ai/local/state/open-questions.md",
+        "oops",
+    );
     refused_after("donedeck start 'more work'", "more work");
 }
 
@@ -69,14 +96,25 @@ fn another_repository_inside() {
 
 #[test]
 fn anything_that_cannot_be_read() {
-    refused_after("echo junk >$(git rev-parse --git-path index)", "cannot read the index");
-    refused_after("mkdir -p .ai/local/state/open-questions.md", "open-questions.md");
-    refused_after("mkdir -p .ai/local/state; echo '{' >.ai/local/state/current.yaml", "current.yaml");
+    refused_after(
+        "echo junk >$(git rev-parse --git-path index)",
+        "cannot read the index",
+    );
+    refused_after(
+        "mkdir -p .ai/local/state/open-questions.md",
+        "open-questions.md",
+    );
+    refused_after(
+        "mkdir -p .ai/local/state; echo '{' >.ai/local/state/current.yaml",
+        "current.yaml",
+    );
     refused_after("rm .git", ".git file");
 
     let (repo, oauth) = landed();
     oauth.sh("mkdir -p build/secret; chmod 0 build/secret");
-    Ran::of(&mut repo.unprivileged(&["clean", "oauth", "--with-ignored"])).exits(15).says("build/secret");
+    Ran::of(&mut repo.unprivileged(&["clean", "oauth", "--with-ignored"]))
+        .exits(15)
+        .says("build/secret");
     oauth.sh("chmod 700 build/secret");
 }
 
@@ -84,7 +122,10 @@ fn anything_that_cannot_be_read() {
 fn ignored_files_are_listed_and_go_only_when_that_is_asked_for() {
     let (repo, oauth) = landed();
     oauth.write(".env", "KEY=1").write("build/out", "x");
-    repo.run(["clean", "oauth"]).exits(15).says(".env, build/").says("--with-ignored");
+    repo.run(["clean", "oauth"])
+        .exits(15)
+        .says(".env, build/")
+        .says("--with-ignored");
     repo.run(["clean", "--landed"]).succeeds().says(".env");
     assert_eq!(oauth.read(".env"), "KEY=1");
     repo.run(["clean", "oauth", "--with-ignored"]).succeeds();
@@ -94,7 +135,13 @@ fn ignored_files_are_listed_and_go_only_when_that_is_asked_for() {
 #[test]
 fn a_process_working_in_it() {
     let (repo, oauth) = landed();
-    let mut resident = oauth.write("build/x", "").at("build").program("sleep").arg("600").spawn().unwrap();
+    let mut resident = oauth
+        .write("build/x", "")
+        .at("build")
+        .program("sleep")
+        .arg("600")
+        .spawn()
+        .unwrap();
     let ran = repo.run(["clean", "oauth", "--with-ignored"]);
     resident.kill().and_then(|()| resident.wait()).unwrap();
     ran.exits(15).says(&format!("({})", resident.id()));
@@ -104,20 +151,36 @@ fn a_process_working_in_it() {
 #[test]
 fn the_trunk_this_checkout_and_the_main_working_tree() {
     let (repo, oauth) = landed();
-    oauth.run(["clean", "oauth"]).exits(15).says("this checkout");
+    oauth
+        .run(["clean", "oauth"])
+        .exits(15)
+        .says("this checkout");
     repo.sh("git switch -qc spare; git worktree add -q ../trunk main; git -C ../trunk commit -q --allow-empty -m Own");
-    oauth.run(["clean", "spare"]).exits(15).says("main working tree");
+    oauth
+        .run(["clean", "spare"])
+        .exits(15)
+        .says("main working tree");
     oauth.run(["clean", "main"]).exits(15).says("the trunk");
     oauth.run(["clean", "../trunk"]).exits(15).says("the trunk");
-    oauth.run(["clean", "--landed", "--all"]).succeeds().never_says("removed");
-    assert!(oauth.has("auth") && repo.has("auth") && repo.has("../trunk/auth") && repo.has_branch("spare"));
+    oauth
+        .run(["clean", "--landed", "--all"])
+        .succeeds()
+        .never_says("removed");
+    assert!(
+        oauth.has("auth")
+            && repo.has("auth")
+            && repo.has("../trunk/auth")
+            && repo.has_branch("spare")
+    );
 }
 
 #[test]
 fn a_branch_that_is_being_rebased_or_has_no_trunk_to_land_on() {
     let (repo, oauth) = landed();
     oauth.sh("! git rebase -qx false HEAD~");
-    repo.run(["clean", "oauth"]).exits(15).says("rebase of it is in progress");
+    repo.run(["clean", "oauth"])
+        .exits(15)
+        .says("rebase of it is in progress");
     repo.sh("git branch spare; git branch -m main work");
     repo.run(["clean", "spare"]).exits(15).says("no trunk");
     repo.run(["clean", "spare~1"]).refuses(12, "no branch");
@@ -134,13 +197,16 @@ fn a_hazard_that_appears_after_the_plan() {
         ("git switch -qc another", "changed since"),
     ] {
         let (repo, oauth) = landed();
-        let deck = Deck::open(repo.root()).unwrap();
-        let plan = ops::plan_removal(&deck, "oauth").unwrap();
+        let checkout = Checkout::open(repo.root()).unwrap();
+        let plan = ops::plan_removal(&checkout, "oauth").unwrap();
         assert_eq!(plan.hazards, [""; 0]);
         oauth.sh(script);
         let before = inventory(&repo);
-        let refusal = ops::remove(&deck, &plan, true).unwrap_err();
-        assert!(refusal.kind == Kind::Conflict && refusal.message.contains(reason), "{refusal:?}");
+        let refusal = ops::remove(&checkout, &plan, true).unwrap_err();
+        assert!(
+            refusal.kind == Kind::Conflict && refusal.message.contains(reason),
+            "{refusal:?}"
+        );
         assert_eq!(inventory(&repo), before);
     }
 }

@@ -4,7 +4,10 @@ use super::landed;
 use crate::support::{Ran, Repo};
 
 fn printed<'a>(ran: &'a Ran, label: &str) -> &'a str {
-    ran.stdout.lines().find_map(|line| line.trim().strip_prefix(label)).expect(label)
+    ran.stdout
+        .lines()
+        .find_map(|line| line.trim().strip_prefix(label))
+        .expect(label)
 }
 
 #[test]
@@ -12,19 +15,30 @@ fn the_records_are_archived_and_the_printed_command_restores_the_branch_after_gc
     let (repo, oauth) = landed();
     let tip =
         oauth.sh("donedeck question add Why? >&2; donedeck question resolve 1 --answer Because >&2; git rev-parse @");
-    repo.run(["clean", "oauth", "--dry-run"]).succeeds().says("would remove oauth");
+    repo.run(["clean", "oauth", "--dry-run"])
+        .succeeds()
+        .says("would remove oauth");
     assert!(oauth.has("auth"));
 
     let ran = repo.run(["clean", "oauth"]).succeeds();
     assert!(!oauth.has(".") && !repo.has_branch("oauth"));
     let archive = repo.at(printed(&ran, "archive: "));
-    assert!(archive.read(".ai/local/state/open-questions.md").contains("Because"));
-    assert!(archive.read("branch.reflog").contains(&tip) && archive.read("git/logs/HEAD").contains(&tip));
+    assert!(
+        archive
+            .read(".ai/local/state/open-questions.md")
+            .contains("Because")
+    );
+    assert!(
+        archive.read("branch.reflog").contains(&tip)
+            && archive.read("git/logs/HEAD").contains(&tip)
+    );
     repo.answers("nothing-accumulated", "pass");
 
     let restore = printed(&ran, "to restore: ");
     repo.run(["history"]).says(restore);
-    repo.sh(&format!("git reflog expire --expire=now --all; git gc -q --prune=now; {restore}; git fsck"));
+    repo.sh(&format!(
+        "git reflog expire --expire=now --all; git gc -q --prune=now; {restore}; git fsck"
+    ));
     assert_eq!(repo.git(["rev-parse", "oauth"]), tip);
 }
 
@@ -50,13 +64,24 @@ fn a_sweep_takes_what_is_new_and_safe_and_says_why_it_leaves_the_rest() {
     repo.worktree("billing").save("seats", "x");
     repo.worktree("fresh");
     repo.worktree("merged").save("typo", "x");
-    repo.worktree("reused").save("first", "x").sh("git switch -qc next");
+    repo.worktree("reused")
+        .save("first", "x")
+        .sh("git switch -qc next");
     repo.worktree("unmounted").save("disk", "x");
     repo.sh("git merge -q merged reused unmounted; mv ../unmounted ../elsewhere");
 
-    repo.run(["clean", "--landed"]).succeeds().says("not landed").says("no commit of its own").says("is missing");
-    assert_eq!(repo.sh("echo $(git branch --format='%(refname:short)')"), "billing fresh main next oauth unmounted");
-    repo.run(["clean", "--landed", "--all"]).succeeds().says("removed oauth");
+    repo.run(["clean", "--landed"])
+        .succeeds()
+        .says("not landed")
+        .says("no commit of its own")
+        .says("is missing");
+    assert_eq!(
+        repo.sh("echo $(git branch --format='%(refname:short)')"),
+        "billing fresh main next oauth unmounted"
+    );
+    repo.run(["clean", "--landed", "--all"])
+        .succeeds()
+        .says("removed oauth");
     assert!(!oauth.has(".") && repo.has(".git/worktrees/unmounted"));
 }
 
@@ -66,7 +91,9 @@ fn a_missing_worktree_goes_by_name_and_no_other_entry_is_pruned() {
     repo.worktree("other");
     repo.sh("rm -r ../oauth ../other");
     repo.run(["clean", "../oauth"]).succeeds();
-    assert!(!oauth.has(".") && !repo.has(".git/worktrees/oauth") && repo.has(".git/worktrees/other"));
+    assert!(
+        !oauth.has(".") && !repo.has(".git/worktrees/oauth") && repo.has(".git/worktrees/other")
+    );
 }
 
 #[test]

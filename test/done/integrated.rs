@@ -4,12 +4,20 @@ use serde_json::json;
 
 use crate::support::Repo;
 
-const LANDINGS: [&str; 3] =
-    ["git merge -q --no-ff oauth", "git cherry-pick main..oauth", "git merge -q --squash oauth; git commit -qm Squash"];
+const LANDINGS: [&str; 3] = [
+    "git merge -q --no-ff oauth",
+    "git cherry-pick main..oauth",
+    "git merge -q --squash oauth; git commit -qm Squash",
+];
 
 /// Twenty numbered lines, some of them replaced.
 fn text(edits: &[(usize, &str)]) -> String {
-    let line = |number| edits.iter().find(|(at, _)| *at == number).map_or(format!("line {number}"), |it| it.1.into());
+    let line = |number| {
+        edits
+            .iter()
+            .find(|(at, _)| *at == number)
+            .map_or(format!("line {number}"), |it| it.1.into())
+    };
     (1..=20).map(|number| line(number) + "\n").collect()
 }
 
@@ -17,7 +25,10 @@ fn text(edits: &[(usize, &str)]) -> String {
 fn diverged() -> (Repo, Repo) {
     let repo = Repo::new();
     let oauth = repo.save("code", text(&[])).worktree("oauth");
-    oauth.write("added", "new\n").save("code", text(&[(3, "draft")])).sh("git rm -q README.md");
+    oauth
+        .write("added", "new\n")
+        .save("code", text(&[(3, "draft")]))
+        .sh("git rm -q README.md");
     oauth.save("code", text(&[(3, "final"), (6, "more")]));
     repo.save("code", text(&[(18, "the trunk's")]));
     (repo, oauth)
@@ -27,7 +38,9 @@ fn diverged() -> (Repo, Repo) {
 fn a_branch_has_landed_however_it_got_there_and_whatever_the_trunk_did_next() {
     for landing in LANDINGS {
         let (repo, oauth) = diverged();
-        oauth.answers("integrated", "queued").says("2 commits not on main; never fetched");
+        oauth
+            .answers("integrated", "queued")
+            .says("2 commits not on main; never fetched");
         repo.sh(landing);
         oauth.answers("integrated", "pass");
         repo.sh("git rm -q added");
@@ -54,8 +67,14 @@ fn any_later_commit_makes_it_unlanded() {
             "git revert -n HEAD",
             ":",
         ] {
-            oauth.sh(&format!("git reset -q --hard {landed}; {later}; git commit -qam Later --allow-empty"));
-            assert_eq!(oauth.status("integrated"), "queued", "{later}, after {landing}");
+            oauth.sh(&format!(
+                "git reset -q --hard {landed}; {later}; git commit -qam Later --allow-empty"
+            ));
+            assert_eq!(
+                oauth.status("integrated"),
+                "queued",
+                "{later}, after {landing}"
+            );
         }
     }
 }
@@ -73,26 +92,34 @@ fn a_part_of_the_branch_is_not_the_branch() {
 fn a_branch_that_kept_up_with_the_trunk_lands_by_a_squash() {
     let (repo, oauth) = diverged();
     oauth.sh("git merge -q main");
-    repo.save("code", text(&[(18, "the trunk's, again")])).sh(LANDINGS[2]);
+    repo.save("code", text(&[(18, "the trunk's, again")]))
+        .sh(LANDINGS[2]);
     oauth.answers("integrated", "pass");
 }
 
 #[test]
 fn a_line_that_was_dropped_after_the_squashed_commit_is_not_hidden_by_a_merge_of_the_trunk() {
     let (repo, oauth) = diverged();
-    oauth.save("code", text(&[(3, "final")])).sh("git merge -q main");
-    repo.save("code", text(&[(18, "the trunk's, again")])).sh("git merge -q --squash oauth~2; git commit -qm Squash");
+    oauth
+        .save("code", text(&[(3, "final")]))
+        .sh("git merge -q main");
+    repo.save("code", text(&[(18, "the trunk's, again")]))
+        .sh("git merge -q --squash oauth~2; git commit -qm Squash");
     oauth.answers("integrated", "queued");
 }
 
 #[test]
 fn the_remotes_trunk_counts_once_it_is_fetched() {
     let (repo, oauth) = diverged();
-    repo.share().sh("git merge -q --squash origin/oauth; git commit -qm Squash; git push -q");
+    repo.share()
+        .sh("git merge -q --squash origin/oauth; git commit -qm Squash; git push -q");
     oauth.answers("integrated", "queued");
     oauth.sh("git fetch -q");
     oauth.answers("integrated", "pass");
-    oauth.save("added", "later").answers("integrated", "queued").says("last fetch");
+    oauth
+        .save("added", "later")
+        .answers("integrated", "queued")
+        .says("last fetch");
 }
 
 #[test]
@@ -101,7 +128,8 @@ fn a_squash_on_the_remote_may_hold_commits_that_only_the_local_trunk_had() {
     let colleague = repo.share();
     let oauth = repo.save("early", "x").worktree("oauth");
     oauth.save("a", "x").sh("git push -q origin oauth");
-    colleague.sh("git fetch -q; git merge -q --squash origin/oauth; git commit -qm Squash; git push -q");
+    colleague
+        .sh("git fetch -q; git merge -q --squash origin/oauth; git commit -qm Squash; git push -q");
     oauth.sh("git fetch -q");
     oauth.answers("integrated", "pass");
 }

@@ -23,5 +23,7 @@ const PASSES: &str = "test -s README.md";
 /// Runs a script as if it were years ago, so that no reflog line shares a second with what follows.
 #[track_caller]
 fn long_ago(repo: &Repo, script: &str) {
-    repo.sh(&format!("export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z\n{script}"));
+    repo.sh(&format!(
+        "export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z\n{script}"
+    ));
 }

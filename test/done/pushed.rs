@@ -8,7 +8,10 @@ fn it_is_asked_with_a_remote_and_any_of_its_branches_may_hold_the_work() {
     repo.answers("pushed", "not asked");
     repo.share();
     repo.answers("pushed", "pass");
-    repo.save("a", "1").save("a", "2").answers("pushed", "queued").says("2 commits");
+    repo.save("a", "1")
+        .save("a", "2")
+        .answers("pushed", "queued")
+        .says("2 commits");
     repo.sh("git push -q origin HEAD:elsewhere");
     repo.answers("pushed", "pass");
     repo.sh("git commit -q --amend -m Reworded");

@@ -7,14 +7,19 @@ use proptest::test_runner::RngSeed;
 use super::targets::settings;
 
 fn seeded() -> ProptestConfig {
-    ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 /// Pieces of URLs in any order, which come far closer to being one than random text does.
 fn jumble() -> impl Strategy<Value = String> {
     let pieces = "https://|ssh://|http://|git@|github\\.com|\\.ghe\\.com|a/b|/api/|\\.git|\\.\\.|::1|xn--|[a1/:@.?#%\\[\\]\\\\ ]|\\PC";
     let pieces = prop::collection::vec(prop::string::string_regex(pieces).unwrap(), 0..8);
-    ("(https://|ssh://|git@)?", pieces, "([:/]a/b)?").prop_map(|(start, pieces, end)| start + &pieces.concat() + &end)
+    ("(https://|ssh://|git@)?", pieces, "([:/]a/b)?")
+        .prop_map(|(start, pieces, end)| start + &pieces.concat() + &end)
 }
 
 proptest! {

@@ -21,9 +21,12 @@ fn run(conclusion: &str) -> Value {
 #[test]
 fn ci_follows_the_checks_also_when_the_list_is_not_modified() {
     for forge in Dialect::ALL.map(passing) {
-        for (check, status) in
-            [(Some("success"), "pass"), (Some("failure"), "fail"), (Some("pending"), "queued"), (None, "unknown")]
-        {
+        for (check, status) in [
+            (Some("success"), "pass"),
+            (Some("failure"), "fail"),
+            (Some("pending"), "queued"),
+            (None, "unknown"),
+        ] {
             forge.edit(7, |pull| pull.check = check);
             assert_eq!(forge.ci(), status, "{:?} with {check:?}", forge.dialect);
         }
@@ -42,8 +45,17 @@ fn checks_that_passed_on_an_earlier_commit_are_no_pass() {
 fn a_branch_of_the_same_name_is_ours_only_in_a_fork_that_is_a_remote() {
     for forge in Dialect::ALL.map(passing) {
         forge.repo.git(["remote", "rename", "origin", "upstream"]);
-        forge.repo.git(["remote", "add", "origin", &format!("{}/me/shop.git", forge.server.url)]);
-        for (source, status) in [(Some("Me/shop"), "pass"), (Some("stranger/shop"), "not asked"), (None, "not asked")] {
+        forge.repo.git([
+            "remote",
+            "add",
+            "origin",
+            &format!("{}/me/shop.git", forge.server.url),
+        ]);
+        for (source, status) in [
+            (Some("Me/shop"), "pass"),
+            (Some("stranger/shop"), "not asked"),
+            (None, "not asked"),
+        ] {
             forge.edit(7, |pull| pull.source = source);
             assert_eq!(forge.ci(), status, "{:?} from {source:?}", forge.dialect);
         }
@@ -53,8 +65,15 @@ fn a_branch_of_the_same_name_is_ours_only_in_a_fork_that_is_a_remote() {
 #[test]
 fn our_fork_is_known_under_its_new_name() {
     let forge = passing(Dialect::GraphQl);
-    forge.repo.git(["remote", "add", "mine", &format!("{}/me/old.git", forge.server.url)]);
-    forge.edit(7, |pull| (pull.source, pull.check) = (Some("me/new"), Some("failure")));
+    forge.repo.git([
+        "remote",
+        "add",
+        "mine",
+        &format!("{}/me/old.git", forge.server.url),
+    ]);
+    forge.edit(7, |pull| {
+        (pull.source, pull.check) = (Some("me/new"), Some("failure"))
+    });
     forge.answer("/me/old", Reply::redirect("/api/v3/repos/me/new"));
     assert_eq!(forge.ci(), "fail");
 
@@ -67,7 +86,9 @@ fn our_fork_is_known_under_its_new_name() {
 fn the_branches_of_other_worktrees_get_their_checks_too() {
     for forge in Dialect::ALL.map(passing) {
         let other = forge.repo.worktree("change-2");
-        forge.edit(2, |pull| (pull.head, pull.check) = (other.commit("Change it"), Some("failure")));
+        forge.edit(2, |pull| {
+            (pull.head, pull.check) = (other.commit("Change it"), Some("failure"))
+        });
         assert_eq!(forge.ci(), "pass");
         assert_eq!(other.status("ci"), "fail");
     }
@@ -77,16 +98,36 @@ fn the_branches_of_other_worktrees_get_their_checks_too() {
 fn github_passes_only_when_check_runs_and_statuses_agree() {
     let forge = passing(Dialect::GitHubRest);
     let cases = [
-        (Some("success"), json!([run("success"), run("skipped"), run("neutral")]), "pass"),
+        (
+            Some("success"),
+            json!([run("success"), run("skipped"), run("neutral")]),
+            "pass",
+        ),
         (None, json!([run("success")]), "pass"),
-        (Some("success"), json!([run("success"), run("timed_out")]), "fail"),
+        (
+            Some("success"),
+            json!([run("success"), run("timed_out")]),
+            "fail",
+        ),
         (Some("error"), json!([run("success")]), "fail"),
         (Some("pending"), json!([run("cancelled")]), "fail"),
         (Some("pending"), json!([run("success")]), "queued"),
-        (Some("success"), json!([{"status": "in_progress", "conclusion": null}]), "queued"),
-        (Some("success"), json!([{"status": "completed", "conclusion": null}]), "unknown"),
+        (
+            Some("success"),
+            json!([{"status": "in_progress", "conclusion": null}]),
+            "queued",
+        ),
+        (
+            Some("success"),
+            json!([{"status": "completed", "conclusion": null}]),
+            "unknown",
+        ),
         (Some("success"), json!([run("stale")]), "unknown"),
-        (Some("a state of next year"), json!([run("success")]), "unknown"),
+        (
+            Some("a state of next year"),
+            json!([run("success")]),
+            "unknown",
+        ),
         (None, json!([run("skipped")]), "unknown"),
     ];
     for (status, runs, expected) in cases {
@@ -99,10 +140,15 @@ fn github_passes_only_when_check_runs_and_statuses_agree() {
 #[test]
 fn a_failed_check_run_on_the_second_page_counts() {
     let forge = passing(Dialect::GitHubRest);
-    forge.twist(|request, usual, _| match (request.path_ends_with("/check-runs"), request.is_for_a_later_page()) {
-        (true, false) => Reply::json(json!({"check_runs": vec![run("success"); 100]})),
-        (true, true) => Reply::json(json!({"check_runs": [run("failure")]})),
-        (false, _) => usual,
+    forge.twist(|request, usual, _| {
+        match (
+            request.path_ends_with("/check-runs"),
+            request.is_for_a_later_page(),
+        ) {
+            (true, false) => Reply::json(json!({"check_runs": vec![run("success"); 100]})),
+            (true, true) => Reply::json(json!({"check_runs": [run("failure")]})),
+            (false, _) => usual,
+        }
     });
     assert_eq!(forge.ci(), "fail");
 }
@@ -118,7 +164,11 @@ fn a_call_for_checks_that_fails_leaves_no_stale_pass() {
         let forge = passing(dialect);
         assert_eq!(forge.ci(), "pass");
         forge.answer(call, Reply::error(403, "Not for you"));
-        forge.refresh().succeeds().says("cannot read the checks of #7").says("Not for you");
+        forge
+            .refresh()
+            .succeeds()
+            .says("cannot read the checks of #7")
+            .says("Not for you");
         assert_eq!(forge.repo.status("ci"), "unknown");
     }
 }
@@ -139,7 +189,10 @@ fn statuses_that_cannot_be_read_are_not_taken_for_none() {
 #[test]
 fn a_branch_with_two_requests_passes_only_if_both_do() {
     let forge = passing(Dialect::GitLab);
-    let backport = Open { check: Some("failure"), ..forge.pulls()[&7].clone() };
+    let backport = Open {
+        check: Some("failure"),
+        ..forge.pulls()[&7].clone()
+    };
     forge.pulls().insert(6, backport);
     assert_eq!(forge.ci(), "fail");
 }
@@ -148,7 +201,13 @@ fn a_branch_with_two_requests_passes_only_if_both_do() {
 fn a_rollup_that_lags_behind_the_head_is_not_the_heads() {
     let forge = passing(Dialect::GraphQl);
     forge.twist(|_, usual, pulls| {
-        Reply::text(200, usual.body.replace(&format!("\"oid\":\"{}\"", pulls[&7].head), "\"oid\":\"0ld\""))
+        Reply::text(
+            200,
+            usual.body.replace(
+                &format!("\"oid\":\"{}\"", pulls[&7].head),
+                "\"oid\":\"0ld\"",
+            ),
+        )
     });
     assert_eq!(forge.ci(), "unknown");
 }
@@ -163,12 +222,15 @@ fn a_gitlab_pipeline_counts_only_if_it_ran_on_the_head_or_a_merge_of_it() {
         ("refs/merge-requests/7/merge", "0ld", "unknown"),
     ];
     for (reference, parent, expected) in cases {
-        let detail = json!({"head_pipeline": {"sha": "fade", "ref": reference, "status": "success"}});
+        let detail =
+            json!({"head_pipeline": {"sha": "fade", "ref": reference, "status": "success"}});
         let commit = json!({"parent_ids": ["ba5e", parent]});
-        forge.twist(move |request, usual, _| match request.url.path_segments().unwrap().next_back() {
-            Some("7") => Reply::json(detail.clone()),
-            Some("fade") => Reply::json(commit.clone()),
-            _ => usual,
+        forge.twist(move |request, usual, _| {
+            match request.url.path_segments().unwrap().next_back() {
+                Some("7") => Reply::json(detail.clone()),
+                Some("fade") => Reply::json(commit.clone()),
+                _ => usual,
+            }
         });
         assert_eq!(forge.ci(), expected, "{reference} with the parent {parent}");
     }
@@ -180,7 +242,12 @@ fn an_approval_needs_someone_who_gave_it() {
         for (approved, review) in [(false, None), (true, Some(Review::Approved))] {
             forge.edit(7, |pull| pull.approved = approved);
             forge.refresh().succeeds();
-            assert_eq!(observation(&forge.repo).pulls[0].review, review, "{:?}", forge.dialect);
+            assert_eq!(
+                observation(&forge.repo).pulls[0].review,
+                review,
+                "{:?}",
+                forge.dialect
+            );
         }
     }
 }
@@ -189,14 +256,37 @@ fn an_approval_needs_someone_who_gave_it() {
 fn each_reviewers_last_word_counts_and_a_wish_for_changes_outweighs_an_approval() {
     let forge = passing(Dialect::GitHubRest);
     let cases = [
-        ([("bo", "CHANGES_REQUESTED"), ("cy", "APPROVED"), ("bo", "COMMENTED")], Some(Review::ChangesRequested)),
-        ([("bo", "CHANGES_REQUESTED"), ("bo", "APPROVED"), ("cy", "PENDING")], Some(Review::Approved)),
-        ([("bo", "APPROVED"), ("bo", "DISMISSED"), ("cy", "COMMENTED")], None),
+        (
+            [
+                ("bo", "CHANGES_REQUESTED"),
+                ("cy", "APPROVED"),
+                ("bo", "COMMENTED"),
+            ],
+            Some(Review::ChangesRequested),
+        ),
+        (
+            [
+                ("bo", "CHANGES_REQUESTED"),
+                ("bo", "APPROVED"),
+                ("cy", "PENDING"),
+            ],
+            Some(Review::Approved),
+        ),
+        (
+            [("bo", "APPROVED"), ("bo", "DISMISSED"), ("cy", "COMMENTED")],
+            None,
+        ),
     ];
     for (reviews, expected) in cases {
-        let body = reviews.iter().map(|(login, state)| json!({"user": {"login": login}, "state": state}));
+        let body = reviews
+            .iter()
+            .map(|(login, state)| json!({"user": {"login": login}, "state": state}));
         forge.answer("/reviews", Reply::json(body.collect()));
         forge.refresh().succeeds();
-        assert_eq!(observation(&forge.repo).pulls[0].review, expected, "{reviews:?}");
+        assert_eq!(
+            observation(&forge.repo).pulls[0].review,
+            expected,
+            "{reviews:?}"
+        );
     }
 }

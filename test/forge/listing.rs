@@ -14,8 +14,15 @@ fn all_of_280_requests_are_counted() {
         forge.refresh().succeeds().says("280");
         assert_eq!(numbers(&forge.repo), (1..=280).rev().collect::<Vec<_>>());
         let backlog = &forge.repo.json()["backlog"];
-        assert_eq!((&backlog["open"], &backlog["complete"]), (&json!(280), &json!(true)));
-        assert_eq!(forge.server.take_requests().len(), 6, "three pages, twice, and no call for a single request");
+        assert_eq!(
+            (&backlog["open"], &backlog["complete"]),
+            (&json!(280), &json!(true))
+        );
+        assert_eq!(
+            forge.server.take_requests().len(),
+            6,
+            "three pages, twice, and no call for a single request"
+        );
     }
 }
 
@@ -55,7 +62,9 @@ fn every_protocol_gives_the_same_record() {
 fn a_request_with_no_author_and_no_readable_date_is_counted_and_earns_no_pass() {
     for forge in Fake::each(1) {
         forge.repo.run(["start", "tidy up"]).succeeds();
-        forge.edit(1, |pull| (pull.author, pull.created_at) = (None, "last week".into()));
+        forge.edit(1, |pull| {
+            (pull.author, pull.created_at) = (None, "last week".into())
+        });
         forge.refresh().succeeds();
         let pull = &observation(&forge.repo).pulls[0];
         assert_eq!((&pull.author, pull.created_at), (&None, None));
@@ -67,8 +76,13 @@ fn a_request_with_no_author_and_no_readable_date_is_counted_and_earns_no_pass() 
 fn a_request_opened_during_the_task_is_owed_until_it_closes() {
     for forge in Fake::each(3) {
         forge.repo.run(["start", "bill by seat"]).succeeds();
-        forge.edit(41, |pull| (pull.created_at, pull.title) = (text::stamp(Utc::now()), "Bill \x1b[2J by seat".into()));
-        Ran::of(&mut forge.command(&["--once", "--refresh"])).exits(11).says("#41").never_says("\x1b[2J");
+        forge.edit(41, |pull| {
+            (pull.created_at, pull.title) = (text::stamp(Utc::now()), "Bill \x1b[2J by seat".into())
+        });
+        Ran::of(&mut forge.command(&["--once", "--refresh"]))
+            .exits(11)
+            .says("#41")
+            .never_says("\x1b[2J");
         assert_eq!(forge.repo.status("backlog-not-grown"), "queued");
         forge.pulls().remove(&41);
         forge.refresh().succeeds();
@@ -85,7 +99,13 @@ fn a_request_closed_between_two_pages_hides_no_other() {
             reply
         });
         forge.refresh().succeeds();
-        assert_eq!(numbers(&forge.repo), (1..=150).rev().filter(|number| *number != 140).collect::<Vec<_>>());
+        assert_eq!(
+            numbers(&forge.repo),
+            (1..=150)
+                .rev()
+                .filter(|number| *number != 140)
+                .collect::<Vec<_>>()
+        );
         assert!(observation(&forge.repo).complete);
     }
 }
@@ -115,11 +135,16 @@ fn the_total_shows_up_a_proxy_that_drops_the_link_header() {
 #[test]
 fn a_request_that_the_forge_cannot_show_makes_the_list_incomplete() {
     let forge = Fake::new(Dialect::GitHubRest, 0);
-    forge.always(Reply::json(json!([null, {"number": 7, "title": "Seven", "html_url": "file:///etc/passwd"}])));
+    forge.always(Reply::json(
+        json!([null, {"number": 7, "title": "Seven", "html_url": "file:///etc/passwd"}]),
+    ));
     forge.refresh().succeeds();
     let recorded = observation(&forge.repo);
     assert_eq!((recorded.complete, recorded.pulls.len()), (false, 1));
-    assert_eq!(recorded.pulls[0].url, None, "only a web page may be handed to the browser");
+    assert_eq!(
+        recorded.pulls[0].url, None,
+        "only a web page may be handed to the browser"
+    );
 }
 
 #[test]
@@ -140,17 +165,32 @@ fn pages_that_never_end_are_cut_off() {
 #[test]
 fn a_renamed_repository_is_followed_and_its_branches_are_still_ours() {
     for forge in Fake::each(120) {
-        forge.repo.git(["remote", "set-url", "origin", &format!("{}/ann/stall.git", forge.server.url)]);
+        forge.repo.git([
+            "remote",
+            "set-url",
+            "origin",
+            &format!("{}/ann/stall.git", forge.server.url),
+        ]);
         forge.twist(|request, usual, _| {
             let moved = request.url[url::Position::BeforePath..].replace("stall", "shop");
-            if request.url.path().contains("stall") { Reply::redirect(moved) } else { usual }
+            if request.url.path().contains("stall") {
+                Reply::redirect(moved)
+            } else {
+                usual
+            }
         });
         forge.propose(121, "billing");
         forge.edit(121, |pull| pull.check = Some("failure"));
         assert_eq!(forge.ci(), "fail");
         assert_eq!(numbers(&forge.repo).len(), 121);
         let has_token = forge.dialect != Dialect::GitHubRest;
-        assert!(forge.server.take_requests().iter().all(|sent| sent.header("authorization").is_some() == has_token));
+        assert!(
+            forge
+                .server
+                .take_requests()
+                .iter()
+                .all(|sent| sent.header("authorization").is_some() == has_token)
+        );
     }
 }
 
@@ -163,7 +203,13 @@ fn pages_that_did_not_change_are_not_sent_again() {
         forge.server.take_requests();
         forge.refresh().succeeds();
         assert_eq!(observation(&forge.repo).pulls, first.pulls);
-        assert!(forge.server.take_requests().iter().all(|request| request.header("if-none-match").is_some()));
+        assert!(
+            forge
+                .server
+                .take_requests()
+                .iter()
+                .all(|request| request.header("if-none-match").is_some())
+        );
     }
 }
 
@@ -182,7 +228,9 @@ fn a_spoiled_cache_costs_nothing_but_requests() {
     let forge = Fake::new(Dialect::GitLab, 3);
     forge.refresh().succeeds();
     for file in ["forge-cache.json", "forge-attempt.json", "observation.json"] {
-        forge.repo.write(format!(".git/donedeck/{file}"), b"{\"schema\":1,\xff");
+        forge
+            .repo
+            .write(format!(".git/donedeck/{file}"), b"{\"schema\":1,\xff");
     }
     forge.refresh().succeeds();
     assert_eq!(numbers(&forge.repo), [3, 2, 1]);

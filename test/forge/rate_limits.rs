@@ -7,22 +7,41 @@ use serde_json::json;
 use super::support::{Dialect, Fake, Reply, TOKEN, backdate, numbers, observation};
 
 fn spent(reply: Reply) -> Reply {
-    reply.with("x-ratelimit-remaining", 0).with("x-ratelimit-reset", Utc::now().timestamp() + 1800)
+    reply
+        .with("x-ratelimit-remaining", 0)
+        .with("x-ratelimit-reset", Utc::now().timestamp() + 1800)
 }
 
 #[test]
 fn after_a_refusal_nothing_is_sent_until_the_limit_ends() {
-    let graphql = |kind| Reply::json(json!({"errors": [{"type": kind, "message": "API rate limit exceeded"}]}));
+    let graphql = |kind| {
+        Reply::json(json!({"errors": [{"type": kind, "message": "API rate limit exceeded"}]}))
+    };
     let in_an_hour = (Utc::now() + TimeDelta::hours(1)).to_rfc2822();
     let refusals = [
         (Dialect::GitHubRest, spent(Reply::error(403, "Forbidden"))),
-        (Dialect::GitHubRest, Reply::error(403, "Slow down").with("retry-after", 900)),
-        (Dialect::GitHubRest, Reply::error(403, "You have exceeded a secondary rate limit.")),
+        (
+            Dialect::GitHubRest,
+            Reply::error(403, "Slow down").with("retry-after", 900),
+        ),
+        (
+            Dialect::GitHubRest,
+            Reply::error(403, "You have exceeded a secondary rate limit."),
+        ),
         (Dialect::GraphQl, spent(graphql("RATE_LIMITED"))),
         (Dialect::GraphQl, graphql("RATE_LIMIT")),
-        (Dialect::GitLab, Reply::text(429, "Retry later").with("retry-after", 900)),
-        (Dialect::GitLab, Reply::text(429, "Retry later").with("retry-after", in_an_hour)),
-        (Dialect::GitLab, Reply::text(429, "Retry later").with("retry-after", i64::MAX)),
+        (
+            Dialect::GitLab,
+            Reply::text(429, "Retry later").with("retry-after", 900),
+        ),
+        (
+            Dialect::GitLab,
+            Reply::text(429, "Retry later").with("retry-after", in_an_hour),
+        ),
+        (
+            Dialect::GitLab,
+            Reply::text(429, "Retry later").with("retry-after", i64::MAX),
+        ),
     ];
     for (dialect, refusal) in refusals {
         println!("{dialect:?} {refusal:?}");
@@ -30,7 +49,11 @@ fn after_a_refusal_nothing_is_sent_until_the_limit_ends() {
         forge.refresh().succeeds();
         let before = backdate(&forge.repo, 3);
         forge.always(refusal);
-        forge.refresh().exits(12).says("rate limit until").says("3h ago");
+        forge
+            .refresh()
+            .exits(12)
+            .says("rate limit until")
+            .says("3h ago");
         forge.behave();
         forge.refresh().exits(12).says("rate limit until");
         assert_eq!(forge.server.take_requests().len(), 2);
@@ -66,7 +89,11 @@ fn the_last_request_that_is_allowed_is_the_last_that_is_sent() {
     forge.propose(7, "billing");
     forge.edit(7, |pull| pull.check = Some("success"));
     forge.twist(|_, usual, _| spent(usual));
-    forge.refresh().succeeds().says("cannot read the checks of #7").says("rate limit");
+    forge
+        .refresh()
+        .succeeds()
+        .says("cannot read the checks of #7")
+        .says("rate limit");
     assert_eq!(forge.repo.status("ci"), "unknown");
     forge.refresh().exits(12).says("rate limit");
     assert_eq!(forge.server.take_requests().len(), 1);
@@ -75,7 +102,16 @@ fn the_last_request_that_is_allowed_is_the_last_that_is_sent() {
 #[test]
 fn setting_a_token_ends_the_limit_on_anonymous_requests() {
     let forge = Fake::new(Dialect::GraphQl, 2);
-    forge.answer("/pulls", spent(Reply::error(403, "API rate limit exceeded")));
-    forge.refresh_with(&[("GH_ENTERPRISE_TOKEN", "")]).exits(12).says("rate limit").says("GH_ENTERPRISE_TOKEN");
-    forge.refresh_with(&[("GH_ENTERPRISE_TOKEN", TOKEN)]).succeeds();
+    forge.answer(
+        "/pulls",
+        spent(Reply::error(403, "API rate limit exceeded")),
+    );
+    forge
+        .refresh_with(&[("GH_ENTERPRISE_TOKEN", "")])
+        .exits(12)
+        .says("rate limit")
+        .says("GH_ENTERPRISE_TOKEN");
+    forge
+        .refresh_with(&[("GH_ENTERPRISE_TOKEN", TOKEN)])
+        .succeeds();
 }

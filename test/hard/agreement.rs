@@ -21,7 +21,16 @@ const SETTINGS: [&str; 9] = [
 ];
 
 /// `a.b` sorts between the file `a` and the folder `a`.
-const PATHS: [&str; 8] = ["a", "a.b", "a/b", "a/c.log", "d/e/f", "d/e.log", "d", "sp ace é"];
+const PATHS: [&str; 8] = [
+    "a",
+    "a.b",
+    "a/b",
+    "a/c.log",
+    "d/e/f",
+    "d/e.log",
+    "d",
+    "sp ace é",
+];
 
 /// Each may use the paths `$p` and `$q`, and the number `$n` of its step. Many fail, which is fine.
 const STEPS: [&str; 26] = [
@@ -65,17 +74,36 @@ put a 'same\n'; put d/e.log 'same\n'; put d/e/f 'same\n'; git add -A; git commit
 fn changed_for_git(repo: &Repo) -> BTreeSet<String> {
     let listed = repo.git(["status", "--porcelain", "-z", "-uall", "--no-renames"]);
     let differing = repo.git(["diff", "--name-only", "-z", "--no-renames"]);
-    let is_real = |entry: &&str| !entry.starts_with(" M") || differing.split('\0').any(|path| path == &entry[3..]);
-    listed.split_terminator('\0').filter(is_real).map(|entry| entry[3..].to_owned()).collect()
+    let is_real = |entry: &&str| {
+        !entry.starts_with(" M") || differing.split('\0').any(|path| path == &entry[3..])
+    };
+    listed
+        .split_terminator('\0')
+        .filter(is_real)
+        .map(|entry| entry[3..].to_owned())
+        .collect()
 }
 
 fn branches_for_git(repo: &Repo) -> Value {
     let row = |name: &str| {
-        let counts = repo.git(["rev-list", "--left-right", "--count", &format!("{name}...main")]);
+        let counts = repo.git([
+            "rev-list",
+            "--left-right",
+            "--count",
+            &format!("{name}...main"),
+        ]);
         let (ahead, behind) = counts.split_once('\t').unwrap();
-        json!([name, ahead.parse::<u32>().unwrap(), behind.parse::<u32>().unwrap()])
+        json!([
+            name,
+            ahead.parse::<u32>().unwrap(),
+            behind.parse::<u32>().unwrap()
+        ])
     };
-    repo.git(["branch", "--format=%(refname:short)"]).lines().filter(|name| *name != "main").map(row).collect()
+    repo.git(["branch", "--format=%(refname:short)"])
+        .lines()
+        .filter(|name| *name != "main")
+        .map(row)
+        .collect()
 }
 
 fn worktrees_for_git(repo: &Repo) -> Value {
@@ -83,11 +111,19 @@ fn worktrees_for_git(repo: &Repo) -> Value {
         let field = |key| block.lines().find_map(|line| line.strip_prefix(key));
         json!([field("worktree "), field("branch refs/heads/")])
     };
-    repo.git(["worktree", "list", "--porcelain"]).split("\n\n").skip(1).map(row).collect()
+    repo.git(["worktree", "list", "--porcelain"])
+        .split("\n\n")
+        .skip(1)
+        .map(row)
+        .collect()
 }
 
 fn columns(rows: &Value, keys: &[&str]) -> Value {
-    rows.as_array().unwrap().iter().map(|row| keys.iter().map(|key| row[key].clone()).collect::<Value>()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| keys.iter().map(|key| row[key].clone()).collect::<Value>())
+        .collect()
 }
 
 proptest! {

@@ -22,12 +22,18 @@ impl Fault {
     fn strike(self, path: &Path, whole: &[u8]) {
         fs::remove_file(path).unwrap();
         match self {
-            Forbidden => fs::write(path, whole).and_then(|()| fs::set_permissions(path, Permissions::from_mode(0o0))),
+            Forbidden => fs::write(path, whole)
+                .and_then(|()| fs::set_permissions(path, Permissions::from_mode(0o0))),
             Empty => fs::write(path, ""),
             Halved => fs::write(path, &whole[..whole.len() / 2]),
-            Garbled => {
-                fs::write(path, [&whole[..whole.len() / 4], &vec![0xff; whole.len() - whole.len() / 4]].concat())
-            }
+            Garbled => fs::write(
+                path,
+                [
+                    &whole[..whole.len() / 4],
+                    &vec![0xff; whole.len() - whole.len() / 4],
+                ]
+                .concat(),
+            ),
             Folder => fs::create_dir(path),
             Huge => fs::File::create(path).and_then(|file| file.set_len(1 << 30)),
         }
@@ -50,23 +56,43 @@ fn owing_everything(then: &str) -> Repo {
 #[track_caller]
 fn survives(repo: &Repo, locate: &str, faults: &[Fault], needy: &[&str]) {
     let (path, healthy) = (repo.path(repo.sh(locate)), statuses(&repo.json()));
-    assert!(!healthy.values().any(|status| status == "pass" || status == "unknown"), "{healthy:?}");
+    assert!(
+        !healthy
+            .values()
+            .any(|status| status == "pass" || status == "unknown"),
+        "{healthy:?}"
+    );
     let mut expected = healthy;
-    expected.extend(needy.iter().map(|id| (id.to_string(), "unknown".to_owned())));
+    expected.extend(
+        needy
+            .iter()
+            .map(|id| (id.to_string(), "unknown".to_owned())),
+    );
     let (whole, task) = (fs::read(&path).unwrap(), repo.store().task_path());
     let record = fs::read(&task).unwrap();
     for fault in faults {
         fault.strike(&path, &whole);
         let run = |args: &[&str]| {
-            Ran::of(&mut if *fault == Forbidden { repo.unprivileged(args) } else { repo.command(args) })
+            Ran::of(&mut if *fault == Forbidden {
+                repo.unprivileged(args)
+            } else {
+                repo.command(args)
+            })
         };
         let ran = run(&["--once", "--json"]).never_says("panicked");
-        assert_eq!(statuses(&ran.json()), expected, "{locate}, {fault:?}: {}", ran.stdout);
+        assert_eq!(
+            statuses(&ran.json()),
+            expected,
+            "{locate}, {fault:?}: {}",
+            ran.stdout
+        );
         if path != task {
             run(&["finish", "--outcome", "partial"]).succeeds();
         }
 
-        fs::remove_file(&path).or_else(|_| fs::remove_dir(&path)).unwrap();
+        fs::remove_file(&path)
+            .or_else(|_| fs::remove_dir(&path))
+            .unwrap();
         repo.write(&path, &whole).write(&task, &record);
     }
 }
@@ -86,34 +112,61 @@ fn loose(object: &str) -> String {
 
 #[test]
 fn the_store() {
-    survives(&owing_everything(""), "ls .ai/local/state/open-questions.md", &TEXT_FAULTS, &["blockers"]);
+    survives(
+        &owing_everything(""),
+        "ls .ai/local/state/open-questions.md",
+        &TEXT_FAULTS,
+        &["blockers"],
+    );
 }
 
 #[test]
 fn the_task() {
     let needy = [&OF_THE_START[..], &["nothing-accumulated"]].concat();
-    survives(&owing_everything(""), "ls .ai/local/state/current.yaml", &[Folder, Huge, Forbidden], &needy);
+    survives(
+        &owing_everything(""),
+        "ls .ai/local/state/current.yaml",
+        &[Folder, Huge, Forbidden],
+        &needy,
+    );
 }
 
 #[test]
 fn the_census() {
     let needy = ["scope", "no-new-markers", "nothing-accumulated"];
-    survives(&owing_everything(""), "ls .ai/local/state/donedeck/census/*", &RECORD_FAULTS, &needy);
+    survives(
+        &owing_everything(""),
+        "ls .ai/local/state/donedeck/census/*",
+        &RECORD_FAULTS,
+        &needy,
+    );
 }
 
 #[test]
 fn the_verify_record() {
-    survives(&owing_everything(""), "ls .ai/local/state/donedeck/runs.json", &RECORD_FAULTS, &["tested"]);
+    survives(
+        &owing_everything(""),
+        "ls .ai/local/state/donedeck/runs.json",
+        &RECORD_FAULTS,
+        &["tested"],
+    );
 }
 
 #[test]
 fn the_ledger() {
-    survives(&owing_everything(""), "ls .ai/local/state/ledger.jsonl", &[Halved, Garbled, Folder, Forbidden], &[]);
+    survives(
+        &owing_everything(""),
+        "ls .ai/local/state/ledger.jsonl",
+        &[Halved, Garbled, Folder, Forbidden],
+        &[],
+    );
 }
 
 #[test]
 fn a_baseline() {
-    let repo = owing_everything("git rm -q --cached .ai/repo/*; echo .ai >.git/info/exclude; ! donedeck verify");
+    let repo = owing_everything(
+        "git rm -q --cached .ai/repo/*; echo .ai >.git/info/exclude; ! donedeck verify",
+    );
     survives(&repo, "ls .ai/repo/*", &TEXT_FAULTS, &["no-new-debt"]);
 }
 
@@ -123,24 +176,52 @@ fn the_observation() {
     let observation = r#"{"observed_at": "2100-01-01T00:00:00Z",
         "pull_requests": [{"number": 1, "created_at": "2100-01-01T00:00:00Z"}]}"#;
     repo.write(".ai/local/state/integration/observation.json", observation);
-    survives(&repo, "ls .ai/local/state/integration/*", &RECORD_FAULTS, &["backlog-not-grown"]);
+    survives(
+        &repo,
+        "ls .ai/local/state/integration/*",
+        &RECORD_FAULTS,
+        &["backlog-not-grown"],
+    );
 }
 
 #[test]
 fn the_index() {
-    survives(&owing_everything(""), "ls .git/index", &GIT_FAULTS, &OF_FILES);
+    survives(
+        &owing_everything(""),
+        "ls .git/index",
+        &GIT_FAULTS,
+        &OF_FILES,
+    );
 }
 
 #[test]
 fn the_ref_of_this_branch() {
-    let needy = [&OF_FILES[..], &["pushed", "integrated", "nothing-accumulated"]].concat();
-    survives(&owing_everything(""), "ls .git/refs/heads/oauth", &[Empty, Halved, Garbled, Forbidden], &needy);
+    let needy = [
+        &OF_FILES[..],
+        &["pushed", "integrated", "nothing-accumulated"],
+    ]
+    .concat();
+    survives(
+        &owing_everything(""),
+        "ls .git/refs/heads/oauth",
+        &[Empty, Halved, Garbled, Forbidden],
+        &needy,
+    );
 }
 
 #[test]
 fn the_packed_refs() {
-    let needy = [&OF_FILES[..], &["pushed", "integrated", "nothing-accumulated"]].concat();
-    survives(&owing_everything("git pack-refs --all"), "ls .git/packed-refs", &GIT_FAULTS[1..], &needy);
+    let needy = [
+        &OF_FILES[..],
+        &["pushed", "integrated", "nothing-accumulated"],
+    ]
+    .concat();
+    survives(
+        &owing_everything("git pack-refs --all"),
+        "ls .git/packed-refs",
+        &GIT_FAULTS[1..],
+        &needy,
+    );
 }
 
 #[test]
@@ -150,22 +231,45 @@ fn a_reflog() {
 
 #[test]
 fn the_blob_of_a_baseline() {
-    survives(&owing_everything(""), &loose("start:.ai/repo/lint-baseline.txt"), &GIT_FAULTS, &["no-new-debt"]);
+    survives(
+        &owing_everything(""),
+        &loose("start:.ai/repo/lint-baseline.txt"),
+        &GIT_FAULTS,
+        &["no-new-debt"],
+    );
 }
 
 #[test]
 fn the_tree_of_the_start() {
-    survives(&owing_everything(""), &loose("start^{tree}"), &GIT_FAULTS, &[&OF_THE_START[..], &["rules"]].concat());
+    survives(
+        &owing_everything(""),
+        &loose("start^{tree}"),
+        &GIT_FAULTS,
+        &[&OF_THE_START[..], &["rules"]].concat(),
+    );
 }
 
 #[test]
 fn a_pack() {
     let needy = [&OF_FILES[..], &["pushed", "integrated", "no-new-debt"]].concat();
     // The commits come first in a pack, and outlast the loss of its second half.
-    for (file, faults) in [("pack", &[Empty, Folder, Forbidden][..]), ("idx", &GIT_FAULTS)] {
+    for (file, faults) in [
+        ("pack", &[Empty, Folder, Forbidden][..]),
+        ("idx", &GIT_FAULTS),
+    ] {
         let repo = owing_everything("git repack -qad");
-        survives(&repo, &format!("ls .git/objects/pack/*.{file}"), faults, &needy);
+        survives(
+            &repo,
+            &format!("ls .git/objects/pack/*.{file}"),
+            faults,
+            &needy,
+        );
     }
     let needy = [&OF_FILES[..], &["no-new-debt", "rules"]].concat();
-    survives(&owing_everything("git repack -qad"), "ls .git/objects/pack/*.pack", &[Halved], &needy);
+    survives(
+        &owing_everything("git repack -qad"),
+        "ls .git/objects/pack/*.pack",
+        &[Halved],
+        &needy,
+    );
 }

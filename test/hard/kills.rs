@@ -11,7 +11,8 @@ use crate::support::{BINARY, Ran, Repo, installed};
 const WRITES: [&str; 3] = ["?rename,?renameat,?renameat2", "fdatasync", "wait4"];
 
 fn can_trace(repo: &Repo) -> bool {
-    installed("strace").is_some() && Ran::of(repo.program("strace").args(["-o", "/dev/null", "true"])).code == Some(0)
+    installed("strace").is_some()
+        && Ran::of(repo.program("strace").args(["-o", "/dev/null", "true"])).code == Some(0)
 }
 
 /// Runs a command again and again on a fresh copy of a fixture, killing it later each time, and has each end checked.
@@ -25,14 +26,28 @@ fn at_every_kill(repo: &Repo, args: &[&str], check: impl Fn()) {
             let ended = if traced {
                 let inject = format!("inject={calls}:signal=KILL:when={nth}");
                 let mut strace = repo.program("strace");
-                Ran::of(strace.args(["-o", "/dev/null", "-e", &inject, BINARY]).args(args))
+                Ran::of(
+                    strace
+                        .args(["-o", "/dev/null", "-e", &inject, BINARY])
+                        .args(args),
+                )
             } else {
                 // A git that outlives the kill inherits descriptor 3, so it is waited for too.
                 let mut shell = repo.program("sh");
-                shell.args(["-c", "exec \"$@\" 3>&1", "sh", BINARY]).args(args);
-                let mut child = shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+                shell
+                    .args(["-c", "exec \"$@\" 3>&1", "sh", BINARY])
+                    .args(args);
+                let mut child = shell
+                    .stdout(Stdio::piped())
+                    .stderr(Stdio::piped())
+                    .spawn()
+                    .unwrap();
                 std::thread::sleep(Duration::from_millis(nth * nth - 1));
-                child.kill().and_then(|()| child.wait_with_output()).unwrap().into()
+                child
+                    .kill()
+                    .and_then(|()| child.wait_with_output())
+                    .unwrap()
+                    .into()
             };
             check();
             if ended.code.is_some() {
@@ -51,7 +66,8 @@ fn start_leaves_the_old_task_or_the_new_one_whole() {
     repo.sh("donedeck question add Why?; donedeck finish --outcome blocked; echo dirty >notes");
     at_every_kill(&repo, &["start", "second", "--scope", "lib"], || {
         let started = repo.json()["task"]["title"] == "second";
-        repo.run(["start", "second", "--scope", "lib"]).exits(if started { 15 } else { 0 });
+        repo.run(["start", "second", "--scope", "lib"])
+            .exits(if started { 15 } else { 0 });
         repo.answers("scope", "pass");
         repo.answers("blockers", "fail").says("Why?");
         repo.sh("grep first .ai/local/state/archive/*.yaml");
@@ -62,11 +78,21 @@ fn start_leaves_the_old_task_or_the_new_one_whole() {
 fn finish_leaves_the_task_active_or_finished_with_its_note_and_its_record() {
     let repo = Repo::with_task("first");
     repo.write("../note.md", "All done.");
-    let finish = ["finish", "--outcome", "completed", "--verify-command", "test -s README.md", "--note", "../note.md"];
+    let finish = [
+        "finish",
+        "--outcome",
+        "completed",
+        "--verify-command",
+        "test -s README.md",
+        "--note",
+        "../note.md",
+    ];
     at_every_kill(&repo, &finish, || {
         let finished = repo.json()["task"]["outcome"] == "completed";
         repo.run(finish).exits(if finished { 15 } else { 0 });
-        repo.sh("cd .ai/local/state; grep 'All done.' completed/*.md; grep task.finished ledger.jsonl");
+        repo.sh(
+            "cd .ai/local/state; grep 'All done.' completed/*.md; grep task.finished ledger.jsonl",
+        );
     });
 }
 
@@ -78,9 +104,14 @@ fn clean_leaves_the_work_in_place_or_kept_and_can_be_repeated() {
     oauth.sh("donedeck question add Why?; donedeck question resolve 1 --answer Because");
     repo.sh("git merge -q --squash oauth; git commit -qm Squash");
     at_every_kill(&repo, &["clean", "oauth"], || {
-        repo.run(["clean", "--landed"]).succeeds().never_says("kept");
+        repo.run(["clean", "--landed"])
+            .succeeds()
+            .never_says("kept");
         assert!(!oauth.has(".") && !repo.has_branch("oauth"));
-        assert!(repo.git(["for-each-ref", "refs/donedeck/removed"]).contains(&tip));
+        assert!(
+            repo.git(["for-each-ref", "refs/donedeck/removed"])
+                .contains(&tip)
+        );
         repo.sh("grep -r Because .git/donedeck/archive");
     });
 }

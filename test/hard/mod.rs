@@ -13,5 +13,10 @@ use serde_json::Value;
 /// The status of each question in a document, by id.
 fn statuses(document: &Value) -> BTreeMap<String, String> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    document["questions"].as_array().unwrap().iter().map(|done| (text(&done["id"]), text(&done["status"]))).collect()
+    document["questions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|done| (text(&done["id"]), text(&done["status"])))
+        .collect()
 }

@@ -13,7 +13,10 @@ fn a_folder_that_is_made_again_is_watched_again() {
         repo.write("a/b/c/first.rs", "fn main() {}\n");
         watching.agrees_with(&repo);
         repo.write("a/b/c/first.rs", format!("{}todo!()\n", "\n".repeat(round)));
-        assert_eq!(status(&watching.agrees_with(&repo), "no-new-markers"), "queued");
+        assert_eq!(
+            status(&watching.agrees_with(&repo), "no-new-markers"),
+            "queued"
+        );
         fs::remove_dir_all(repo.path("a")).unwrap();
     }
 }
@@ -21,19 +24,25 @@ fn a_folder_that_is_made_again_is_watched_again() {
 #[test]
 fn a_folder_that_is_no_longer_ignored_is_watched() {
     let repo = Repo::new();
-    repo.write(".gitignore", "build/\n").write("build/deep/a.rs", "").commit("Ignore the build");
+    repo.write(".gitignore", "build/\n")
+        .write("build/deep/a.rs", "")
+        .commit("Ignore the build");
     repo.run(["start", "first"]).succeeds();
     let watching = Watching::start(&repo);
     repo.write(".gitignore", "");
     watching.agrees_with(&repo);
     repo.write("build/deep/a.rs", "todo!()\n");
-    assert_eq!(status(&watching.agrees_with(&repo), "no-new-markers"), "queued");
+    assert_eq!(
+        status(&watching.agrees_with(&repo), "no-new-markers"),
+        "queued"
+    );
 }
 
 #[test]
 fn the_person_s_own_config_and_ignore_file_are_followed() {
     let repo = Repo::with_task("first");
-    repo.write("notes.txt", "").write(repo.beside("home/.config/git/ignore"), "");
+    repo.write("notes.txt", "")
+        .write(repo.beside("home/.config/git/ignore"), "");
     let watching = Watching::start(&repo);
     repo.write(repo.beside("home/.config/git/ignore"), "notes.txt\n");
     assert_eq!(status(&watching.agrees_with(&repo), "committed"), "pass");
@@ -71,34 +80,70 @@ fn a_nested_worktree_that_was_added_like_a_submodule_is_still_no_file() {
     repo.commit("Add everything");
     repo.at("trees/inner").write("new.rs", "").commit("Work on");
     let document = watching.agrees_with(&repo);
-    assert_eq!(["scope", "tested", "committed"].map(|id| status(&document, id)), ["pass"; 3]);
+    assert_eq!(
+        ["scope", "tested", "committed"].map(|id| status(&document, id)),
+        ["pass"; 3]
+    );
 }
 
 #[test]
 fn a_reftable_repository_is_followed_too() {
-    if !Repo::new().program("git").args(["init", "--ref-format=reftable", "table"]).output().unwrap().status.success() {
+    if !Repo::new()
+        .program("git")
+        .args(["init", "--ref-format=reftable", "table"])
+        .output()
+        .unwrap()
+        .status
+        .success()
+    {
         return crate::support::left_out("watching a reftable repository, which takes git 2.45");
     }
     let repo = Repo::init(&["--ref-format=reftable"]);
     repo.commit("Begin");
     repo.run(["start", "first"]).succeeds();
     let watching = Watching::start(&repo);
-    repo.worktree("side").run(["question", "add", "Over here?"]).succeeds();
+    repo.worktree("side")
+        .run(["question", "add", "Over here?"])
+        .succeeds();
     let document = watching.agrees_with(&repo);
     assert_eq!(document["branches"]["new"][0]["name"], "side");
-    assert_eq!(document["other_checkouts"][0]["open_questions"][0]["text"], "Over here?");
+    assert_eq!(
+        document["other_checkouts"][0]["open_questions"][0]["text"],
+        "Over here?"
+    );
 }
 
 #[test]
 fn the_question_of_a_removed_worktree_waits_until_it_is_answered() {
     let repo = Repo::with_task("first");
     let watching = Watching::start(&repo);
-    let asked = repo.worktree("side").run(["question", "add", "Over here?"]).succeeds();
+    let asked = repo
+        .worktree("side")
+        .run(["question", "add", "Over here?"])
+        .succeeds();
     repo.git(["worktree", "remove", "../side"]);
-    assert_eq!(watching.agrees_with(&repo)["other_checkouts"][0]["gone"], true);
-    repo.run(["question", "resolve", asked.stdout.trim(), "--answer", "Yes"]).succeeds();
-    assert_eq!(watching.agrees_with(&repo)["other_checkouts"], serde_json::json!([]));
-    assert_eq!(repo.run(["question", "wait", asked.stdout.trim()]).succeeds().stdout, "Yes\n");
+    assert_eq!(
+        watching.agrees_with(&repo)["other_checkouts"][0]["gone"],
+        true
+    );
+    repo.run([
+        "question",
+        "resolve",
+        asked.stdout.trim(),
+        "--answer",
+        "Yes",
+    ])
+    .succeeds();
+    assert_eq!(
+        watching.agrees_with(&repo)["other_checkouts"],
+        serde_json::json!([])
+    );
+    assert_eq!(
+        repo.run(["question", "wait", asked.stdout.trim()])
+            .succeeds()
+            .stdout,
+        "Yes\n"
+    );
 }
 
 #[test]
@@ -109,7 +154,8 @@ fn nothing_passes_once_the_checkout_is_removed() {
     assert_eq!(status(&watching.latest(), "committed"), "pass");
     repo.git(["worktree", "remove", "../side"]);
     watching.shows("that it cannot tell", |document| {
-        status(document, "committed") == "unknown" && document["other_checkouts"][0]["branch"] == "main"
+        status(document, "committed") == "unknown"
+            && document["other_checkouts"][0]["branch"] == "main"
     });
 }
 
@@ -119,7 +165,11 @@ fn a_burst_of_more_files_than_are_followed_one_by_one_is_read_whole() {
     let watching = Watching::start(&repo);
     (0..6_000).for_each(|n| _ = repo.write(format!("{n}.txt"), ""));
     let document = watching.agrees_with(&repo);
-    assert!(document["questions"].to_string().contains("6000 files not committed"));
+    assert!(
+        document["questions"]
+            .to_string()
+            .contains("6000 files not committed")
+    );
 }
 
 #[test]
@@ -138,22 +188,36 @@ fn a_question_in_one_of_150_worktrees_shows() {
     let add = "for n in $(seq 150); do git worktree add -q --detach ../tree$n; done";
     Ran::of(repo.program("sh").args(["-ec", add])).succeeds();
     let watching = Watching::start(&repo);
-    repo.at("../tree77").run(["question", "add", "Over here?"]).succeeds();
+    repo.at("../tree77")
+        .run(["question", "add", "Over here?"])
+        .succeeds();
     let document = watching.agrees_with(&repo);
     assert_eq!(document["worktrees"]["total"], 150);
-    assert!(document["other_checkouts"].to_string().contains("Over here?"));
+    assert!(
+        document["other_checkouts"]
+            .to_string()
+            .contains("Over here?")
+    );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn ignored_folders_cost_no_watch() {
     let repo = Repo::new();
-    repo.write(".gitignore", "target/\n").commit("Ignore the build");
+    repo.write(".gitignore", "target/\n")
+        .commit("Ignore the build");
     let watching = Watching::start(&repo);
     let watches = || {
-        let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", watching.child.id())).unwrap().flatten();
+        let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", watching.child.id()))
+            .unwrap()
+            .flatten();
         descriptors
-            .map(|file| fs::read_to_string(file.path()).unwrap_or_default().matches("inotify wd:").count())
+            .map(|file| {
+                fs::read_to_string(file.path())
+                    .unwrap_or_default()
+                    .matches("inotify wd:")
+                    .count()
+            })
             .sum::<usize>()
     };
     let before = watches();
@@ -173,14 +237,27 @@ fn past_the_limit_of_watches_it_polls_and_says_so() {
     let limited = |then: &str| {
         let mut command = repo.program("unshare");
         let script = format!("echo 30 >/proc/sys/user/max_inotify_watches && exec {then}");
-        command.args(["--map-root-user", "sh", "-c", &script, env!("CARGO_BIN_EXE_donedeck")]);
+        command.args([
+            "--map-root-user",
+            "sh",
+            "-c",
+            &script,
+            env!("CARGO_BIN_EXE_donedeck"),
+        ]);
         command
     };
-    if !limited("true").output().is_ok_and(|output| output.status.success()) {
+    if !limited("true")
+        .output()
+        .is_ok_and(|output| output.status.success())
+    {
         return crate::support::left_out("the limit of watches, which takes a user namespace");
     }
     let watching = Watching::of(limited("\"$0\" watch --json"));
-    watching.shows("that it polls", |document| document["warnings"].to_string().contains("polling"));
+    watching.shows("that it polls", |document| {
+        document["warnings"].to_string().contains("polling")
+    });
     repo.write("39/new.rs", "todo!()\n");
-    watching.shows("the marker", |document| status(document, "no-new-markers") == "queued");
+    watching.shows("the marker", |document| {
+        status(document, "no-new-markers") == "queued"
+    });
 }

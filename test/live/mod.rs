@@ -23,8 +23,15 @@ impl Watching {
     }
 
     fn of(mut command: Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let (lines, latest) = (BufReader::new(child.stdout.take().unwrap()).lines(), Arc::<Mutex<Value>>::default());
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let (lines, latest) = (
+            BufReader::new(child.stdout.take().unwrap()).lines(),
+            Arc::<Mutex<Value>>::default(),
+        );
         let slot = Arc::clone(&latest);
         std::thread::spawn(move || {
             for line in lines.map_while(Result::ok) {
@@ -42,7 +49,9 @@ impl Watching {
 
     #[track_caller]
     fn shows(&self, what: &str, fits: impl Fn(&Value) -> bool) -> Value {
-        eventually(&format!("watch shows {what}"), || Some(self.latest()).filter(&fits))
+        eventually(&format!("watch shows {what}"), || {
+            Some(self.latest()).filter(&fits)
+        })
     }
 
     /// Gives the document that both agree on.
@@ -52,13 +61,20 @@ impl Watching {
             document["taken_at"].take();
             document
         };
-        let (fresh, deadline) = (timeless(repo.json()), Instant::now() + Duration::from_secs(60));
+        let (fresh, deadline) = (
+            timeless(repo.json()),
+            Instant::now() + Duration::from_secs(60),
+        );
         loop {
             let watched = timeless(self.latest());
             if watched == fresh {
                 return fresh;
             }
-            assert!(Instant::now() < deadline, "watch did not settle: {}", difference(&fresh, &watched));
+            assert!(
+                Instant::now() < deadline,
+                "watch did not settle: {}",
+                difference(&fresh, &watched)
+            );
             std::thread::sleep(Duration::from_millis(5));
         }
     }
@@ -74,16 +90,25 @@ impl Drop for Watching {
 /// The innermost place where two documents first differ.
 fn difference(fresh: &Value, watched: &Value) -> String {
     let pairs: Vec<_> = match (fresh, watched) {
-        (Value::Object(fresh), Value::Object(_)) => {
-            fresh.iter().map(|(key, it)| (key.clone(), it, &watched[key])).collect()
-        }
-        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
-            a.iter().zip(b).enumerate().map(|(place, (a, b))| (place.to_string(), a, b)).collect()
-        }
+        (Value::Object(fresh), Value::Object(_)) => fresh
+            .iter()
+            .map(|(key, it)| (key.clone(), it, &watched[key]))
+            .collect(),
+        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => a
+            .iter()
+            .zip(b)
+            .enumerate()
+            .map(|(place, (a, b))| (place.to_string(), a, b))
+            .collect(),
         _ => Vec::new(),
     };
-    let inner = pairs.into_iter().find(|(_, fresh, watched)| fresh != watched);
-    inner.map_or_else(|| format!(" is {watched}, not {fresh}"), |(key, a, b)| format!("/{key}{}", difference(a, b)))
+    let inner = pairs
+        .into_iter()
+        .find(|(_, fresh, watched)| fresh != watched);
+    inner.map_or_else(
+        || format!(" is {watched}, not {fresh}"),
+        |(key, a, b)| format!("/{key}{}", difference(a, b)),
+    )
 }
 
 fn status<'a>(document: &'a Value, id: &str) -> &'a str {

@@ -6,10 +6,23 @@ use proptest::sample::select;
 use super::Watching;
 use crate::support::{Repo, seeded};
 
-const FILES: &[&str] = &["a.rs", "lib/b.rs", "lib/deep/c.py", "lib/deep", "out/d.log", "new/er/est/e.rs", "README.md"];
+const FILES: &[&str] = &[
+    "a.rs",
+    "lib/b.rs",
+    "lib/deep/c.py",
+    "lib/deep",
+    "out/d.log",
+    "new/er/est/e.rs",
+    "README.md",
+];
 const FOLDERS: &[&str] = &["lib", "lib/deep", "out", "new", "new/er", "moved"];
 const TEXTS: &[&str] = &["one", "two", "todo!()", "x  # noqa"];
-const IGNORE_FILES: &[&str] = &[".gitignore", "lib/.gitignore", "new/.gitignore", ".git/info/exclude"];
+const IGNORE_FILES: &[&str] = &[
+    ".gitignore",
+    "lib/.gitignore",
+    "new/.gitignore",
+    ".git/info/exclude",
+];
 const IGNORED: &[&str] = &["", "out/", "*.rs", "deep", "new", "er/", "*"];
 const BRANCHES: &[&str] = &["main", "one", "team/two", "team/far/three"];
 const WORKTREES: &[&str] = &["../side", ".claude/worktrees/inner", "out/tree"];
@@ -17,7 +30,8 @@ const WORKTREES: &[&str] = &["../side", ".claude/worktrees/inner", "out/tree"];
 /// One line of shell. Many fail in the state that they meet, which is as good a history as any.
 fn step() -> impl Strategy<Value = String> {
     let path = || prop_oneof![select(FILES), select(FOLDERS)];
-    let write = |path: &str, text: &str| format!("mkdir -p $(dirname {path}) && echo '{text}' >{path}");
+    let write =
+        |path: &str, text: &str| format!("mkdir -p $(dirname {path}) && echo '{text}' >{path}");
     let fixed = |lines: &'static [&str]| select(lines).prop_map(str::to_owned);
     let with = |values: &'static [&str], lines: &'static [&str]| {
         (select(values), select(lines)).prop_map(|(value, line)| line.replace("{}", value))

@@ -56,7 +56,9 @@ const TRICKY: &[&str] = &[
 
 fn text() -> impl Strategy<Value = String> {
     let piece = prop_oneof![3 => select(TRICKY).prop_map(String::from), 1 => "[^\0]{1,3}"];
-    vec(piece, 1..7).prop_map(|pieces| pieces.concat()).prop_filter("blank", |text| !text.trim().is_empty())
+    vec(piece, 1..7)
+        .prop_map(|pieces| pieces.concat())
+        .prop_filter("blank", |text| !text.trim().is_empty())
 }
 
 fn question() -> impl Strategy<Value = String> {

@@ -31,7 +31,12 @@ pub fn task(id: &str) -> Task {
 pub fn begin(store: &Store, task: &Task) -> donedeck::error::Result<()> {
     store.lock()?.begin(
         task,
-        &Census { branches: vec!["main".into()], worktrees: Vec::new(), dirty: BTreeMap::new(), steps_before: 0 },
+        &Census {
+            branches: vec!["main".into()],
+            worktrees: Vec::new(),
+            dirty: BTreeMap::new(),
+            steps_before: 0,
+        },
     )
 }
 
@@ -44,7 +49,14 @@ fn started() -> (Repo, Store) {
 
 fn run(command: &str) -> Run {
     let at = "2027-01-02T09:18:00Z".parse().unwrap();
-    Run { commands: vec![command.into()], exit: 0, content: "abc".into(), spoiled_by: Vec::new(), at, seconds: 2 }
+    Run {
+        commands: vec![command.into()],
+        exit: 0,
+        content: "abc".into(),
+        spoiled_by: Vec::new(),
+        at,
+        seconds: 2,
+    }
 }
 
 #[test]
@@ -69,22 +81,47 @@ fn a_record_as_people_save_it_reads_the_same_and_ending_changes_two_lines() {
         format!("\u{feff}{clean}"),
         clean.replace('\n', "  \n"),
         clean.trim_end().to_owned(),
-        clean.replace("active", "Active").replace("scope:\n  - lib/auth", "Scope:\n- ./lib/auth/"),
+        clean
+            .replace("active", "Active")
+            .replace("scope:\n  - lib/auth", "Scope:\n- ./lib/auth/"),
         format!("---\n# a comment\n{clean}unknown:\n  outcome: [1, 2]\n"),
     ] {
-        assert_eq!(repo.write(TASK, &saved).store().task().unwrap().latest(), Some(&task("t-1")), "{saved}");
-        store.lock().unwrap().end(TaskState::Finished(Outcome::Blocked)).unwrap().commit().unwrap();
+        assert_eq!(
+            repo.write(TASK, &saved).store().task().unwrap().latest(),
+            Some(&task("t-1")),
+            "{saved}"
+        );
+        store
+            .lock()
+            .unwrap()
+            .end(TaskState::Finished(Outcome::Blocked))
+            .unwrap()
+            .commit()
+            .unwrap();
         let ended = repo.read(TASK);
-        let changed = saved.split_inclusive('\n').zip(ended.split_inclusive('\n')).filter(|(old, new)| old != new);
-        let keys: Vec<_> = changed.map(|(_, new)| new.split(':').next().unwrap()).collect();
-        assert_eq!((keys, ended.lines().count()), (vec!["checkpoint_at", "outcome"], saved.lines().count()));
+        let changed = saved
+            .split_inclusive('\n')
+            .zip(ended.split_inclusive('\n'))
+            .filter(|(old, new)| old != new);
+        let keys: Vec<_> = changed
+            .map(|(_, new)| new.split(':').next().unwrap())
+            .collect();
+        assert_eq!(
+            (keys, ended.lines().count()),
+            (vec!["checkpoint_at", "outcome"], saved.lines().count())
+        );
     }
 }
 
 #[test]
 fn a_bad_head_or_time_spoils_only_itself() {
     let (repo, store) = started();
-    repo.write(TASK, repo.read(TASK).replace(HASH, "12e4").replace("started_at: 2027", "started_at: soon"));
+    repo.write(
+        TASK,
+        repo.read(TASK)
+            .replace(HASH, "12e4")
+            .replace("started_at: 2027", "started_at: soon"),
+    );
     let record = store.task().unwrap();
     let task = record.active().unwrap();
     assert!(task.head.is_err() && task.started_at.is_err() && task.scope == ["lib/auth"]);
@@ -101,7 +138,11 @@ fn a_broken_or_copied_record_is_no_task_and_is_archived() {
         let before = fs::read(store.task_path()).unwrap();
         assert!(matches!(store.task(), Ok(TaskRecord::Unusable(why)) if why.contains(cause)));
         begin(&store, &task("t-2")).unwrap();
-        let archived = fs::read_dir(store.state_dir().join("archive")).unwrap().next().unwrap().unwrap();
+        let archived = fs::read_dir(store.state_dir().join("archive"))
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap();
         assert_eq!(fs::read(archived.path()).unwrap(), before);
     }
 }
@@ -117,38 +158,97 @@ fn a_start_that_stops_at_any_write_leaves_the_old_task_whole() {
 
         fs::remove_dir_all(obstacle).unwrap();
         begin(&store, &task("t-2")).unwrap();
-        assert!(repo.read(".ai/local/state/archive/t-1.yaml").starts_with("id: t-1\n"));
+        assert!(
+            repo.read(".ai/local/state/archive/t-1.yaml")
+                .starts_with("id: t-1\n")
+        );
     }
 }
 
 #[test]
 fn the_history_merges_both_files_in_order_and_skips_what_is_torn_or_foreign() {
     let (repo, store) = started();
-    let head = Head { branch: None, commit: None };
-    let log = |event| store.lock().unwrap().log(&head, Some("t-1"), event).unwrap();
-    repo.append(LEDGER, "{\"ts\":\"2020-01-01T00:00:00Z\",\"event\":\"session.opened\"}\n{\"ts\":\"2020-01");
-    log(Event::QuestionOpened { question: "Why?".into() });
-    log(Event::VerifyRan { id: "tested".into(), run: run("make") });
-    log(Event::TaskFinished { outcome: Outcome::Completed, contract: BTreeMap::new(), verify: Some(run("make")) });
+    let head = Head {
+        branch: None,
+        commit: None,
+    };
+    let log = |event| {
+        store
+            .lock()
+            .unwrap()
+            .log(&head, Some("t-1"), event)
+            .unwrap()
+    };
+    repo.append(
+        LEDGER,
+        "{\"ts\":\"2020-01-01T00:00:00Z\",\"event\":\"session.opened\"}\n{\"ts\":\"2020-01",
+    );
+    log(Event::QuestionOpened {
+        question: "Why?".into(),
+    });
+    log(Event::VerifyRan {
+        id: "tested".into(),
+        run: run("make"),
+    });
+    log(Event::TaskFinished {
+        outcome: Outcome::Completed,
+        contract: BTreeMap::new(),
+        verify: Some(run("make")),
+    });
 
     let mut history = store.history().unwrap();
-    let summaries: Vec<_> = history.by_ref().map(|happening| happening.unwrap().summary).collect();
-    assert_eq!(summaries, ["asked: Why?", "tested passed: make", "finished t-1 as completed, after make"]);
+    let summaries: Vec<_> = history
+        .by_ref()
+        .map(|entry| entry.unwrap().summary)
+        .collect();
+    assert_eq!(
+        summaries,
+        [
+            "asked: Why?",
+            "tested passed: make",
+            "finished t-1 as completed, after make"
+        ]
+    );
     assert_eq!(history.torn(), 1);
-    assert!(!repo.read(LEDGER).contains("verify.ran"), "majordomus rejects events that it does not know");
+    assert!(
+        !repo.read(LEDGER).contains("verify.ran"),
+        "majordomus rejects events that it does not know"
+    );
 }
 
 #[test]
 fn damaged_runs_are_replaced_and_those_of_a_newer_version_are_not() {
     let (repo, store) = started();
     let path = ".ai/local/state/donedeck/runs.json";
-    assert!(repo.write(path, "{\"schema\":1,\"ru").store().runs().is_err());
-    store.lock().unwrap().record_run("tested", &run("make")).unwrap();
+    assert!(
+        repo.write(path, "{\"schema\":1,\"ru")
+            .store()
+            .runs()
+            .is_err()
+    );
+    store
+        .lock()
+        .unwrap()
+        .record_run("tested", &run("make"))
+        .unwrap();
     assert_eq!(store.last_command().unwrap().unwrap(), "make");
 
     let newer = "{\"runs\":{},\"schema\":2}";
-    assert!(repo.write(path, newer).store().runs().unwrap_err().to_string().contains("newer donedeck"));
-    assert!(store.lock().unwrap().record_run("tested", &run("make")).is_err());
+    assert!(
+        repo.write(path, newer)
+            .store()
+            .runs()
+            .unwrap_err()
+            .to_string()
+            .contains("newer donedeck")
+    );
+    assert!(
+        store
+            .lock()
+            .unwrap()
+            .record_run("tested", &run("make"))
+            .is_err()
+    );
     assert_eq!(repo.read(path), newer);
 }
 
@@ -166,16 +266,31 @@ fn the_newer_observation_is_used_and_an_unreadable_one_is_not_passed_over() {
     let common = repo.path(".git");
     let read = || observation::read(&common, repo.root());
     let observe = |at: &str| {
-        let ours = Observation { observed_at: at.parse().unwrap(), complete: true, ours: true, pulls: Vec::new() };
+        let ours = Observation {
+            observed_at: at.parse().unwrap(),
+            complete: true,
+            ours: true,
+            pulls: Vec::new(),
+        };
         observation::write(&common, &ours).unwrap();
     };
     assert_eq!(read(), Ok(None));
-    let pulls = r#"[{"number":4,"created_at":"last week","author":{"login":"bo"},"head_ref":"billing"}]"#;
-    repo.write(THEIRS, format!(r#"{{"schema":4,"observed_at":"2027-01-02T11:00:00+01:00","pull_requests":{pulls}}}"#));
+    let pulls =
+        r#"[{"number":4,"created_at":"last week","author":{"login":"bo"},"head_ref":"billing"}]"#;
+    repo.write(
+        THEIRS,
+        format!(
+            r#"{{"schema":4,"observed_at":"2027-01-02T11:00:00+01:00","pull_requests":{pulls}}}"#
+        ),
+    );
     observe("2027-01-02T09:00:00Z");
     let theirs = read().unwrap().unwrap();
     assert_eq!(
-        (theirs.ours, theirs.pulls[0].created_at, theirs.pulls[0].local_branch()),
+        (
+            theirs.ours,
+            theirs.pulls[0].created_at,
+            theirs.pulls[0].local_branch()
+        ),
         (false, None, Some("billing"))
     );
 
@@ -191,9 +306,16 @@ fn only_a_regular_file_within_its_limit_is_read() {
     Ran::of(repo.program("mkfifo").arg("fifo")).succeeds();
     symlink("nowhere", repo.path("dangling")).unwrap();
     let read = |name| store::read_limited(&repo.path(name), 7);
-    assert_eq!((read("README.md"), read("absent")), (Ok(Some(b"# Shop\n".to_vec())), Ok(None)));
+    assert_eq!(
+        (read("README.md"), read("absent")),
+        (Ok(Some(b"# Shop\n".to_vec())), Ok(None))
+    );
     repo.append("README.md", "!");
-    assert!(["README.md", "fifo", ".git", "dangling"].into_iter().all(|name| read(name).is_err()));
+    assert!(
+        ["README.md", "fifo", ".git", "dangling"]
+            .into_iter()
+            .all(|name| read(name).is_err())
+    );
 }
 
 #[test]
@@ -201,10 +323,20 @@ fn the_archive_takes_folders_files_and_links_into_a_fresh_folder() {
     let repo = Repo::new();
     repo.write("local/state/note", "kept");
     symlink("/nowhere", repo.path("local/link")).unwrap();
-    let sources =
-        [("local", "local"), ("logs/HEAD", "README.md"), ("none", "absent")].map(|(to, from)| (to, repo.path(from)));
+    let sources = [
+        ("local", "local"),
+        ("logs/HEAD", "README.md"),
+        ("none", "absent"),
+    ]
+    .map(|(to, from)| (to, repo.path(from)));
     let keep = || archive::keep(&repo.path(".git"), "feature/x", &sources).unwrap();
     let kept = keep();
-    assert_eq!([repo.read(kept.join("local/state/note")), repo.read(kept.join("logs/HEAD"))], ["kept", "# Shop\n"]);
+    assert_eq!(
+        [
+            repo.read(kept.join("local/state/note")),
+            repo.read(kept.join("logs/HEAD"))
+        ],
+        ["kept", "# Shop\n"]
+    );
     assert!(kept.join("local/link").is_symlink() && !kept.join("none").exists() && keep() != kept);
 }

@@ -17,7 +17,10 @@ run = "make docs"
 #[test]
 fn rules_as_people_save_them_read_the_same() {
     let clean = parse(RULES.as_bytes()).unwrap();
-    assert_eq!((clean.verify.as_deref(), clean.checks[0].run.as_str()), (Some("make test"), "make docs"));
+    assert_eq!(
+        (clean.verify.as_deref(), clean.checks[0].run.as_str()),
+        (Some("make test"), "make docs")
+    );
     for saved in [
         format!("\u{feff}{RULES}"),
         RULES.replace('\n', "\r\n"),
@@ -30,14 +33,25 @@ fn rules_as_people_save_them_read_the_same() {
 
 #[test]
 fn a_mistake_names_its_line_and_cause() {
-    let twice = "run = \"make docs\"\n[[check]]\nid = \"documented\"\nquestion = \"?\"\nrun = \"x\"";
+    let twice =
+        "run = \"make docs\"\n[[check]]\nid = \"documented\"\nquestion = \"?\"\nrun = \"x\"";
     for (right, wrong, line, cause) in [
         ("verify", "Verify", 1, "unknown field `Verify`"),
         ("\"make test\"", "\" \"", 1, "blank"),
         ("\"make test\"", "make test", 1, ""),
-        ("no-new-debt", "no-debt", 2, "\"no-debt\" is the id of no question"),
+        (
+            "no-new-debt",
+            "no-debt",
+            2,
+            "\"no-debt\" is the id of no question",
+        ),
         ("backlog-not-grown", "tested", 3, "standing gate"),
-        ("backlog-not-grown", "documented", 3, "both required and skipped"),
+        (
+            "backlog-not-grown",
+            "documented",
+            3,
+            "both required and skipped",
+        ),
         ("phpstan-baseline", "[phpstan", 4, "glob"),
         ("phpstan-baseline", "../phpstan", 4, "leaves the checkout"),
         ("id = \"documented\"", "id = \"pushed\"", 7, "built-in"),
@@ -46,8 +60,17 @@ fn a_mistake_names_its_line_and_cause() {
         ("run = \"make docs\"", twice, 11, "earlier check"),
     ] {
         let error = parse(RULES.replacen(right, wrong, 1).as_bytes()).unwrap_err();
-        let named = error.message.contains(&format!("line {line}:")) && error.message.contains(cause);
-        assert!(named && error.kind == Kind::Usage && error.hint.is_some(), "{wrong}: {error:?}");
+        let named =
+            error.message.contains(&format!("line {line}:")) && error.message.contains(cause);
+        assert!(
+            named && error.kind == Kind::Usage && error.hint.is_some(),
+            "{wrong}: {error:?}"
+        );
     }
-    assert!(parse(b"\ntrunk = \"d\xe9velop\"").unwrap_err().message.contains("line 2 is not UTF-8"));
+    assert!(
+        parse(b"\ntrunk = \"d\xe9velop\"")
+            .unwrap_err()
+            .message
+            .contains("line 2 is not UTF-8")
+    );
 }

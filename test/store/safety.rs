@@ -10,7 +10,13 @@ use super::{STORE, answer_to, ask, by_id, open_texts, resolve};
 use crate::support::Repo;
 
 fn ids(store: &Store) -> Vec<String> {
-    store.questions().unwrap().entries.into_iter().map(|question| question.id).collect()
+    store
+        .questions()
+        .unwrap()
+        .entries
+        .into_iter()
+        .map(|question| question.id)
+        .collect()
 }
 
 fn waiting(repo: &Repo) -> Vec<PathBuf> {
@@ -27,9 +33,16 @@ fn questions_and_answers_outlive_git_clean_and_the_next_write_puts_them_back() {
     repo.git(["clean", "-fdx"]);
 
     assert_eq!(answer_to(&store, &first.id).unwrap(), "yes");
-    assert_eq!(store.questions().unwrap().open().next().unwrap().asked_at, second.asked_at);
+    assert_eq!(
+        store.questions().unwrap().open().next().unwrap().asked_at,
+        second.asked_at
+    );
     assert!(!repo.path(".ai").exists(), "reading writes nothing");
-    store.lock().unwrap().write_note("t-1", "any other record").unwrap();
+    store
+        .lock()
+        .unwrap()
+        .write_note("t-1", "any other record")
+        .unwrap();
     assert_eq!(repo.read(STORE), before);
     assert_eq!(ids(&store), [first.id, second.id]);
 }
@@ -42,7 +55,10 @@ fn the_same_text_gets_a_new_id_each_time_also_after_an_erase_or_a_pruning() {
     for round in 0..4 {
         let id = ask(&store, "Again?").id;
         assert!(!seen.contains(&id));
-        assert_eq!((ask(&store, "Again?").id, open_texts(&store).len()), (id.clone(), 1));
+        assert_eq!(
+            (ask(&store, "Again?").id, open_texts(&store).len()),
+            (id.clone(), 1)
+        );
         resolve(&store, &id, "yes");
         seen.push(id);
         match round {
@@ -52,21 +68,31 @@ fn the_same_text_gets_a_new_id_each_time_also_after_an_erase_or_a_pruning() {
         }
     }
     assert!(seen.iter().all(|id| answer_to(&store, id).is_some()));
-    assert_eq!(repo.read(STORE).matches("Again?").count(), 2, "pruned lines stay out");
+    assert_eq!(
+        repo.read(STORE).matches("Again?").count(),
+        2,
+        "pruned lines stay out"
+    );
 }
 
 #[test]
 fn an_id_survives_another_tool_that_resolves_and_drops_the_date() {
     let repo = Repo::new();
     let store = repo.store();
-    let (plain, dated) = (ask(&store, "Keep it?"), ask(&store, "Is the day fixed (2027-03-01)"));
+    let (plain, dated) = (
+        ask(&store, "Keep it?"),
+        ask(&store, "Is the day fixed (2027-03-01)"),
+    );
     repo.write(
         STORE,
         "- [resolved 2099-01-01] t-1 — Keep it? — yes\n- [resolved 2099-01-01] t-1 — Is the day fixed (2027-03-01) — no\n",
     );
     assert_eq!(ids(&store), [plain.id.clone(), dated.id.clone()]);
     assert_eq!(
-        (answer_to(&store, &plain.id).unwrap(), answer_to(&store, &dated.id).unwrap()),
+        (
+            answer_to(&store, &plain.id).unwrap(),
+            answer_to(&store, &dated.id).unwrap()
+        ),
         ("yes".into(), "no".into())
     );
 }
@@ -77,7 +103,10 @@ fn an_id_needs_no_copy_to_survive() {
     let line = "- [unresolved] t-1 — Twice? (2027-01-02)\n";
     let store = repo.write(STORE, line.repeat(2)).store();
     let before = ids(&store);
-    repo.write(STORE, format!("{line}- [resolved 2027-01-03] t-1 — Twice? — yes\n"));
+    repo.write(
+        STORE,
+        format!("{line}- [resolved 2027-01-03] t-1 — Twice? — yes\n"),
+    );
     assert_ne!(before[0], before[1]);
     assert_eq!(ids(&store), before);
 }
@@ -117,7 +146,13 @@ fn a_line_resolved_by_hand_is_respected_and_one_deleted_by_hand_is_not() {
     let store = repo.store();
     let kept = ask(&store, "Kept?");
     ask(&store, "Deleted?");
-    repo.write(STORE, format!("- [resolved 2099-01-01] t-1 — Kept? ({}) — by hand\n", kept.asked_on.unwrap()));
+    repo.write(
+        STORE,
+        format!(
+            "- [resolved 2099-01-01] t-1 — Kept? ({}) — by hand\n",
+            kept.asked_on.unwrap()
+        ),
+    );
     assert_eq!(answer_to(&store, &kept.id).unwrap(), "by hand");
     assert_eq!(open_texts(&store), ["Deleted?"]);
 }
@@ -142,10 +177,22 @@ fn a_damaged_or_newer_copy_is_unread_and_is_not_overwritten() {
         let repo = Repo::new();
         let store = repo.store();
         let copy = store.safe_dir().join("questions.json");
-        assert!(repo.write(&copy, content).store().questions().unwrap_err().to_string().contains("safety copy"));
+        assert!(
+            repo.write(&copy, content)
+                .store()
+                .questions()
+                .unwrap_err()
+                .to_string()
+                .contains("safety copy")
+        );
         let locked = store.lock().unwrap();
-        locked.ask("t-1", &QuestionText::new("Still heard?").unwrap()).unwrap();
-        assert_eq!((locked.warnings().len(), repo.read(&copy).as_str()), (1, content));
+        locked
+            .ask("t-1", &QuestionText::new("Still heard?").unwrap())
+            .unwrap();
+        assert_eq!(
+            (locked.warnings().len(), repo.read(&copy).as_str()),
+            (1, content)
+        );
         assert!(repo.read(STORE).contains("Still heard?"));
     }
 }
@@ -178,11 +225,17 @@ fn a_moved_worktree_keeps_its_ids_and_waits_once() {
     let asked = ask(&repo.worktree("billing").store(), "Drop the table?");
     repo.git(["worktree", "move", "../billing", "../invoices"]);
     let moved = repo.at(repo.beside("invoices"));
-    assert_eq!((ids(&moved.store()), waiting(&repo)), (vec![asked.id.clone()], vec![]));
+    assert_eq!(
+        (ids(&moved.store()), waiting(&repo)),
+        (vec![asked.id.clone()], vec![])
+    );
 
     ask(&moved.store(), "Drop the table?");
     moved.git(["clean", "-fdx"]);
-    assert_eq!((ids(&moved.store()), waiting(&repo)), (vec![asked.id], vec![moved.root().to_owned()]));
+    assert_eq!(
+        (ids(&moved.store()), waiting(&repo)),
+        (vec![asked.id], vec![moved.root().to_owned()])
+    );
 }
 
 #[test]
@@ -192,7 +245,10 @@ fn a_moved_repository_keeps_its_copy() {
     let moved = repo.at(repo.beside("market"));
     fs::rename(repo.root(), moved.root()).unwrap();
     moved.git(["clean", "-fdx"]);
-    assert_eq!((ids(&moved.store()), waiting(&moved)), (vec![asked.id], vec![moved.root().to_owned()]));
+    assert_eq!(
+        (ids(&moved.store()), waiting(&moved)),
+        (vec![asked.id], vec![moved.root().to_owned()])
+    );
 }
 
 #[test]
@@ -218,13 +274,19 @@ fn git_clean_does_not_end_the_exclusion_of_writers() {
     let store = repo.store();
     let locked = store.lock().unwrap();
     repo.git(["clean", "-fdx"]);
-    assert!(FileLock::try_acquire(&store.safe_dir().join("lock")).unwrap().is_none());
+    assert!(
+        FileLock::try_acquire(&store.safe_dir().join("lock"))
+            .unwrap()
+            .is_none()
+    );
 
     let (started, has_started) = mpsc::channel();
     std::thread::scope(|scope| {
         scope.spawn(|| started.send(()).map(|()| ask(&store, "Second?")));
         has_started.recv().unwrap();
-        locked.ask("t-1", &QuestionText::new("First?").unwrap()).unwrap();
+        locked
+            .ask("t-1", &QuestionText::new("First?").unwrap())
+            .unwrap();
         drop(locked);
     });
     assert_eq!(open_texts(&store), ["First?", "Second?"]);
@@ -237,5 +299,11 @@ fn a_writer_with_only_the_local_lock_notices_that_it_was_deleted() {
     let store = repo.write(".git/donedeck", "in the way").store();
     let locked = store.lock().unwrap();
     repo.git(["clean", "-fdx"]);
-    assert!(locked.ask("t-1", &QuestionText::new("Safe?").unwrap()).unwrap_err().message.contains("deleted"));
+    assert!(
+        locked
+            .ask("t-1", &QuestionText::new("Safe?").unwrap())
+            .unwrap_err()
+            .message
+            .contains("deleted")
+    );
 }

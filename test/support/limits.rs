@@ -26,7 +26,12 @@ impl Repo {
         }
         let within_reach = self.beside("donedeck");
         Ran::of(self.program("cp").arg(BINARY).arg(&within_reach)).succeeds();
-        Ran::of(self.program("chown").args(["-R", &NOBODY.to_string()]).arg(self.beside("."))).succeeds();
+        Ran::of(
+            self.program("chown")
+                .args(["-R", &NOBODY.to_string()])
+                .arg(self.beside(".")),
+        )
+        .succeeds();
         let mut command = self.program(within_reach);
         command.args(args).uid(NOBODY).gid(NOBODY);
         command
@@ -34,7 +39,9 @@ impl Repo {
 
     pub fn after_shell(&self, setup: &str, args: &[&str]) -> Command {
         let mut command = self.program("bash");
-        command.args(["-c", &format!("{setup}; exec \"$@\""), "bash", BINARY]).args(args);
+        command
+            .args(["-c", &format!("{setup}; exec \"$@\""), "bash", BINARY])
+            .args(args);
         command
     }
 }

@@ -30,12 +30,25 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
 
 /// The settings of a property test: seeded, and quick unless `PROPTEST_CASES` asks for more.
 pub fn seeded(cases: u32) -> Config {
-    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { cases };
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    let cases = if std::env::var_os("PROPTEST_CASES").is_some() {
+        Config::default().cases
+    } else {
+        cases
+    };
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// Tells whoever runs the tests that one of them could not run here.
 pub fn left_out(what: &str) {
     // The harness swallows what `eprintln!` writes in a test that passes.
-    std::io::Write::write_all(&mut std::io::stderr(), format!("\nleft out: {what}\n").as_bytes()).unwrap();
+    std::io::Write::write_all(
+        &mut std::io::stderr(),
+        format!("\nleft out: {what}\n").as_bytes(),
+    )
+    .unwrap();
 }

@@ -50,24 +50,46 @@ impl Pty {
         program.cwd(command.get_current_dir().expect("the command has a folder"));
         program.env_clear();
         program.env("TERM", "xterm-256color");
-        command.get_envs().filter_map(|(name, value)| Some((name, value?))).for_each(|(n, v)| program.env(n, v));
+        command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .for_each(|(n, v)| program.env(n, v));
 
         let pair = native_pty_system().openpty(size(columns, rows)).unwrap();
         let modes_before = modes(&*pair.master);
         let child = pair.slave.spawn_command(program).unwrap();
-        let shown = Arc::new(Mutex::new(Shown { terminal: vt100::Parser::new(rows, columns, 0), bytes: Vec::new() }));
+        let shown = Arc::new(Mutex::new(Shown {
+            terminal: vt100::Parser::new(rows, columns, 0),
+            bytes: Vec::new(),
+        }));
         let closing = Arc::new(AtomicBool::new(false));
-        let (mut output, sink, closed) = (pair.master.try_clone_reader().unwrap(), shown.clone(), closing.clone());
+        let (mut output, sink, closed) = (
+            pair.master.try_clone_reader().unwrap(),
+            shown.clone(),
+            closing.clone(),
+        );
         let reader = thread::spawn(move || {
             let mut chunk = [0; 1 << 14];
-            while let (Ok(size @ 1..), false) = (output.read(&mut chunk), closed.load(Ordering::SeqCst)) {
+            while let (Ok(size @ 1..), false) =
+                (output.read(&mut chunk), closed.load(Ordering::SeqCst))
+            {
                 let mut shown = sink.lock().unwrap();
                 shown.terminal.process(&chunk[..size]);
                 shown.bytes.extend(&chunk[..size]);
             }
         });
         let keys = pair.master.take_writer().unwrap();
-        Self { child, line: Some(Line { master: pair.master, keys, reader, closing }), shown, modes_before }
+        Self {
+            child,
+            line: Some(Line {
+                master: pair.master,
+                keys,
+                reader,
+                closing,
+            }),
+            shown,
+            modes_before,
+        }
     }
 
     /// Enter is `\r`. Wait for the effect of an Esc before the next key, or the two read as one Alt chord.
@@ -84,19 +106,31 @@ impl Pty {
     #[track_caller]
     pub fn click(&mut self, text: &str) -> &mut Self {
         let screen = self.sees(text).text();
-        let (row, line) = (1..).zip(screen.lines()).find(|(_, line)| line.contains(text)).unwrap();
+        let (row, line) = (1..)
+            .zip(screen.lines())
+            .find(|(_, line)| line.contains(text))
+            .unwrap();
         let column = line[..line.find(text).unwrap()].chars().count() + 1;
         self.press(&format!("\x1b[<0;{column};{row}M\x1b[<0;{column};{row}m"))
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
-        self.shown.lock().unwrap().terminal.screen_mut().set_size(rows, columns);
+        self.shown
+            .lock()
+            .unwrap()
+            .terminal
+            .screen_mut()
+            .set_size(rows, columns);
         self.line().master.resize(size(columns, rows)).unwrap();
         self
     }
 
     pub fn signal(&mut self, signal: Signal) -> &mut Self {
-        kill_process(Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap(), signal).unwrap();
+        kill_process(
+            Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap(),
+            signal,
+        )
+        .unwrap();
         self
     }
 
@@ -115,7 +149,10 @@ impl Pty {
 
     pub fn text(&self) -> String {
         let screen = self.screen();
-        screen.rows(0, screen.size().1).collect::<Vec<_>>().join("\n")
+        screen
+            .rows(0, screen.size().1)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// Everything that the program has written, escape sequences included.
@@ -125,12 +162,16 @@ impl Pty {
 
     #[track_caller]
     pub fn sees(&mut self, text: &str) -> &mut Self {
-        self.until(&format!("the screen has {text:?}"), |pty| pty.text().contains(text))
+        self.until(&format!("the screen has {text:?}"), |pty| {
+            pty.text().contains(text)
+        })
     }
 
     #[track_caller]
     pub fn stops_seeing(&mut self, text: &str) -> &mut Self {
-        self.until(&format!("the screen lacks {text:?}"), |pty| !pty.text().contains(text))
+        self.until(&format!("the screen lacks {text:?}"), |pty| {
+            !pty.text().contains(text)
+        })
     }
 
     #[track_caller]
@@ -144,7 +185,11 @@ impl Pty {
         let deadline = Instant::now() + Duration::from_secs(60);
         // Half a frame must not pass for a screen that lacks something.
         while !(self.is_between_frames() && holds(self) && self.is_between_frames()) {
-            assert!(Instant::now() < deadline, "gave up waiting until {what}:\n{}", self.text());
+            assert!(
+                Instant::now() < deadline,
+                "gave up waiting until {what}:\n{}",
+                self.text()
+            );
             thread::sleep(Duration::from_millis(10));
         }
         self
@@ -153,7 +198,12 @@ impl Pty {
     #[track_caller]
     pub fn exits(&mut self, code: u32) -> &mut Self {
         let status = eventually("the program exits", || self.child.try_wait().unwrap());
-        assert_eq!((status.exit_code(), status.signal()), (code, None), "\n{}", self.text());
+        assert_eq!(
+            (status.exit_code(), status.signal()),
+            (code, None),
+            "\n{}",
+            self.text()
+        );
         self
     }
 
@@ -162,9 +212,15 @@ impl Pty {
     pub fn is_restored(&mut self) -> &mut Self {
         self.until("the terminal is as it was", |pty| {
             let screen = pty.screen();
-            let ours = screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste();
+            let ours =
+                screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste();
             let mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
-            !ours && !mouse && pty.line.iter().all(|line| modes(&*line.master) == pty.modes_before)
+            !ours
+                && !mouse
+                && pty
+                    .line
+                    .iter()
+                    .all(|line| modes(&*line.master) == pty.modes_before)
         })
     }
 
@@ -189,9 +245,18 @@ impl Drop for Pty {
 }
 
 fn size(cols: u16, rows: u16) -> PtySize {
-    PtySize { rows, cols, ..PtySize::default() }
+    PtySize {
+        rows,
+        cols,
+        ..PtySize::default()
+    }
 }
 
 fn modes(master: &dyn MasterPty) -> String {
-    format!("{:?}", master.get_termios().map(|it| (it.input_flags, it.output_flags, it.local_flags)))
+    format!(
+        "{:?}",
+        master
+            .get_termios()
+            .map(|it| (it.input_flags, it.output_flags, it.local_flags))
+    )
 }

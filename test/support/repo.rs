@@ -35,7 +35,10 @@ impl Repo {
     /// A repository with no commit, made by `git init` with these options.
     pub fn init(options: &[&str]) -> Self {
         let sandbox = Arc::new(TempDir::new().unwrap());
-        let repo = Self { root: sandbox.path().canonicalize().unwrap().join("shop"), sandbox };
+        let repo = Self {
+            root: sandbox.path().canonicalize().unwrap().join("shop"),
+            sandbox,
+        };
         repo.write(repo.beside("home/.gitconfig"), GIT_CONFIG);
         fs::create_dir(&repo.root).unwrap();
         repo.git(["init", "--quiet"].iter().chain(options));
@@ -50,13 +53,23 @@ impl Repo {
 
     /// The same fixture, seen from another folder.
     pub fn at(&self, folder: impl AsRef<Path>) -> Self {
-        Self { sandbox: self.sandbox.clone(), root: self.path(folder) }
+        Self {
+            sandbox: self.sandbox.clone(),
+            root: self.path(folder),
+        }
     }
 
     /// A linked worktree beside this checkout, on a new branch of the same name.
     pub fn worktree(&self, name: &str) -> Self {
         let worktree = self.at(self.beside(name));
-        self.git(["worktree", "add", "--quiet", "-b", name, worktree.root.to_str().unwrap()]);
+        self.git([
+            "worktree",
+            "add",
+            "--quiet",
+            "-b",
+            name,
+            worktree.root.to_str().unwrap(),
+        ]);
         worktree
     }
 
@@ -74,7 +87,11 @@ impl Repo {
     }
 
     pub fn store(&self) -> Store {
-        Store::new(self.root.clone(), self.git(["rev-parse", "--path-format=absolute", "--git-common-dir"]).into())
+        Store::new(
+            self.root.clone(),
+            self.git(["rev-parse", "--path-format=absolute", "--git-common-dir"])
+                .into(),
+        )
     }
 
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> &Self {
@@ -84,7 +101,11 @@ impl Repo {
 
     /// As `>>` does it, with no lock.
     pub fn append(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> &Self {
-        let mut file = fs::File::options().append(true).create(true).open(self.with_folder(path)).unwrap();
+        let mut file = fs::File::options()
+            .append(true)
+            .create(true)
+            .open(self.with_folder(path))
+            .unwrap();
         file.write_all(content.as_ref()).unwrap();
         self
     }
@@ -97,7 +118,11 @@ impl Repo {
     /// Runs git, which must succeed, and gives its trimmed output.
     #[track_caller]
     pub fn git(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> String {
-        Ran::of(self.program("git").args(args)).succeeds().stdout.trim_end().to_owned()
+        Ran::of(self.program("git").args(args))
+            .succeeds()
+            .stdout
+            .trim_end()
+            .to_owned()
     }
 
     /// Commits everything, and gives the hash.
@@ -114,7 +139,11 @@ impl Repo {
     }
 
     /// Runs donedeck with `input` on its stdin.
-    pub fn pipe(&self, input: impl AsRef<[u8]>, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Ran {
+    pub fn pipe(
+        &self,
+        input: impl AsRef<[u8]>,
+        args: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Ran {
         Ran::fed(&mut self.command(args), input.as_ref())
     }
 
@@ -128,10 +157,19 @@ impl Repo {
     /// Any program, in this folder and with nothing of the caller's environment but `PATH`.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.root).stdin(Stdio::null()).env_clear();
+        command
+            .current_dir(&self.root)
+            .stdin(Stdio::null())
+            .env_clear();
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        command.env("HOME", self.beside("home")).env("USER", "ann").env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("GIT_CEILING_DIRECTORIES", self.sandbox.path().parent().unwrap());
+        command
+            .env("HOME", self.beside("home"))
+            .env("USER", "ann")
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env(
+            "GIT_CEILING_DIRECTORIES",
+            self.sandbox.path().parent().unwrap(),
+        );
         command
     }
 
@@ -145,14 +183,23 @@ impl Repo {
     #[track_caller]
     pub fn done(&self, id: &str) -> Value {
         let document = self.json();
-        let mut questions = document["questions"].as_array().expect("the document has questions").iter();
-        questions.find(|question| question["id"] == id).cloned().unwrap_or_default()
+        let mut questions = document["questions"]
+            .as_array()
+            .expect("the document has questions")
+            .iter();
+        questions
+            .find(|question| question["id"] == id)
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// The status of a done question, or `not asked`.
     #[track_caller]
     pub fn status(&self, id: &str) -> String {
-        self.done(id)["status"].as_str().unwrap_or("not asked").to_owned()
+        self.done(id)["status"]
+            .as_str()
+            .unwrap_or("not asked")
+            .to_owned()
     }
 
     fn with_folder(&self, path: impl AsRef<Path>) -> PathBuf {

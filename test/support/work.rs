@@ -15,7 +15,11 @@ pub struct Answer(pub Value);
 impl Answer {
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.0["evidence"].as_str().unwrap().contains(text), "expected {text:?} in {:#}", self.0);
+        assert!(
+            self.0["evidence"].as_str().unwrap().contains(text),
+            "expected {text:?} in {:#}",
+            self.0
+        );
         self
     }
 
@@ -31,7 +35,11 @@ impl Repo {
     #[track_caller]
     pub fn answers(&self, id: &str, status: &str) -> Answer {
         let done = self.done(id);
-        assert_eq!(done["status"].as_str().unwrap_or("not asked"), status, "{id}: {done:#}");
+        assert_eq!(
+            done["status"].as_str().unwrap_or("not asked"),
+            status,
+            "{id}: {done:#}"
+        );
         Answer(done)
     }
 
@@ -40,14 +48,17 @@ impl Repo {
     pub fn sh(&self, script: &str) -> String {
         let script = format!("donedeck() {{ \"$0\" \"$@\"; }}\n{script}");
         let mut shell = self.program("sh");
-        shell.args(["-ec", &script, BINARY]).env("GIT_EDITOR", "true");
+        shell
+            .args(["-ec", &script, BINARY])
+            .env("GIT_EDITOR", "true");
         Ran::of(&mut shell).succeeds().stdout.trim_end().to_owned()
     }
 
     /// Writes a file and commits everything.
     #[track_caller]
     pub fn save(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
-        self.write(path, content).sh("git add --all; git commit --quiet --message Work");
+        self.write(path, content)
+            .sh("git add --all; git commit --quiet --message Work");
         self
     }
 
@@ -67,7 +78,13 @@ impl Repo {
 
     #[track_caller]
     pub fn complete(&self, verify_command: &str) -> Ran {
-        self.run(["finish", "--outcome", "completed", "--verify-command", verify_command])
+        self.run([
+            "finish",
+            "--outcome",
+            "completed",
+            "--verify-command",
+            verify_command,
+        ])
     }
 
     /// Puts a shell script in the place of a program, and gives a `PATH` that finds it first.
@@ -76,7 +93,12 @@ impl Repo {
         self.write(self.beside("stand-in"), format!("#!/bin/sh\n{script}\n"));
         let folder = self.beside("bin");
         fs::create_dir_all(&folder).unwrap();
-        Ran::of(self.program("cp").arg(self.beside("stand-in")).arg(folder.join(program))).succeeds();
+        Ran::of(
+            self.program("cp")
+                .arg(self.beside("stand-in"))
+                .arg(folder.join(program)),
+        )
+        .succeeds();
         fs::set_permissions(folder.join(program), fs::Permissions::from_mode(0o755)).unwrap();
         std::env::join_paths([folder].into_iter().chain(search_path())).unwrap()
     }
@@ -92,7 +114,10 @@ impl Repo {
 
 /// Where a program is installed.
 pub fn installed(program: impl AsRef<OsStr>) -> Option<PathBuf> {
-    search_path().into_iter().map(|folder| folder.join(program.as_ref())).find(|path| path.is_file())
+    search_path()
+        .into_iter()
+        .map(|folder| folder.join(program.as_ref()))
+        .find(|path| path.is_file())
 }
 
 fn search_path() -> Vec<PathBuf> {

@@ -6,17 +6,23 @@ use crate::support::{Pty, Repo, eventually};
 #[test]
 fn a_question_appears_is_answered_and_the_task_is_finished() {
     let repo = Repo::new();
-    repo.write(".ai/repo/donedeck.toml", "verify = \"test -f README.md\"\n").commit("Say how to verify");
+    repo.write(".ai/repo/donedeck.toml", "verify = \"test -f README.md\"\n")
+        .commit("Say how to verify");
     repo.run(["start", "fix the callback"]).succeeds();
     let mut cockpit = repo.cockpit();
     cockpit.sees("Nobody is waiting");
 
     ask(&repo, "Keep the old URL?");
-    cockpit.sees("Keep the old URL?").sees("1 question blocks finish");
+    cockpit
+        .sees("Keep the old URL?")
+        .sees("1 question blocks finish");
     cockpit.press("aYes, until 4.0\r").sees("Nobody is waiting");
     assert!(repo.read(STORE).contains("— Yes, until 4.0"));
 
-    cockpit.press("f\r").sees("finish · ✓ completed").sees("task completed");
+    cockpit
+        .press("f\r")
+        .sees("finish · ✓ completed")
+        .sees("task completed");
     assert_eq!(repo.json()["task"]["outcome"], "completed");
     cockpit.press("q").exits(0).is_restored();
 }
@@ -30,11 +36,20 @@ fn the_answer_reaches_its_question_when_another_is_resolved_during_typing() {
     let mut cockpit = repo.cockpit();
     cockpit.press("jafor the ").sees("› for the");
 
-    repo.run(["question", "resolve", "1", "--answer", "elsewhere"]).succeeds();
-    cockpit.sees("2 waiting").press("second\r").sees("1 waiting");
+    repo.run(["question", "resolve", "1", "--answer", "elsewhere"])
+        .succeeds();
+    cockpit
+        .sees("2 waiting")
+        .press("second\r")
+        .sees("1 waiting");
 
     let store = repo.read(STORE);
-    assert!(store.lines().any(|line| line.contains("Second?") && line.ends_with("for the second")), "{store}");
+    assert!(
+        store
+            .lines()
+            .any(|line| line.contains("Second?") && line.ends_with("for the second")),
+        "{store}"
+    );
     assert_eq!(repo.json()["open_questions"][0]["text"], "Third?");
 }
 
@@ -46,7 +61,11 @@ fn a_question_of_a_new_worktree_rings_blocks_nothing_here_and_is_answered_there(
     ask(&billing, "May I drop the table?");
 
     cockpit.sees("May I drop the table?");
-    assert!(cockpit.written().contains("\x07\x1b]9;donedeck: billing asks: May I drop the table?\x07"));
+    assert!(
+        cockpit
+            .written()
+            .contains("\x07\x1b]9;donedeck: billing asks: May I drop the table?\x07")
+    );
     assert!(cockpit.written().contains("\x1b]0;(1) shop - donedeck\x07"));
     assert!(!cockpit.text().contains("blocks finish"));
 
@@ -62,7 +81,10 @@ fn the_same_question_in_two_worktrees_is_two_questions() {
     for checkout in [&repo, &billing] {
         checkout.write(STORE, "- [unresolved] none — Ship it? (2027-01-01)\n");
     }
-    repo.cockpit().sees("2 waiting").press("jaOnly billing\r").sees("1 waiting");
+    repo.cockpit()
+        .sees("2 waiting")
+        .press("jaOnly billing\r")
+        .sees("1 waiting");
     assert!(billing.read(STORE).contains("Only billing"));
     assert!(repo.read(STORE).starts_with("- [unresolved]"));
 }
@@ -76,13 +98,20 @@ fn keys_typed_before_the_first_reading_answer_in_order() {
     cockpit.until("it has the terminal", |pty| pty.screen().alternate_screen());
     cockpit.press("aquite so\rafine\rq").exits(0);
     let store = repo.read(STORE);
-    assert!(store.contains("— quite so\n") && store.contains("— fine\n"), "{store}");
+    assert!(
+        store.contains("— quite so\n") && store.contains("— fine\n"),
+        "{store}"
+    );
 }
 
 #[test]
 fn an_answer_that_has_no_question_does_not_run_as_keys() {
     let repo = Repo::new();
-    repo.cockpit().press("ayes, quite safe").sees("nothing to answer").press("\rq").exits(0);
+    repo.cockpit()
+        .press("ayes, quite safe")
+        .sees("nothing to answer")
+        .press("\rq")
+        .exits(0);
     assert!(repo.json()["task"].is_null());
 }
 
@@ -92,7 +121,12 @@ fn a_paste_is_text_in_a_field_and_nothing_outside_one() {
     ask(&repo, "Which way?");
     let mut cockpit = repo.cockpit();
     cockpit.paste("q\rf\r").sees("Pasted text needs a field");
-    cockpit.press("a").paste("q first\rf second").sees("› q first f second").press("\r").sees("Nobody is waiting");
+    cockpit
+        .press("a")
+        .paste("q first\rf second")
+        .sees("› q first f second")
+        .press("\r")
+        .sees("Nobody is waiting");
     assert!(repo.read(STORE).contains("— q first f second\n"));
     assert_eq!(repo.json()["task"]["outcome"], "active");
 }
@@ -102,7 +136,9 @@ fn a_burst_of_typing_longer_than_one_read_arrives_whole() {
     let repo = Repo::new();
     ask(&repo, "Tell me everything?");
     let answer = "word ".repeat(600) + "end";
-    repo.cockpit().press(&format!("a{answer}\r")).sees("Nobody is waiting");
+    repo.cockpit()
+        .press(&format!("a{answer}\r"))
+        .sees("Nobody is waiting");
     assert!(repo.read(STORE).contains(&answer));
 }
 
@@ -110,22 +146,52 @@ fn a_burst_of_typing_longer_than_one_read_arrives_whole() {
 fn the_editor_rewrites_the_draft_and_what_it_prints_does_not_stay() {
     let repo = Repo::new();
     ask(&repo, "Which way?");
-    let editor =
-        script(&repo, "my editor", "printf '\\033[?1049h\\033[5;5HNOISE'; read -r line; echo \"$line\" >>\"$1\"");
-    let mut cockpit = Pty::spawn(repo.command([""; 0]).env("EDITOR", format!("'{editor}'")), (120, 36));
-    cockpit.is_ready().press("aleft, \x0f").sees("NOISE").press("then right\r").sees("› left, then right");
+    let editor = script(
+        &repo,
+        "my editor",
+        "printf '\\033[?1049h\\033[5;5HNOISE'; read -r line; echo \"$line\" >>\"$1\"",
+    );
+    let mut cockpit = Pty::spawn(
+        repo.command([""; 0]).env("EDITOR", format!("'{editor}'")),
+        (120, 36),
+    );
+    cockpit
+        .is_ready()
+        .press("aleft, \x0f")
+        .sees("NOISE")
+        .press("then right\r")
+        .sees("› left, then right");
     assert!(!cockpit.text().contains("NOISE"));
     cockpit.press("\r");
-    eventually("the answer is stored", || repo.read(STORE).contains("— left, then right\n").then_some(()));
+    eventually("the answer is stored", || {
+        repo.read(STORE)
+            .contains("— left, then right\n")
+            .then_some(())
+    });
 }
 
 #[test]
 fn a_question_and_a_task_can_be_made_from_the_keys() {
     let repo = Repo::new();
     let mut cockpit = repo.cockpit();
-    cockpit.press("sfix the callback\tlib/auth, docs\r").sees("· fix the callback");
-    cockpit.press("nKeep the old URL?\r").sees("1 question blocks finish");
-    assert_eq!(repo.json()["task"]["scope"], serde_json::json!(["lib/auth", "docs"]));
-    assert!(!cockpit.written().contains("]9;"), "one's own question is no news");
-    cockpit.press("H").sees("History").sees("Keep the old URL?").press(ESC).stops_seeing("History");
+    cockpit
+        .press("sfix the callback\tlib/auth, docs\r")
+        .sees("· fix the callback");
+    cockpit
+        .press("nKeep the old URL?\r")
+        .sees("1 question blocks finish");
+    assert_eq!(
+        repo.json()["task"]["scope"],
+        serde_json::json!(["lib/auth", "docs"])
+    );
+    assert!(
+        !cockpit.written().contains("]9;"),
+        "one's own question is no news"
+    );
+    cockpit
+        .press("H")
+        .sees("History")
+        .sees("Keep the old URL?")
+        .press(ESC)
+        .stops_seeing("History");
 }

@@ -19,7 +19,12 @@ fn with_half_an_answer() -> (Repo, Pty) {
 fn a_draft_outlasts_esc_a_reread_and_a_switch() {
     let (repo, mut cockpit) = with_half_an_answer();
     repo.worktree("billing");
-    cockpit.press(ESC).sees("Kept the draft").sees("[draft] Keep the old URL?").press("r").sees("../billing");
+    cockpit
+        .press(ESC)
+        .sees("Kept the draft")
+        .sees("[draft] Keep the old URL?")
+        .press("r")
+        .sees("../billing");
     cockpit.press("3/billing\rw").sees("billing · billing");
     cockpit.press("1a 4.0\r").sees("Nobody is waiting");
     assert!(repo.read(STORE).contains("— only until 4.0\n"));
@@ -28,12 +33,26 @@ fn a_draft_outlasts_esc_a_reread_and_a_switch() {
 #[test]
 fn a_question_resolved_elsewhere_is_reported_and_the_text_stays() {
     let (repo, mut cockpit) = with_half_an_answer();
-    repo.run(["question", "resolve", "1", "--answer", "drop it"]).succeeds();
-    cockpit.sees("resolved elsewhere: drop it").press("\r").sees("already resolved").sees("› only until");
-    cockpit.press(ESC).sees("Kept the draft").sees("[draft answer] only until");
+    repo.run(["question", "resolve", "1", "--answer", "drop it"])
+        .succeeds();
+    cockpit
+        .sees("resolved elsewhere: drop it")
+        .press("\r")
+        .sees("already resolved")
+        .sees("› only until");
+    cockpit
+        .press(ESC)
+        .sees("Kept the draft")
+        .sees("[draft answer] only until");
     assert!(!repo.read(STORE).contains("only until"));
 
-    cockpit.press("d").sees("Discard this draft?").press("y").sees("Nobody is waiting").press("q").exits(0);
+    cockpit
+        .press("d")
+        .sees("Discard this draft?")
+        .press("y")
+        .sees("Nobody is waiting")
+        .press("q")
+        .exits(0);
 }
 
 #[test]
@@ -41,7 +60,11 @@ fn a_write_that_fails_says_why_and_can_be_tried_again() {
     let (repo, mut cockpit) = with_half_an_answer();
     let store = repo.read(STORE);
     repo.write(STORE, b"\xff\xfe");
-    cockpit.press("\rq").sees("UTF-8").sees("✗ cannot").sees("› only until");
+    cockpit
+        .press("\rq")
+        .sees("UTF-8")
+        .sees("✗ cannot")
+        .sees("› only until");
 
     fs::write(repo.path(STORE), store).unwrap();
     cockpit.press("\r").sees("Nobody is waiting");
@@ -51,8 +74,17 @@ fn a_write_that_fails_says_why_and_can_be_tried_again() {
 #[test]
 fn quitting_asks_first_and_the_next_cockpit_has_the_draft() {
     let (repo, mut cockpit) = with_half_an_answer();
-    cockpit.press("\x03").sees("1 draft not sent").press("n").stops_seeing("Quit?");
-    cockpit.press("q").sees("Quit?").press("y").exits(0).is_restored();
+    cockpit
+        .press("\x03")
+        .sees("1 draft not sent")
+        .press("n")
+        .stops_seeing("Quit?");
+    cockpit
+        .press("q")
+        .sees("Quit?")
+        .press("y")
+        .exits(0)
+        .is_restored();
 
     repo.cockpit().sees("[draft]").press("a 4.0\rq").exits(0);
     assert!(repo.read(STORE).contains("— only until 4.0\n"));
@@ -63,6 +95,10 @@ fn quitting_asks_first_and_the_next_cockpit_has_the_draft() {
 fn a_draft_outlasts_sigterm_and_a_closed_terminal() {
     let (repo, mut cockpit) = with_half_an_answer();
     cockpit.signal(Signal::TERM).exits(0).is_restored();
-    repo.cockpit().press("a 4.0").sees("› only until 4.0").hang_up().exits(0);
+    repo.cockpit()
+        .press("a 4.0")
+        .sees("› only until 4.0")
+        .hang_up()
+        .exits(0);
     repo.cockpit().press("a").sees("› only until 4.0");
 }

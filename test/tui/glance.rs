@@ -16,8 +16,14 @@ fn finished(repo: &Repo, name: &str) -> Repo {
 /// The row of Branches that has this text, with single blanks.
 fn row(stage: &mut Stage, text: &str) -> String {
     let frame = stage.frame((90, 60));
-    let row = frame.lines().find(|row| row.contains(text)).unwrap_or_else(|| panic!("no {text}:\n{frame}"));
-    row.trim_matches('│').split_whitespace().collect::<Vec<_>>().join(" ")
+    let row = frame
+        .lines()
+        .find(|row| row.contains(text))
+        .unwrap_or_else(|| panic!("no {text}:\n{frame}"));
+    row.trim_matches('│')
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -28,9 +34,15 @@ fn only_a_landed_worktree_that_holds_nothing_is_removable() {
     ask(&finished(&repo, "asking"), "One more thing?");
     finished(&repo, "garbled").write(STORE, "- [unresolved] oops\n");
     finished(&repo, "tasked").run(["start", "more"]).succeeds();
-    repo.git(["worktree", "lock", finished(&repo, "pinned").root().to_str().unwrap()]);
+    repo.git([
+        "worktree",
+        "lock",
+        finished(&repo, "pinned").root().to_str().unwrap(),
+    ]);
     repo.worktree("begun");
-    repo.worktree("ahead").write("more", "more\n").commit("More");
+    repo.worktree("ahead")
+        .write("more", "more\n")
+        .commit("More");
 
     let mut stage = Stage::new(read(&repo));
     assert!(row(&mut stage, "../clean").ends_with("removable ✓ done"));
@@ -48,7 +60,10 @@ fn only_a_landed_worktree_that_holds_nothing_is_removable() {
     }
     stage.press("3 / r e m o v a b l e enter");
     let frame = stage.frame((120, 36));
-    assert!(frame.contains("/removable 1") && frame.contains("○\u{a0}nothing-accumulated"), "{frame}");
+    assert!(
+        frame.contains("/removable 1") && frame.contains("○\u{a0}nothing-accumulated"),
+        "{frame}"
+    );
 }
 
 #[test]
@@ -63,7 +78,11 @@ fn a_worktree_that_was_not_read_is_neither_done_nor_removable() {
 #[test]
 fn a_question_about_the_whole_repository_counts_once_it_is_a_gate() {
     let repo = Repo::new();
-    repo.write(".ai/repo/donedeck.toml", "require = [\"nothing-accumulated\"]\n").commit("Require tidiness");
+    repo.write(
+        ".ai/repo/donedeck.toml",
+        "require = [\"nothing-accumulated\"]\n",
+    )
+    .commit("Require tidiness");
     finished(&repo, "typo");
     assert!(row(&mut Stage::new(read(&repo)), "../typo").ends_with("removable ○1"));
 }
@@ -80,11 +99,17 @@ fn older_branches_are_counted_unasked_and_a_removed_pair_keeps_one_row() {
     repo.cockpit().sees("2 older branches · 1 removable");
 
     repo.run(["clean", "typo"]).succeeds();
-    assert_eq!(row(&mut Stage::new(read(&repo)), "../typo"), "− gone typo ../typo");
+    assert_eq!(
+        row(&mut Stage::new(read(&repo)), "../typo"),
+        "− gone typo ../typo"
+    );
 }
 
 #[test]
 fn the_demo_has_an_agent_that_is_done() {
     let repo = Repo::new();
-    Pty::spawn(&repo.command(["demo"]), (120, 36)).sees("removable ✓ done").press("q").exits(0);
+    Pty::spawn(&repo.command(["demo"]), (120, 36))
+        .sees("removable ✓ done")
+        .press("q")
+        .exits(0);
 }

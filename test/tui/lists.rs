@@ -19,8 +19,15 @@ fn refresh(stage: &mut Stage, repo: &Repo) -> Vec<Effect> {
 }
 
 fn with_older_branches(mut snapshot: Snapshot, count: usize) -> Snapshot {
-    let branch = |n| Branch { name: format!("topic-{n:05}"), age: Age::Older, trunk: false, standing: None };
-    Arc::make_mut(snapshot.branches.as_mut().unwrap().as_mut().unwrap()).all.extend((0..count).map(branch));
+    let branch = |n| Branch {
+        name: format!("topic-{n:05}"),
+        age: Age::Older,
+        trunk: false,
+        relation: None,
+    };
+    Arc::make_mut(snapshot.branches.as_mut().unwrap().as_mut().unwrap())
+        .all
+        .extend((0..count).map(branch));
     snapshot
 }
 
@@ -51,15 +58,24 @@ fn the_selection_stays_on_a_branch_that_moves_and_gains_a_worktree() {
     assert!(stage.selection().contains("other"));
     repo.worktree("aaa");
     refresh(&mut stage, &repo);
-    assert_eq!(stage.press("d"), [Effect::Plan(repo.root().into(), repo.beside("elsewhere").display().to_string())]);
+    assert_eq!(
+        stage.press("d"),
+        [Effect::Plan(
+            repo.root().into(),
+            repo.beside("elsewhere").display().to_string()
+        )]
+    );
 }
 
 #[test]
 fn after_an_answer_the_next_question_is_selected_although_the_snapshot_overtakes_the_write() {
     let repo = busy();
     let mut stage = Stage::new(read(&repo));
-    let Some(Effect::Write { subject, .. }) = stage.press("a n o enter").pop() else { panic!("nothing is written") };
-    repo.run(["question", "resolve", "1", "--answer", "no"]).succeeds();
+    let Some(Effect::Write { subject, .. }) = stage.press("a n o enter").pop() else {
+        panic!("nothing is written")
+    };
+    repo.run(["question", "resolve", "1", "--answer", "no"])
+        .succeeds();
     refresh(&mut stage, &repo);
     stage.send(Event::Written(subject, Ok(Vec::new())));
     assert!(stage.selection().contains("15 or 60 minutes?"));
@@ -68,10 +84,16 @@ fn after_an_answer_the_next_question_is_selected_although_the_snapshot_overtakes
 #[test]
 fn a_command_typed_behind_v_before_the_first_reading_is_no_keys() {
     let repo = Repo::with_task("early");
-    let mut stage = Stage::new(Snapshot { pending: vec!["tested".into()], ..read(&repo) });
+    let mut stage = Stage::new(Snapshot {
+        pending: vec!["tested".into()],
+        ..read(&repo)
+    });
     assert_eq!(stage.press("v s q enter"), []);
     let effects = refresh(&mut stage, &repo);
-    assert!(matches!(&effects[..], [Effect::Run(_, order)] if format!("{order:?}").contains("\"sq\"")), "{effects:?}");
+    assert!(
+        matches!(&effects[..], [Effect::Run(_, order)] if format!("{order:?}").contains("\"sq\"")),
+        "{effects:?}"
+    );
 }
 
 #[test]
@@ -97,7 +119,10 @@ fn only_a_question_that_is_new_rings() {
     let repo = busy();
     let mut stage = Stage::new(read(&repo));
     ask(&repo, "And this?");
-    assert_eq!(refresh(&mut stage, &repo), [Effect::Notify("oauth asks: And this?".into())]);
+    assert_eq!(
+        refresh(&mut stage, &repo),
+        [Effect::Notify("oauth asks: And this?".into())]
+    );
     assert_eq!(refresh(&mut stage, &repo), []);
 }
 
@@ -105,11 +130,23 @@ fn only_a_question_that_is_new_rings() {
 fn a_reading_under_way_never_looks_like_a_pass() {
     let mut snapshot = read(&Repo::with_task("reading"));
     snapshot.done.retain(|done| done.status == Status::Pass);
-    let snapshot =
-        Snapshot { pending: vec!["tested".into()], branches: None, worktrees: None, backlog: None, ..snapshot };
+    let snapshot = Snapshot {
+        pending: vec!["tested".into()],
+        branches: None,
+        worktrees: None,
+        backlog: None,
+        ..snapshot
+    };
     let frame = Stage::new(snapshot).frame((120, 36));
-    assert!(frame.contains("… reading tested") && !frame.contains("ready"), "{frame}");
-    assert_eq!(frame.matches("… reading").count(), 4, "the header, Done, Branches and Backlog:\n{frame}");
+    assert!(
+        frame.contains("… reading tested") && !frame.contains("ready"),
+        "{frame}"
+    );
+    assert_eq!(
+        frame.matches("… reading").count(),
+        4,
+        "the header, Done, Branches and Backlog:\n{frame}"
+    );
 }
 
 #[test]
@@ -120,10 +157,17 @@ fn a_failing_forge_is_shown_beside_the_last_observation_and_its_age() {
     assert!(stage.frame((120, 36)).contains("listing 100 of 280"));
     assert_eq!(stage.press("R"), [], "one observation at a time");
 
-    let next = stage.send(Event::ForgeDone(Err(Error::missing("the token was refused"))));
+    let next = stage.send(Event::ForgeDone(Err(Error::missing(
+        "the token was refused",
+    ))));
     assert!(matches!(next[..], [Effect::Observe { asked: true, .. }]));
     let frame = stage.frame((120, 36));
-    assert!(["✗ the token was refused", "seen 2m ago", "Bill by seat"].iter().all(|it| frame.contains(it)), "{frame}");
+    assert!(
+        ["✗ the token was refused", "seen 2m ago", "Bill by seat"]
+            .iter()
+            .all(|it| frame.contains(it)),
+        "{frame}"
+    );
 }
 
 #[test]
@@ -140,7 +184,12 @@ fn an_idle_screen_is_next_drawn_when_an_age_turns_and_otherwise_never() {
 #[test]
 fn thousands_of_rows_scroll_and_filter() {
     let repo = Repo::with_task("many");
-    observe(&repo, (1..=3_000).map(|n| pull(n, &format!("Change number {n}"), 4_000 - n as i64)).collect());
+    observe(
+        &repo,
+        (1..=3_000)
+            .map(|n| pull(n, &format!("Change number {n}"), 4_000 - n as i64))
+            .collect(),
+    );
     let mut stage = Stage::new(with_older_branches(read(&repo), 20_000));
 
     stage.press("4 G");
@@ -148,7 +197,10 @@ fn thousands_of_rows_scroll_and_filter() {
     stage.press("/ N U M space 2 9 9 9 enter");
     assert!(stage.selection().contains("#2999"));
     stage.press("esc");
-    assert!(stage.selection().contains("#2999"), "clearing the filter keeps the row");
+    assert!(
+        stage.selection().contains("#2999"),
+        "clearing the filter keeps the row"
+    );
 
     stage.press("3 G");
     assert!(stage.selection().contains("20000 older branches"));
@@ -167,21 +219,33 @@ fn only_the_tail_of_a_flood_is_kept() {
     stage.press("O");
     stage.frame((80, 24));
     stage.press("g");
-    assert!(stage.frame((80, 24)).contains("48000 earlier lines are not kept"));
+    assert!(
+        stage
+            .frame((80, 24))
+            .contains("48000 earlier lines are not kept")
+    );
 }
 
 #[test]
 fn any_keys_at_any_size_leave_a_screen_from_which_ctrl_c_leads_out() {
     let snapshot = read(&busy());
     let keymap = Keymap::default();
-    let keys = BINDINGS.iter().flat_map(|binding| keymap.chords(binding.action)).map(|chord| chord.to_string());
-    let keys: Vec<_> = keys.chain(["字", "space", "backspace", "alt-b"].map(String::from)).collect();
+    let keys = BINDINGS
+        .iter()
+        .flat_map(|binding| keymap.chords(binding.action))
+        .map(|chord| chord.to_string());
+    let keys: Vec<_> = keys
+        .chain(["字", "space", "backspace", "alt-b"].map(String::from))
+        .collect();
     let steps = prop::collection::vec((prop::sample::select(keys), 0..130u16, 0..45u16), 1..25);
     let property = |steps: Vec<(String, u16, u16)>| {
         let mut stage = Stage::new(snapshot.clone());
         for (key, width, height) in steps {
             stage.press(&key);
-            prop_assert_eq!(stage.frame((width, height)).lines().count(), usize::from(height));
+            prop_assert_eq!(
+                stage.frame((width, height)).lines().count(),
+                usize::from(height)
+            );
         }
         prop_assert!(stage.press("ctrl-c ctrl-c").contains(&Effect::Quit));
         Ok(())

@@ -7,7 +7,8 @@ use crate::support::{Pty, eventually};
 /// The stand-in does not speak git, so `git fetch` is left with nothing to ask it.
 fn forge(open: u64) -> Fake {
     let fake = Fake::new(Dialect::GraphQl, open);
-    fake.repo.git(["config", "remote.origin.skipFetchAll", "true"]);
+    fake.repo
+        .git(["config", "remote.origin.skipFetchAll", "true"]);
     fake.repo.git(["remote", "add", "mirror", "."]);
     fake
 }
@@ -23,10 +24,18 @@ fn the_forge_is_observed_at_launch_and_on_request_and_a_failure_keeps_the_list()
     cockpit.sees("3 open").sees("Change 2");
 
     fake.pulls().remove(&2);
-    cockpit.press("R").sees("Refreshed").sees("2 open").stops_seeing("Change 2");
+    cockpit
+        .press("R")
+        .sees("Refreshed")
+        .sees("2 open")
+        .stops_seeing("Change 2");
 
     fake.always(Reply::error(401, "Bad credentials"));
-    cockpit.press("R").sees("✗ seen").sees("2 open").sees("Change 3");
+    cockpit
+        .press("R")
+        .sees("✗ seen")
+        .sees("2 open")
+        .sees("Change 3");
     fake.behave();
     cockpit.press("R").sees("Refreshed").stops_seeing("✗ seen");
 }
@@ -40,6 +49,10 @@ fn keys_and_local_changes_go_on_while_the_forge_never_answers() {
     cockpit.sees("● asking the forge");
 
     ask(&fake.repo, "Still there?");
-    cockpit.sees("Still there?").press("RaYes\r").sees("Nobody is waiting").sees("Backlog · not observed");
+    cockpit
+        .sees("Still there?")
+        .press("RaYes\r")
+        .sees("Nobody is waiting")
+        .sees("Backlog · not observed");
     cockpit.press("q").exits(0).is_restored();
 }

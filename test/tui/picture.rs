@@ -17,14 +17,25 @@ const MARGIN: u32 = 14;
 fn picture() {
     let repo = Repo::new();
     let mut demo = Pty::spawn(&repo.command(["demo", "--theme", "dark"]), SIZE);
-    demo.is_ready().sees("Bill by seat").sees("removable ✓ done").sees("waiting   ✗1").sees("2 removable");
+    demo.is_ready()
+        .sees("Bill by seat")
+        .sees("removable ✓ done")
+        .sees("waiting   ✗1")
+        .sees("2 removable");
     let picture = svg(&demo.screen());
     demo.press("q").exits(0);
-    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cockpit.svg"), picture).unwrap();
+    std::fs::write(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cockpit.svg"),
+        picture,
+    )
+    .unwrap();
 }
 
 fn svg(screen: &Screen) -> String {
-    let (width, height) = (u32::from(SIZE.0) * WIDTH + 2 * MARGIN, u32::from(SIZE.1) * HEIGHT + 2 * MARGIN);
+    let (width, height) = (
+        u32::from(SIZE.0) * WIDTH + 2 * MARGIN,
+        u32::from(SIZE.1) * HEIGHT + 2 * MARGIN,
+    );
     let page = colour(screen.cell(0, 0).unwrap().bgcolor());
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" font-size=\"15\" \
@@ -33,16 +44,38 @@ fn svg(screen: &Screen) -> String {
     );
     for row in 0..SIZE.1 {
         let y = MARGIN + u32::from(row) * HEIGHT;
-        let placed = |column| (MARGIN + u32::from(column) * WIDTH, screen.cell(row, column).unwrap());
+        let placed = |column| {
+            (
+                MARGIN + u32::from(column) * WIDTH,
+                screen.cell(row, column).unwrap(),
+            )
+        };
         let cells: Vec<_> = (0..SIZE.0).map(placed).collect();
         for run in cells.chunk_by(|a, b| a.1.bgcolor() == b.1.bgcolor()) {
-            let (x, fill, width) = (run[0].0, colour(run[0].1.bgcolor()), run.len() as u32 * WIDTH);
+            let (x, fill, width) = (
+                run[0].0,
+                colour(run[0].1.bgcolor()),
+                run.len() as u32 * WIDTH,
+            );
             if fill != page {
-                writeln!(svg, r#"<rect x="{x}" y="{y}" width="{width}" height="{HEIGHT}" fill="{fill}"/>"#).unwrap();
+                writeln!(
+                    svg,
+                    r#"<rect x="{x}" y="{y}" width="{width}" height="{HEIGHT}" fill="{fill}"/>"#
+                )
+                .unwrap();
             }
         }
-        let inked: Vec<_> = cells.into_iter().filter(|(_, cell)| !cell.contents().trim().is_empty()).collect();
-        let look = |cell: &Cell| (cell.fgcolor(), cell.bold(), shape(cell).map(|(stroke, _)| stroke));
+        let inked: Vec<_> = cells
+            .into_iter()
+            .filter(|(_, cell)| !cell.contents().trim().is_empty())
+            .collect();
+        let look = |cell: &Cell| {
+            (
+                cell.fgcolor(),
+                cell.bold(),
+                shape(cell).map(|(stroke, _)| stroke),
+            )
+        };
         // Some renderers place only the first letter of an element, so each word is one.
         for run in inked.chunk_by(|a, b| look(a.1) == look(b.1) && a.0 + WIDTH == b.0) {
             svg += &element(run, y);
@@ -55,13 +88,29 @@ fn svg(screen: &Screen) -> String {
 fn element(run: &[(u32, &Cell)], y: u32) -> String {
     let (first, ink) = (run[0].1, colour(run[0].1.fgcolor()));
     if let Some((stroke, _)) = shape(first) {
-        let path: String = run.iter().map(|(x, cell)| format!("M{x} {y}{}", shape(cell).unwrap().1)).collect();
-        return format!("<path d=\"{path}\" fill=\"none\" stroke=\"{ink}\" stroke-width=\"{stroke}\"/>\n");
+        let path: String = run
+            .iter()
+            .map(|(x, cell)| format!("M{x} {y}{}", shape(cell).unwrap().1))
+            .collect();
+        return format!(
+            "<path d=\"{path}\" fill=\"none\" stroke=\"{ink}\" stroke-width=\"{stroke}\"/>\n"
+        );
     }
     let places: Vec<_> = run.iter().map(|(x, _)| x.to_string()).collect();
-    let text: String = run.iter().map(|(_, cell)| cell.contents().replace('&', "&amp;").replace('<', "&lt;")).collect();
-    let weight = if first.bold() { " font-weight=\"bold\"" } else { "" };
-    format!("<text x=\"{}\" y=\"{}\" fill=\"{ink}\"{weight}>{text}</text>\n", places.join(" "), y + 15)
+    let text: String = run
+        .iter()
+        .map(|(_, cell)| cell.contents().replace('&', "&amp;").replace('<', "&lt;"))
+        .collect();
+    let weight = if first.bold() {
+        " font-weight=\"bold\""
+    } else {
+        ""
+    };
+    format!(
+        "<text x=\"{}\" y=\"{}\" fill=\"{ink}\"{weight}>{text}</text>\n",
+        places.join(" "),
+        y + 15
+    )
 }
 
 /// Lines are drawn as a stroke width and a path from the cell's corner, since glyphs would leave gaps between rows.
@@ -80,6 +129,8 @@ fn shape(cell: &Cell) -> Option<(u32, &'static str)> {
 }
 
 fn colour(colour: Color) -> String {
-    let Color::Rgb(red, green, blue) = colour else { panic!("the dark theme sets every colour") };
+    let Color::Rgb(red, green, blue) = colour else {
+        panic!("the dark theme sets every colour")
+    };
     format!("#{red:02x}{green:02x}{blue:02x}")
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use donedeck::ops::{self, Deck};
+use donedeck::ops::{self, Checkout};
 use donedeck::tui::Event;
 
 use super::stage::{Stage, read};
@@ -12,10 +12,12 @@ use crate::support::{Pty, Repo};
 /// A cockpit whose selected row is the landed worktree `typo`.
 fn on_a_landed_worktree() -> (Repo, Repo, Pty) {
     let repo = Repo::new();
-    repo.write(".gitignore", ".env\n").commit("Ignore the secrets");
+    repo.write(".gitignore", ".env\n")
+        .commit("Ignore the secrets");
     repo.run(["start", "tidy up"]).succeeds();
     let typo = repo.worktree("typo");
-    typo.write("README.md", "# The shop\n").commit("Mend a typo");
+    typo.write("README.md", "# The shop\n")
+        .commit("Mend a typo");
     repo.git(["merge", "--quiet", "--ff-only", "typo"]);
     let mut cockpit = repo.cockpit();
     cockpit.press("3").sees("▌+ ✓ landed typo");
@@ -31,18 +33,30 @@ fn the_dialog_is_about_the_selected_row_although_another_appears_above_it() {
     cockpit.press("y").sees("Removed typo").sees("restore");
 
     assert!(!typo.root().exists() && newcomer.root().exists());
-    assert_eq!(repo.git(["branch", "--format=%(refname:short)"]), "aaa\naab\nmain");
+    assert_eq!(
+        repo.git(["branch", "--format=%(refname:short)"]),
+        "aaa\naab\nmain"
+    );
 }
 
 #[test]
 fn ignored_files_need_a_second_yes_which_enter_is_not() {
     let (_repo, typo, mut cockpit) = on_a_landed_worktree();
     typo.write(".env", "TOKEN=1\n");
-    cockpit.press("d").sees("Remove typo?").sees(".env").press("\r\r").sees("Also delete 1 ignored file?");
+    cockpit
+        .press("d")
+        .sees("Remove typo?")
+        .sees(".env")
+        .press("\r\r")
+        .sees("Also delete 1 ignored file?");
     cockpit.press("n").stops_seeing("Also delete");
     assert_eq!(typo.read(".env"), "TOKEN=1\n");
 
-    cockpit.press("d").sees("Remove typo?").press("yy").sees("Removed typo");
+    cockpit
+        .press("d")
+        .sees("Remove typo?")
+        .press("yy")
+        .sees("Removed typo");
     assert!(!typo.root().exists());
 }
 
@@ -59,7 +73,12 @@ fn a_yes_and_a_quit_typed_in_one_burst_wait_for_each_step() {
 fn a_yes_typed_ahead_counts_neither_for_ignored_files_nor_after_a_no() {
     let (repo, typo, _cockpit) = on_a_landed_worktree();
     let name = typo.root().display().to_string();
-    let planned = || Event::Planned(name.clone(), ops::plan_removal(&Deck::open(repo.root()).unwrap(), &name));
+    let planned = || {
+        Event::Planned(
+            name.clone(),
+            ops::plan_removal(&Checkout::open(repo.root()).unwrap(), &name),
+        )
+    };
     let mut stage = Stage::new(read(&repo));
     stage.press("3 d y esc d");
     assert_eq!(stage.send(planned()), []);
@@ -83,8 +102,16 @@ fn a_hazard_that_appears_while_the_dialog_is_open_refuses() {
 fn a_known_hazard_is_named_and_no_yes_overrides_it() {
     let (_repo, typo, mut cockpit) = on_a_landed_worktree();
     ask(&typo, "One more thing?");
-    cockpit.press("d").sees("Cannot remove typo").sees("open question");
-    cockpit.press("yy").press(ESC).stops_seeing("Cannot remove").press("q").exits(0);
+    cockpit
+        .press("d")
+        .sees("Cannot remove typo")
+        .sees("open question");
+    cockpit
+        .press("yy")
+        .press(ESC)
+        .stops_seeing("Cannot remove")
+        .press("q")
+        .exits(0);
     assert!(typo.root().exists());
 }
 
@@ -94,7 +121,11 @@ fn when_its_own_checkout_is_removed_the_cockpit_offers_the_others() {
     let spike = repo.worktree("spike");
     let mut cockpit = spike.cockpit();
     fs::remove_dir_all(spike.root()).unwrap();
-    cockpit.sees("This checkout was removed").sees("▌main ../shop").press("w").sees("shop · main");
+    cockpit
+        .sees("This checkout was removed")
+        .sees("▌main ../shop")
+        .press("w")
+        .sees("shop · main");
     ask(&repo, "Still watching?");
     cockpit.sees("Still watching?");
 }

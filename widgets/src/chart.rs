@@ -6,8 +6,11 @@ use crate::{Role, Theme};
 
 /// A square for each of `all`, of which the first `good` are filled.
 pub fn meter(good: usize, all: usize, theme: &Theme) -> [Span<'static>; 2] {
-    [("■", good, Role::Good), ("□", all.saturating_sub(good), Role::Muted)]
-        .map(|(square, count, role)| Span::styled(square.repeat(count), theme.style(role)))
+    [
+        ("■", good, Role::Good),
+        ("□", all.saturating_sub(good), Role::Muted),
+    ]
+    .map(|(square, count, role)| Span::styled(square.repeat(count), theme.style(role)))
 }
 
 /// A bar as tall as `value` is against `largest`. Only zero gets the lowest.

@@ -19,16 +19,27 @@ impl<'a> Field<'a> {
     pub fn new(text: &'a str, cursor: usize, width: usize) -> Self {
         let width = width.saturating_sub(1);
         let rows = rows(text, width);
-        let byte = text.char_indices().nth(cursor).map_or(text.len(), |(byte, _)| byte);
+        let byte = text
+            .char_indices()
+            .nth(cursor)
+            .map_or(text.len(), |(byte, _)| byte);
         let row = rows.iter().rposition(|row| row.start <= byte).unwrap_or(0);
         let column = text[rows[row].start..byte].width().min(width);
-        Self { text, rows, row, column }
+        Self {
+            text,
+            rows,
+            row,
+            column,
+        }
     }
 
     /// At most `height` rows that include the cursor's, and the cursor's column and row among them.
     pub fn visible(&self, height: usize) -> (Vec<&'a str>, (usize, usize)) {
         let top = (self.row + 1).saturating_sub(height.max(1));
-        let rows = self.rows[top..].iter().take(height).map(|row| self.text[row.clone()].trim_end());
+        let rows = self.rows[top..]
+            .iter()
+            .take(height)
+            .map(|row| self.text[row.clone()].trim_end());
         (rows.collect(), (self.column, self.row - top))
     }
 
@@ -40,7 +51,9 @@ impl<'a> Field<'a> {
         let end = (at + 1 == self.rows.len()).then_some(row.len());
         let text = &self.text[row.clone()];
         let stops = text.grapheme_indices(true).map(|(byte, _)| byte).chain(end);
-        let byte = stops.take_while(|&byte| text[..byte].width() <= self.column).last()?;
+        let byte = stops
+            .take_while(|&byte| text[..byte].width() <= self.column)
+            .last()?;
         Some(self.text[..row.start + byte].chars().count())
     }
 }

@@ -15,7 +15,11 @@ pub fn hints(mut hints: Vec<Hint>, kept: usize, width: usize, theme: &Theme) -> 
     loop {
         let spans = hints.iter().flat_map(|hint| {
             let does = Span::styled(format!(" {}", hint.does), theme.style(Role::Muted));
-            [Span::raw(GAP), Span::styled(hint.key.clone(), theme.style(Role::Key)), does]
+            [
+                Span::raw(GAP),
+                Span::styled(hint.key.clone(), theme.style(Role::Key)),
+                does,
+            ]
         });
         let line: Line = spans.skip(1).collect();
         if line.width() <= width {

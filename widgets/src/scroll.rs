@@ -22,7 +22,10 @@ pub struct Scroll {
 
 impl Scroll {
     pub fn at_end() -> Self {
-        Self { following: true, ..Self::default() }
+        Self {
+            following: true,
+            ..Self::default()
+        }
     }
 
     /// Where it was last drawn.
@@ -42,7 +45,9 @@ impl Scroll {
         self.len.set(len);
         let height = usize::from(area.height);
         let wanted = if self.following { len } else { self.top.get() };
-        let wanted = keep.map_or(wanted, |row| wanted.max((row + 1).saturating_sub(height)).min(row));
+        let wanted = keep.map_or(wanted, |row| {
+            wanted.max((row + 1).saturating_sub(height)).min(row)
+        });
         let top = wanted.min(self.last_top());
         self.top.set(top);
         top..len.min(top + height)
@@ -55,9 +60,14 @@ impl Scroll {
 
     /// The row that was drawn at a position.
     pub fn row_at(&self, position: Position) -> Option<usize> {
-        let line = self.area().contains(position).then(|| position.y - self.area().y)?;
+        let line = self
+            .area()
+            .contains(position)
+            .then(|| position.y - self.area().y)?;
         let heights = self.heights.borrow();
-        let mut rows = (self.top.get()..).zip(&*heights).flat_map(|(row, &lines)| std::iter::repeat_n(row, lines));
+        let mut rows = (self.top.get()..)
+            .zip(&*heights)
+            .flat_map(|(row, &lines)| std::iter::repeat_n(row, lines));
         rows.nth(line.into())
     }
 
@@ -71,7 +81,9 @@ impl Scroll {
         let size = (height * height / len).max(1);
         let start = (self.top.get() * (height - size)).div_ceil(self.last_top());
         for row in area.rows().skip(start).take(size) {
-            buffer[(x, row.y)].set_symbol("┃").set_style(theme.style(Role::Muted).remove_modifier(Modifier::DIM));
+            buffer[(x, row.y)]
+                .set_symbol("┃")
+                .set_style(theme.style(Role::Muted).remove_modifier(Modifier::DIM));
         }
     }
 

@@ -25,17 +25,31 @@ pub struct Column {
 
 impl Column {
     /// Never cut and never dropped.
-    pub const WHOLE: Self =
-        Self { least: usize::MAX, most: usize::MAX, worth: u8::MAX, right: false, fills: false, wraps: false };
+    pub const WHOLE: Self = Self {
+        least: usize::MAX,
+        most: usize::MAX,
+        worth: u8::MAX,
+        right: false,
+        fills: false,
+        wraps: false,
+    };
 
     /// May be cut down to `least` cells, and is never wider than `most`.
     pub const fn between(least: usize, most: usize) -> Self {
-        Self { least, most, ..Self::WHOLE }
+        Self {
+            least,
+            most,
+            ..Self::WHOLE
+        }
     }
 
     /// May be cut down to `least` cells. The last such column takes whatever the others leave.
     pub const fn filling(least: usize) -> Self {
-        Self { least, fills: true, ..Self::WHOLE }
+        Self {
+            least,
+            fills: true,
+            ..Self::WHOLE
+        }
     }
 
     #[must_use]
@@ -46,12 +60,18 @@ impl Column {
     /// Runs on over further lines while the table has some to spare.
     #[must_use]
     pub const fn wrapping(self) -> Self {
-        Self { wraps: true, ..self }
+        Self {
+            wraps: true,
+            ..self
+        }
     }
 
     #[must_use]
     pub const fn right(self) -> Self {
-        Self { right: true, ..self }
+        Self {
+            right: true,
+            ..self
+        }
     }
 }
 
@@ -82,17 +102,35 @@ impl Table<'_> {
             let lines = match row {
                 Row::Cells(cells) => {
                     let lines = self.run_on(cells, &widths, MOST_LINES_OF_A_ROW.min(spare + 1));
-                    lines.into_iter().map(|cells| self.join(cells, &widths, gap)).collect()
+                    lines
+                        .into_iter()
+                        .map(|cells| self.join(cells, &widths, gap))
+                        .collect()
                 }
                 Row::Across(line) => vec![line],
             };
             spare -= lines.len() - 1;
             heights.push(lines.len());
             for (line, place) in lines.into_iter().zip(&mut places) {
-                print([line], Rect { x: place.x + 1, width: room, ..place }, buffer);
+                print(
+                    [line],
+                    Rect {
+                        x: place.x + 1,
+                        width: room,
+                        ..place
+                    },
+                    buffer,
+                );
                 if self.selected == Some(at) {
-                    buffer.set_style(place, self.theme.style(Role::Selection).remove_modifier(Modifier::DIM));
-                    buffer[place.as_position()].set_symbol("▌").set_style(self.theme.style(Role::Accent));
+                    buffer.set_style(
+                        place,
+                        self.theme
+                            .style(Role::Selection)
+                            .remove_modifier(Modifier::DIM),
+                    );
+                    buffer[place.as_position()]
+                        .set_symbol("▌")
+                        .set_style(self.theme.style(Role::Accent));
                 }
             }
         }
@@ -107,35 +145,71 @@ impl Table<'_> {
                 *wanted = cell.width().min(column.most).max(*wanted);
             }
         }
-        let mut widths: Vec<_> = wanted.iter().zip(self.columns).map(|(&all, column)| all.min(column.least)).collect();
-        let used = |widths: &[usize]| widths.iter().filter(|&&width| width > 0).map(|width| width + gap).sum::<usize>();
+        let mut widths: Vec<_> = wanted
+            .iter()
+            .zip(self.columns)
+            .map(|(&all, column)| all.min(column.least))
+            .collect();
+        let used = |widths: &[usize]| {
+            widths
+                .iter()
+                .filter(|&&width| width > 0)
+                .map(|width| width + gap)
+                .sum::<usize>()
+        };
         while used(&widths) > room + gap {
-            let droppable = (0..widths.len()).filter(|&at| widths[at] > 0 && self.columns[at].worth < u8::MAX);
-            let Some(at) = droppable.min_by_key(|&at| self.columns[at].worth) else { break };
+            let droppable =
+                (0..widths.len()).filter(|&at| widths[at] > 0 && self.columns[at].worth < u8::MAX);
+            let Some(at) = droppable.min_by_key(|&at| self.columns[at].worth) else {
+                break;
+            };
             widths[at] = 0;
         }
         for _ in used(&widths)..room + gap {
             let short = (0..widths.len()).filter(|&at| (1..wanted[at]).contains(&widths[at]));
-            let filling = || (0..widths.len()).rfind(|&at| self.columns[at].fills && widths[at] > 0);
-            let Some(at) = short.min_by_key(|&at| widths[at]).or_else(filling) else { break };
+            let filling =
+                || (0..widths.len()).rfind(|&at| self.columns[at].fills && widths[at] > 0);
+            let Some(at) = short.min_by_key(|&at| widths[at]).or_else(filling) else {
+                break;
+            };
             widths[at] += 1;
         }
         widths
     }
 
     /// The cells of each line of a row, which has `most` lines or fewer.
-    fn run_on<'a>(&self, mut cells: Vec<Line<'a>>, widths: &[usize], most: usize) -> Vec<Vec<Line<'a>>> {
-        let wrapping = self.columns.iter().position(|column| column.wraps).filter(|&at| most > 1 && at < cells.len());
-        let Some(at) = wrapping else { return vec![cells] };
-        let mut pieces = wrap(cut(std::mem::take(&mut cells[at]), widths[at] * (most + 1)), widths[at]);
+    fn run_on<'a>(
+        &self,
+        mut cells: Vec<Line<'a>>,
+        widths: &[usize],
+        most: usize,
+    ) -> Vec<Vec<Line<'a>>> {
+        let wrapping = self
+            .columns
+            .iter()
+            .position(|column| column.wraps)
+            .filter(|&at| most > 1 && at < cells.len());
+        let Some(at) = wrapping else {
+            return vec![cells];
+        };
+        let mut pieces = wrap(
+            cut(std::mem::take(&mut cells[at]), widths[at] * (most + 1)),
+            widths[at],
+        );
         // What has no line left goes onto the last, to be cut there.
         let rest = pieces.split_off(pieces.len().min(most));
         if let Some(last) = pieces.last_mut() {
-            last.extend(rest.into_iter().flat_map(|piece| std::iter::once(" ".into()).chain(piece)));
+            last.extend(
+                rest.into_iter()
+                    .flat_map(|piece| std::iter::once(" ".into()).chain(piece)),
+            );
         }
         let mut lines = vec![cells];
         lines.resize(pieces.len(), vec![Line::default(); at + 1]);
-        lines.iter_mut().zip(pieces).for_each(|(cells, piece)| cells[at] = piece);
+        lines
+            .iter_mut()
+            .zip(pieces)
+            .for_each(|(cells, piece)| cells[at] = piece);
         lines
     }
 
@@ -161,10 +235,25 @@ mod tests {
     use super::*;
 
     fn drawn(width: u16) -> String {
-        let columns = [Column::WHOLE, Column::filling(8), Column::WHOLE.worth(1), Column::WHOLE.worth(2).right()];
-        let rows = vec![Row::Cells(["#41", "Bill by the seat", "ann", "3d"].map(Line::from).into())];
+        let columns = [
+            Column::WHOLE,
+            Column::filling(8),
+            Column::WHOLE.worth(1),
+            Column::WHOLE.worth(2).right(),
+        ];
+        let rows = vec![Row::Cells(
+            ["#41", "Bill by the seat", "ann", "3d"]
+                .map(Line::from)
+                .into(),
+        )];
         let mut buffer = Buffer::empty(Rect::new(0, 0, width, 1));
-        Table { columns: &columns, rows, selected: Some(0), theme: &Theme::default() }.draw(buffer.area, &mut buffer);
+        Table {
+            columns: &columns,
+            rows,
+            selected: Some(0),
+            theme: &Theme::default(),
+        }
+        .draw(buffer.area, &mut buffer);
         buffer.content.iter().map(|cell| cell.symbol()).collect()
     }
 

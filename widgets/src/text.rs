@@ -13,7 +13,9 @@ pub fn cut(line: Line<'_>, width: usize) -> Line<'_> {
     if line.width() <= width {
         return line;
     }
-    let Some(mut room) = width.checked_sub(1) else { return Line::default() };
+    let Some(mut room) = width.checked_sub(1) else {
+        return Line::default();
+    };
     let mut kept = Vec::new();
     for span in line.spans {
         if let Some(left) = room.checked_sub(span.width()) {
@@ -21,7 +23,11 @@ pub fn cut(line: Line<'_>, width: usize) -> Line<'_> {
             kept.push(span);
             continue;
         }
-        let fits = |grapheme: &&str| room.checked_sub(grapheme.width()).map(|left| room = left).is_some();
+        let fits = |grapheme: &&str| {
+            room.checked_sub(grapheme.width())
+                .map(|left| room = left)
+                .is_some()
+        };
         let start: String = span.content.graphemes(true).take_while(fits).collect();
         kept.push(Span::styled(start + "…", span.style));
         break;
@@ -37,7 +43,9 @@ pub(crate) fn rows(text: &str, width: usize) -> Vec<Range<usize>> {
     for (at, grapheme) in text.grapheme_indices(true) {
         // A blank may hang over the edge, so that no row starts with one.
         while grapheme != " " && used + grapheme.width() > width && at > start {
-            let (end, carried) = after_blank.take().map_or((at, 0), |(end, before)| (end, used - before));
+            let (end, carried) = after_blank
+                .take()
+                .map_or((at, 0), |(end, before)| (end, used - before));
             rows.push(start..end);
             (start, used) = (end, carried);
         }
@@ -75,7 +83,8 @@ pub fn hang<'a>(label: Span<'a>, body: Line<'a>, width: usize) -> Vec<Line<'a>> 
     let mut label = Some(label);
     let mut rows = wrap(body, width.saturating_sub(indent));
     for row in &mut rows {
-        row.spans.insert(0, label.take().unwrap_or_else(|| " ".repeat(indent).into()));
+        row.spans
+            .insert(0, label.take().unwrap_or_else(|| " ".repeat(indent).into()));
     }
     rows
 }
@@ -114,14 +123,26 @@ mod tests {
     fn wrapping_fits_every_width_and_loses_only_blanks() {
         for width in 2..50 {
             let rows = wrap(MIXED.into(), width);
-            assert!(rows.iter().all(|row| row.width() <= width), "{rows:?} at {width}");
-            assert_eq!(rows.iter().map(Line::to_string).collect::<String>().replace(' ', ""), MIXED.replace(' ', ""));
+            assert!(
+                rows.iter().all(|row| row.width() <= width),
+                "{rows:?} at {width}"
+            );
+            assert_eq!(
+                rows.iter()
+                    .map(Line::to_string)
+                    .collect::<String>()
+                    .replace(' ', ""),
+                MIXED.replace(' ', "")
+            );
         }
     }
 
     #[test]
     fn a_label_hangs_beside_its_text() {
         let rows = hang("next ".into(), "run the tests".into(), 12);
-        assert_eq!(rows.iter().map(Line::to_string).collect::<Vec<_>>(), ["next run the", "     tests"]);
+        assert_eq!(
+            rows.iter().map(Line::to_string).collect::<Vec<_>>(),
+            ["next run the", "     tests"]
+        );
     }
 }

@@ -82,7 +82,10 @@ mod tests {
     fn a_style_is_read_from_words_and_a_wrong_word_is_named() {
         let mut theme = Theme::default();
         assert_eq!(theme.set(Role::Bad, "Bold RED on #102030"), Ok(()));
-        assert_eq!(theme.style(Role::Bad), Style::new().bold().red().bg(Color::Rgb(16, 32, 48)));
+        assert_eq!(
+            theme.style(Role::Bad),
+            Style::new().bold().red().bg(Color::Rgb(16, 32, 48))
+        );
         assert_eq!(theme.set(Role::Bad, "bold redd"), Err("redd"));
         assert_eq!(theme.set(Role::Bad, "red on"), Err("on"));
     }

@@ -9,7 +9,8 @@ use serde::Deserialize;
 
 use crate::model::Outcome;
 
-const CHECKOUT: &str = "The path of the worktree that you work in. By default the checkout where this server started.";
+const CHECKOUT: &str =
+    "The path of the worktree that you work in. By default the checkout where this server started.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

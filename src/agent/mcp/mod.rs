@@ -14,18 +14,23 @@ use tokio_util::sync::CancellationToken;
 use self::tools::Tools;
 use super::runtime::block_on;
 use crate::error::{Doing, Error, Result};
-use crate::ops::Deck;
+use crate::ops::Checkout;
 
 /// Serves until stdin is closed.
-pub fn serve(deck: Deck) -> Result<()> {
+pub fn serve(checkout: Checkout) -> Result<()> {
     block_on(async {
         let (hung_up, (stdin, stdout)) = (CancellationToken::new(), stdio());
-        let line = Line { transport: AsyncRwTransport::new_server(stdin, stdout), hung_up: hung_up.clone() };
-        match Tools::new(deck, hung_up).serve(line).await {
+        let line = Line {
+            transport: AsyncRwTransport::new_server(stdin, stdout),
+            hung_up: hung_up.clone(),
+        };
+        match Tools::new(checkout, hung_up).serve(line).await {
             Ok(session) => session.waiting().await.map(drop).doing("serve"),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(cause) => Err(Error::usage(format!("the MCP session did not begin: {cause}"))
-                .hint("an agent starts this command; donedeck setup AGENT shows how")),
+            Err(cause) => Err(
+                Error::usage(format!("the MCP session did not begin: {cause}"))
+                    .hint("an agent starts this command; donedeck setup AGENT shows how"),
+            ),
         }
     })
 }

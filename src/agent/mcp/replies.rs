@@ -8,13 +8,27 @@ use crate::error::{Doing, Error, Result};
 use crate::model::{Question, id};
 use crate::ops::{Asked, Document, Finished, HandedOver, Started};
 
-pub fn asked(Asked { question, already_open, warnings }: Asked) -> CallToolResult {
-    plainly(&question.id, &warnings, json!({ "id": question.id, "already_open": already_open, "warnings": warnings }))
+pub fn asked(
+    Asked {
+        question,
+        already_open,
+        warnings,
+    }: Asked,
+) -> CallToolResult {
+    plainly(
+        &question.id,
+        &warnings,
+        json!({ "id": question.id, "already_open": already_open, "warnings": warnings }),
+    )
 }
 
 pub fn awaited(question: &Question, warnings: &[String]) -> CallToolResult {
     let answer = question.answer.as_ref().map(|answer| answer.text.as_str());
-    let status = if answer.is_some() { "answered" } else { "pending" };
+    let status = if answer.is_some() {
+        "answered"
+    } else {
+        "pending"
+    };
     let whole = json!({ "id": question.id, "question": question.text, "status": status, "answer": answer, "warnings": warnings });
     plainly(answer.unwrap_or(status), warnings, whole)
 }
@@ -25,7 +39,14 @@ pub fn document(document: &Document) -> Result<CallToolResult> {
     Ok(plainly(&text, &[], json!(document)))
 }
 
-pub fn started(Started { task, open, handover, warnings }: Started) -> CallToolResult {
+pub fn started(
+    Started {
+        task,
+        open,
+        handover,
+        warnings,
+    }: Started,
+) -> CallToolResult {
     CallToolResult::structured(json!({
         "task": task.id,
         "title": task.title,
@@ -38,7 +59,13 @@ pub fn started(Started { task, open, handover, warnings }: Started) -> CallToolR
 
 pub fn finished(finished: Finished, mut transcript: Transcript) -> CallToolResult {
     CallToolResult::structured(match finished {
-        Finished::Accepted { task_id, outcome, owed, open, warnings } => json!({
+        Finished::Accepted {
+            task_id,
+            outcome,
+            owed,
+            open,
+            warnings,
+        } => json!({
             "status": "finished",
             "task": task_id,
             "outcome": outcome.name(),
@@ -65,24 +92,45 @@ pub fn finished(finished: Finished, mut transcript: Transcript) -> CallToolResul
     })
 }
 
-pub fn handed_over(HandedOver { path, task_id, closed, warnings }: HandedOver) -> CallToolResult {
+pub fn handed_over(
+    HandedOver {
+        path,
+        task_id,
+        closed,
+        warnings,
+    }: HandedOver,
+) -> CallToolResult {
     let path = path.to_string_lossy();
-    CallToolResult::structured(json!({ "task": task_id, "path": path, "closed": closed, "warnings": warnings }))
+    CallToolResult::structured(
+        json!({ "task": task_id, "path": path, "closed": closed, "warnings": warnings }),
+    )
 }
 
 pub fn failed(Error { message, hint, .. }: Error) -> CallToolResult {
-    let hint = hint.map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+    let hint = hint
+        .map(|hint| format!("\nhint: {hint}"))
+        .unwrap_or_default();
     CallToolResult::error(vec![ContentBlock::text(format!("error: {message}{hint}"))])
 }
 
 /// The text stands alone in the first block, for a client to use as it is.
 fn plainly(text: &str, warnings: &[String], whole: Value) -> CallToolResult {
-    let warnings = warnings.iter().map(|warning| ContentBlock::text(format!("warning: {warning}")));
-    let mut result = CallToolResult::success([ContentBlock::text(text)].into_iter().chain(warnings).collect());
+    let warnings = warnings
+        .iter()
+        .map(|warning| ContentBlock::text(format!("warning: {warning}")));
+    let mut result = CallToolResult::success(
+        [ContentBlock::text(text)]
+            .into_iter()
+            .chain(warnings)
+            .collect(),
+    );
     result.structured_content = Some(whole);
     result
 }
 
 fn listed(questions: &[Question]) -> Vec<Value> {
-    questions.iter().map(|question| json!({ "id": question.id, "text": question.text })).collect()
+    questions
+        .iter()
+        .map(|question| json!({ "id": question.id, "text": question.text }))
+        .collect()
 }

@@ -15,7 +15,7 @@ use crate::agent::runtime::aside;
 use crate::error::{Error, Result};
 use crate::live::{Interrupt, Wait};
 use crate::model::Outcome;
-use crate::ops::{self, Deck, FinishRequest, NewTask, Note, Query, Stop};
+use crate::ops::{self, Checkout, FinishRequest, NewTask, Note, Query, Stop};
 
 /// Short of the minute after which the least patient agent gives up on a call.
 const LONGEST_WAIT: u64 = 45;
@@ -34,16 +34,23 @@ In a git worktree, pass its path as `checkout` to every tool.";
 
 pub struct Tools {
     /// The checkout where the server started.
-    home: Deck,
+    home: Checkout,
     hung_up: CancellationToken,
 }
 
 #[tool_router]
 impl Tools {
     /// Ask the person a question, and get its id. While it is open, no task here can finish as completed.
-    #[tool(annotations(destructive_hint = false, idempotent_hint = true, open_world_hint = false))]
+    #[tool(annotations(
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = false
+    ))]
     async fn ask(&self, Parameters(Ask { question, checkout }): Parameters<Ask>) -> CallToolResult {
-        self.in_checkout(checkout, move |deck| ops::ask(deck, &question).map(replies::asked)).await
+        self.in_checkout(checkout, move |opened| {
+            ops::ask(opened, &question).map(replies::asked)
+        })
+        .await
     }
 
     /// Wait for the person's answer to a question. After 45 seconds without one, this returns "pending": call it again.
@@ -53,8 +60,14 @@ impl Tools {
         Parameters(arguments): Parameters<AwaitAnswer>,
         cancelled: CancellationToken,
     ) -> CallToolResult {
-        let AwaitAnswer { question, timeout_seconds, checkout } = arguments;
-        let patience = Duration::from_secs(timeout_seconds.map_or(LONGEST_WAIT, |seconds| seconds.min(LONGEST_WAIT)));
+        let AwaitAnswer {
+            question,
+            timeout_seconds,
+            checkout,
+        } = arguments;
+        let patience = Duration::from_secs(
+            timeout_seconds.map_or(LONGEST_WAIT, |seconds| seconds.min(LONGEST_WAIT)),
+        );
         let (home, interrupt) = (self.home.clone(), Interrupt::default());
         let interrupted = interrupt.clone();
         let call = replying(move || {
@@ -63,38 +76,83 @@ impl Tools {
             let question = wait.sleep(patience, &interrupted, |it| warnings.push(it.to_owned()))?;
             Ok(replies::awaited(&question, &warnings))
         });
-        self.until_given_up(call, cancelled, || interrupt.interrupt()).await
+        self.until_given_up(call, cancelled, || interrupt.interrupt())
+            .await
     }
 
     /// Read whether the work is done: every done question with its status, evidence and remedy, the open questions, and the branches, worktrees and pull requests that are new.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    async fn completion(&self, Parameters(Completion { checkout }): Parameters<Completion>) -> CallToolResult {
-        let query = Query { panes: true, ..Query::default() };
-        self.in_checkout(checkout, move |deck| replies::document(&ops::document(&ops::snapshot(deck, &query)?, &query)))
-            .await
+    async fn completion(
+        &self,
+        Parameters(Completion { checkout }): Parameters<Completion>,
+    ) -> CallToolResult {
+        let query = Query {
+            panes: true,
+            ..Query::default()
+        };
+        self.in_checkout(checkout, move |opened| {
+            replies::document(&ops::document(&ops::snapshot(opened, &query)?, &query))
+        })
+        .await
     }
 
     /// Start a task. The result names the questions that are still open and the latest handover note: read both.
     #[tool(annotations(destructive_hint = false, open_world_hint = false))]
-    async fn start(&self, Parameters(Start { title, scope, checkout }): Parameters<Start>) -> CallToolResult {
-        let new = NewTask { title, scope: scope.unwrap_or_default(), ..NewTask::default() };
-        self.in_checkout(checkout, move |deck| ops::start(deck, new).map(replies::started)).await
+    async fn start(
+        &self,
+        Parameters(Start {
+            title,
+            scope,
+            checkout,
+        }): Parameters<Start>,
+    ) -> CallToolResult {
+        let new = NewTask {
+            title,
+            scope: scope.unwrap_or_default(),
+            ..NewTask::default()
+        };
+        self.in_checkout(checkout, move |opened| {
+            ops::start(opened, new).map(replies::started)
+        })
+        .await
     }
 
     /// End the task. `completed` runs the verify command, and is refused with the evidence unless every gate passes. The other outcomes are never refused.
     #[tool]
-    async fn finish(&self, Parameters(arguments): Parameters<Finish>, cancelled: CancellationToken) -> CallToolResult {
-        let Finish { outcome, verify_command, note, checkout } = arguments;
+    async fn finish(
+        &self,
+        Parameters(arguments): Parameters<Finish>,
+        cancelled: CancellationToken,
+    ) -> CallToolResult {
+        let Finish {
+            outcome,
+            verify_command,
+            note,
+            checkout,
+        } = arguments;
         let stop = Stop::default();
         let stopped = stop.clone();
-        let call = self.in_checkout(checkout, move |deck| {
+        let call = self.in_checkout(checkout, move |opened| {
             let outcome = Outcome::named(&outcome).ok_or_else(|| {
                 let outcomes = Outcome::ALL.map(Outcome::name).join(", ");
-                Error::usage(format!("{outcome:?} is no outcome")).hint(format!("the outcomes are {outcomes}"))
+                Error::usage(format!("{outcome:?} is no outcome"))
+                    .hint(format!("the outcomes are {outcomes}"))
             })?;
-            let (verify_command, note) = (filled(verify_command), filled(note).map(|text| Note { text, path: None }));
-            let (request, mut transcript) = (FinishRequest { outcome, verify_command, note }, Transcript::default());
-            let finished = ops::finish(deck, &request, &stopped, &mut |progress| transcript.follow(progress))?;
+            let (verify_command, note) = (
+                filled(verify_command),
+                filled(note).map(|text| Note { text, path: None }),
+            );
+            let (request, mut transcript) = (
+                FinishRequest {
+                    outcome,
+                    verify_command,
+                    note,
+                },
+                Transcript::default(),
+            );
+            let finished = ops::finish(opened, &request, &stopped, &mut |progress| {
+                transcript.follow(progress)
+            })?;
             Ok(replies::finished(finished, transcript))
         });
         self.until_given_up(call, cancelled, || stop.stop()).await
@@ -102,9 +160,16 @@ impl Tools {
 
     /// Leave a note for whoever goes on with the task. The open questions are listed under it.
     #[tool(annotations(destructive_hint = false, open_world_hint = false))]
-    async fn handover(&self, Parameters(Handover { note, close, checkout }): Parameters<Handover>) -> CallToolResult {
-        self.in_checkout(checkout, move |deck| {
-            ops::handover(deck, &note, close == Some(true)).map(replies::handed_over)
+    async fn handover(
+        &self,
+        Parameters(Handover {
+            note,
+            close,
+            checkout,
+        }): Parameters<Handover>,
+    ) -> CallToolResult {
+        self.in_checkout(checkout, move |opened| {
+            ops::handover(opened, &note, close == Some(true)).map(replies::handed_over)
         })
         .await
     }
@@ -114,20 +179,23 @@ impl Tools {
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+            .with_server_info(Implementation::new(
+                env!("CARGO_PKG_NAME"),
+                env!("CARGO_PKG_VERSION"),
+            ))
             .with_instructions(INSTRUCTIONS)
     }
 }
 
 impl Tools {
-    pub fn new(home: Deck, hung_up: CancellationToken) -> Self {
+    pub fn new(home: Checkout, hung_up: CancellationToken) -> Self {
         Self { home, hung_up }
     }
 
     async fn in_checkout(
         &self,
         checkout: Option<PathBuf>,
-        operation: impl FnOnce(&Deck) -> Result<CallToolResult> + Send + 'static,
+        operation: impl FnOnce(&Checkout) -> Result<CallToolResult> + Send + 'static,
     ) -> CallToolResult {
         let home = self.home.clone();
         replying(move || operation(&open(&home, checkout.as_deref())?)).await
@@ -150,26 +218,47 @@ impl Tools {
     }
 }
 
-async fn replying(operation: impl FnOnce() -> Result<CallToolResult> + Send + 'static) -> CallToolResult {
+async fn replying(
+    operation: impl FnOnce() -> Result<CallToolResult> + Send + 'static,
+) -> CallToolResult {
     aside(operation).await.unwrap_or_else(replies::failed)
 }
 
-fn open(home: &Deck, checkout: Option<&Path>) -> Result<Deck> {
-    let path = checkout.map_or_else(|| home.root().to_owned(), |checkout| home.root().join(checkout));
-    let hint = || format!("give `checkout` a path that `git worktree list` shows in {}", home.root().display());
-    let deck = Deck::open(&path).map_err(|error| error.hint(hint()))?;
-    if deck.common() != home.common() {
-        return Err(Error::usage(format!("{} belongs to another repository", path.display())).hint(hint()));
+fn open(home: &Checkout, checkout: Option<&Path>) -> Result<Checkout> {
+    let path = checkout.map_or_else(
+        || home.root().to_owned(),
+        |checkout| home.root().join(checkout),
+    );
+    let hint = || {
+        format!(
+            "give `checkout` a path that `git worktree list` shows in {}",
+            home.root().display()
+        )
+    };
+    let opened = Checkout::open(&path).map_err(|error| error.hint(hint()))?;
+    if opened.common() != home.common() {
+        return Err(
+            Error::usage(format!("{} belongs to another repository", path.display())).hint(hint()),
+        );
     }
-    Ok(deck)
+    Ok(opened)
 }
 
 /// A question outlives its worktree, so the wait for it does not need the folder.
-fn wait_on(home: &Deck, checkout: Option<&Path>, question: &str) -> Result<Wait> {
-    let Some(path) = checkout.map(|checkout| home.root().join(checkout)) else { return Wait::on(home, question) };
-    let in_removed = || Wait::at(home, &path.parent()?.canonicalize().ok()?.join(path.file_name()?), question).ok();
+fn wait_on(home: &Checkout, checkout: Option<&Path>, question: &str) -> Result<Wait> {
+    let Some(path) = checkout.map(|checkout| home.root().join(checkout)) else {
+        return Wait::on(home, question);
+    };
+    let in_removed = || {
+        Wait::at(
+            home,
+            &path.parent()?.canonicalize().ok()?.join(path.file_name()?),
+            question,
+        )
+        .ok()
+    };
     match open(home, checkout) {
-        Ok(deck) => Wait::on(&deck, question),
+        Ok(opened) => Wait::on(&opened, question),
         Err(refusal) if path.exists() => Err(refusal),
         Err(refusal) => in_removed().ok_or(refusal),
     }

@@ -41,16 +41,29 @@ impl Transcript {
             Progress::Started { command, .. } => self.tail.push(format!("$ {command}")),
             Progress::Line(line) => self.tail.push(line),
             Progress::Ended { id, run, appeared } => {
-                let (command, output) = (run.command_line(), Some(self.take_tail()).filter(|_| !run.passed()));
+                let (command, output) = (
+                    run.command_line(),
+                    Some(self.take_tail()).filter(|_| !run.passed()),
+                );
                 let (exit, seconds, spoiled_by) = (run.exit, run.seconds, run.spoiled_by);
-                self.runs.push(Ran { id, command, exit, seconds, spoiled_by, appeared, output });
+                self.runs.push(Ran {
+                    id,
+                    command,
+                    exit,
+                    seconds,
+                    spoiled_by,
+                    appeared,
+                    output,
+                });
             }
         }
     }
 
     /// The end of the output since the last run ended.
     pub fn take_tail(&mut self) -> String {
-        let Tail { mut lines, dropped, .. } = std::mem::take(&mut self.tail);
+        let Tail {
+            mut lines, dropped, ..
+        } = std::mem::take(&mut self.tail);
         if dropped > 0 {
             lines.push_front(format!("[{} left out]", count(dropped, "earlier line")));
         }

@@ -5,30 +5,41 @@ use std::path::{Path, PathBuf};
 use super::hazards;
 use crate::error::{Error, Result};
 use crate::model::{Age, Head, Reading, Removal};
-use crate::ops::read::{Basis, Standings, refs};
-use crate::ops::{Deck, Query};
-use crate::repo::{Id, Repo, Tree};
+use crate::ops::read::{CheckContext, TrunkRelations, refs};
+use crate::ops::{Checkout, Query};
+use crate::repo::{Id, Repo, Worktree};
 
 /// A branch, a worktree, or both.
 pub struct Target<'a> {
     pub branch: Option<String>,
-    pub tree: Option<&'a Tree>,
+    pub tree: Option<&'a Worktree>,
     pub tip: Option<Id>,
 }
 
 /// The repository as one look at it found it.
 pub struct Planner {
-    pub basis: Basis,
-    pub standings: Standings,
-    pub trees: Vec<(Tree, Reading<Head>)>,
+    pub context: CheckContext,
+    pub relations: TrunkRelations,
+    pub trees: Vec<(Worktree, Reading<Head>)>,
 }
 
 /// Plans the removal of a branch, by its name, or of a worktree, by its path.
-pub fn plan_removal(deck: &Deck, name: &str) -> Result<Removal> {
-    let planner = Planner::new(deck)?;
-    let by_path = || planner.worktree(&real_path(&deck.dir.join(name))).transpose();
-    let unread = |why| Error::conflict(format!("{name} is not removed: {why}")).hint("see what `git fsck` says");
-    let target = planner.branch(name).transpose().or_else(by_path).transpose().map_err(unread)?;
+pub fn plan_removal(checkout: &Checkout, name: &str) -> Result<Removal> {
+    let planner = Planner::new(checkout)?;
+    let by_path = || {
+        planner
+            .worktree(&real_path(&checkout.dir.join(name)))
+            .transpose()
+    };
+    let unread = |why| {
+        Error::conflict(format!("{name} is not removed: {why}")).hint("see what `git fsck` says")
+    };
+    let target = planner
+        .branch(name)
+        .transpose()
+        .or_else(by_path)
+        .transpose()
+        .map_err(unread)?;
     let unknown = || {
         Error::missing(format!("{name:?} is no branch and no worktree"))
             .hint("git branch and git worktree list name them")
@@ -37,31 +48,50 @@ pub fn plan_removal(deck: &Deck, name: &str) -> Result<Removal> {
 }
 
 /// Plans the removal of all that is new since the start, or with `all` of everything but the trunk.
-pub fn plan_landed(deck: &Deck, all: bool) -> Result<Vec<Removal>> {
-    let planner = Planner::new(deck)?;
-    let basis = &planner.basis;
-    if !all && basis.start.is_none() {
+pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
+    let planner = Planner::new(checkout)?;
+    let context = &planner.context;
+    if !all && context.start.is_none() {
         return Err(
-            Error::missing("there is no start, so nothing counts as new").hint("add --all to take older branches too")
+            Error::missing("there is no start, so nothing counts as new")
+                .hint("add --all to take older branches too"),
         );
     }
-    let (branches, worktrees) = (refs::branches(basis)?, refs::worktrees(basis)?);
+    let (branches, worktrees) = (refs::branches(context)?, refs::worktrees(context)?);
     let mut targets = Vec::new();
-    for (branch, found) in branches.all.iter().zip(basis.branches()?) {
+    for (branch, found) in branches.all.iter().zip(context.branches()?) {
         let tree = planner.trees_on(&branch.name).next();
-        let in_new_worktree = tree.is_some_and(|tree| worktrees.new_ones().any(|new| new.path == tree.path));
+        let in_new_worktree =
+            tree.is_some_and(|tree| worktrees.new_ones().any(|new| new.path == tree.path));
         if !branch.trunk && (all || branch.age == Age::New || in_new_worktree) {
-            targets.push(Target { branch: Some(branch.name.clone()), tree, tip: Some(found.tip) });
+            targets.push(Target {
+                branch: Some(branch.name.clone()),
+                tree,
+                tip: Some(found.tip),
+            });
         }
     }
-    for worktree in worktrees.linked().filter(|worktree| all || worktree.age == Age::New) {
-        targets.extend(planner.worktree(&worktree.path)?.filter(|target| target.branch.is_none()));
+    for worktree in worktrees
+        .linked()
+        .filter(|worktree| all || worktree.age == Age::New)
+    {
+        targets.extend(
+            planner
+                .worktree(&worktree.path)?
+                .filter(|target| target.branch.is_none()),
+        );
     }
 
-    planner.standings.learn(basis, targets.iter().filter_map(|target| target.tip));
+    planner
+        .relations
+        .learn(context, targets.iter().filter_map(|target| target.tip));
     let plan = |target: &Target| {
         let mut removal = planner.plan(target);
-        removal.hazards.extend(target.tree.and_then(|tree| planner.reason_to_leave(tree, target)));
+        removal.hazards.extend(
+            target
+                .tree
+                .and_then(|tree| planner.reason_to_leave(tree, target)),
+        );
         removal
     };
     Ok(targets.iter().map(plan).collect())
@@ -70,32 +100,56 @@ pub fn plan_landed(deck: &Deck, all: bool) -> Result<Vec<Removal>> {
 /// The path with its links resolved, also when its last part is missing.
 fn real_path(path: &Path) -> PathBuf {
     let through_parent = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(through_parent).unwrap_or_else(|| path.to_owned())
+    path.canonicalize()
+        .ok()
+        .or_else(through_parent)
+        .unwrap_or_else(|| path.to_owned())
 }
 
 impl Planner {
-    pub fn new(deck: &Deck) -> Result<Self> {
-        let basis = Basis::of(deck, &Query::default()).checked()?;
-        let trees = basis.trees()?.iter().map(|tree| (tree.clone(), deck.repo.head_of(tree))).collect();
-        Ok(Self { basis, standings: Standings::default(), trees })
+    pub fn new(checkout: &Checkout) -> Result<Self> {
+        let context = CheckContext::of(checkout, &Query::default()).checked()?;
+        let trees = context
+            .trees()?
+            .iter()
+            .map(|tree| (tree.clone(), checkout.repo.head_of(tree)))
+            .collect();
+        Ok(Self {
+            context,
+            relations: TrunkRelations::default(),
+            trees,
+        })
     }
 
     pub fn branch(&self, name: &str) -> Reading<Option<Target<'_>>> {
-        let tip = self.basis.repo().tip(&format!("refs/heads/{name}"))?;
-        Ok(tip.map(|tip| Target { branch: Some(name.to_owned()), tree: self.trees_on(name).next(), tip: Some(tip) }))
+        let tip = self.context.repo().tip(&format!("refs/heads/{name}"))?;
+        Ok(tip.map(|tip| Target {
+            branch: Some(name.to_owned()),
+            tree: self.trees_on(name).next(),
+            tip: Some(tip),
+        }))
     }
 
     pub fn worktree(&self, path: &Path) -> Reading<Option<Target<'_>>> {
-        let Some((tree, head)) = self.trees.iter().find(|(tree, _)| tree.path == path) else { return Ok(None) };
+        let Some((tree, head)) = self.trees.iter().find(|(tree, _)| tree.path == path) else {
+            return Ok(None);
+        };
         let head = head.as_ref()?;
         let tip = head.commit.as_deref().map(Repo::id).transpose()?;
         let branch = head.branch.clone().filter(|_| tip.is_some());
-        Ok(Some(Target { branch, tree: Some(tree), tip }))
+        Ok(Some(Target {
+            branch,
+            tree: Some(tree),
+            tip,
+        }))
     }
 
-    fn trees_on(&self, branch: &str) -> impl Iterator<Item = &Tree> {
+    fn trees_on(&self, branch: &str) -> impl Iterator<Item = &Worktree> {
         let is_on = move |head: &Head| head.branch.as_deref() == Some(branch);
-        self.trees.iter().filter(move |(_, head)| head.as_ref().is_ok_and(is_on)).map(|(tree, _)| tree)
+        self.trees
+            .iter()
+            .filter(move |(_, head)| head.as_ref().is_ok_and(is_on))
+            .map(|(tree, _)| tree)
     }
 
     pub fn plan(&self, target: &Target) -> Removal {
@@ -110,11 +164,17 @@ impl Planner {
     }
 
     /// Why a sweep passes over a worktree that could be removed by name.
-    fn reason_to_leave(&self, tree: &Tree, target: &Target) -> Option<String> {
+    fn reason_to_leave(&self, tree: &Worktree, target: &Target) -> Option<String> {
         if tree.missing {
             return Some("its folder is missing, perhaps on a disk that is not mounted".to_owned());
         }
-        let fresh = refs::is_fresh(&self.basis, &self.standings, tree, target.branch.as_deref(), target.tip);
+        let fresh = refs::is_fresh(
+            &self.context,
+            &self.relations,
+            tree,
+            target.branch.as_deref(),
+            target.tip,
+        );
         fresh.then(|| "it has no commit of its own yet".to_owned())
     }
 }

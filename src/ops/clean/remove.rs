@@ -10,49 +10,77 @@ use tempfile::NamedTempFile;
 use super::plan::{Planner, Target};
 use crate::error::{Doing, Error, Result};
 use crate::model::{LOCAL_DIR, Removal, Removed};
-use crate::ops::Deck;
+use crate::ops::Checkout;
 use crate::store::{Event, archive};
 use crate::text::{first_few, shell_word};
 
 /// Removes what was `planned`, if that is still all that would go and it is still safe.
-pub fn remove(deck: &Deck, planned: &Removal, with_ignored: bool) -> Result<Removed> {
+pub fn remove(checkout: &Checkout, planned: &Removal, with_ignored: bool) -> Result<Removed> {
     check_removal(planned, with_ignored)?;
     // Under its lock, no question can arrive in the worktree between the last look and its end.
-    let doomed = planned.worktree.as_deref().map(|path| deck.store_of(path));
+    let doomed = planned
+        .worktree
+        .as_deref()
+        .map(|path| checkout.store_of(path));
     let lock = doomed.as_ref().map(|store| store.lock()).transpose()?;
 
-    let planner = Planner::new(deck)?;
+    let planner = Planner::new(checkout)?;
     let target = match (&planned.worktree, &planned.branch) {
         (Some(path), _) => planner.worktree(path)?,
         (None, branch) => planner.branch(branch.as_deref().unwrap_or_default())?,
     };
-    let target = target.ok_or_else(|| Error::missing(format!("{} is gone already", planned.name())))?;
+    let target =
+        target.ok_or_else(|| Error::missing(format!("{} is gone already", planned.name())))?;
     let removal = planner.plan(&target);
     check_removal(&removal, with_ignored)?;
     refuse_if_changed(&removal, planned)?;
 
-    let archive = keep_records(deck, &target, &removal.name())?;
-    let restore = keep_tip(deck, &removal)?;
-    let_go(deck, &removal).map_err(|error| error.hint(format!("its records are kept in {}", archive.display())))?;
+    let archive = keep_records(checkout, &target, &removal.name())?;
+    let restore = keep_tip(checkout, &removal)?;
+    let_go(checkout, &removal)
+        .map_err(|error| error.hint(format!("its records are kept in {}", archive.display())))?;
     drop(lock);
 
-    let Removal { branch, worktree, tip, .. } = removal.clone();
-    let event = Event::Removed { branch, worktree, tip, archive: archive.clone(), restore: restore.clone() };
-    let task = planner.basis.active_task_id();
-    let recorded = deck.store.lock().and_then(|locked| locked.log(&deck.repo.head()?, task, event));
+    let Removal {
+        branch,
+        worktree,
+        tip,
+        ..
+    } = removal.clone();
+    let event = Event::Removed {
+        branch,
+        worktree,
+        tip,
+        archive: archive.clone(),
+        restore: restore.clone(),
+    };
+    let task = planner.context.active_task_id();
+    let recorded = checkout
+        .store
+        .lock()
+        .and_then(|locked| locked.log(&checkout.repo.head()?, task, event));
     recorded.map_err(|error| {
         let restore = restore.as_deref().unwrap_or("it had no commit");
-        error.hint(format!("{} was removed all the same; to restore it: {restore}", removal.name()))
+        error.hint(format!(
+            "{} was removed all the same; to restore it: {restore}",
+            removal.name()
+        ))
     })?;
-    Ok(Removed { removal, archive, restore })
+    Ok(Removed {
+        removal,
+        archive,
+        restore,
+    })
 }
 
 /// Refuses a plan that has a hazard, or ignored files that were not given up.
 pub fn check_removal(removal: &Removal, with_ignored: bool) -> Result<()> {
     let mut reasons = removal.hazards.clone();
     if !with_ignored && !removal.ignored.is_empty() {
-        reasons
-            .push(format!("it has ignored files, which go only with --with-ignored: {}", removal.ignored.join(", ")));
+        reasons.push(format!(
+            "it has ignored files, which go only with --with-ignored: {}",
+            removal.ignored.join(", ")
+        ));
     }
     if reasons.is_empty() {
         Ok(())
@@ -63,10 +91,16 @@ pub fn check_removal(removal: &Removal, with_ignored: bool) -> Result<()> {
 
 /// A yes covers only what was shown.
 fn refuse_if_changed(now: &Removal, planned: &Removal) -> Result<()> {
-    let unseen: Vec<_> = now.ignored.iter().filter(|path| !planned.ignored.contains(path)).collect();
+    let unseen: Vec<_> = now
+        .ignored
+        .iter()
+        .filter(|path| !planned.ignored.contains(path))
+        .collect();
     let change = if !unseen.is_empty() {
         format!("it has new ignored files: {}", first_few(&unseen))
-    } else if (&now.branch, &now.worktree, &now.tip) != (&planned.branch, &planned.worktree, &planned.tip) {
+    } else if (&now.branch, &now.worktree, &now.tip)
+        != (&planned.branch, &planned.worktree, &planned.tip)
+    {
         "it changed since it was looked at".to_owned()
     } else {
         return Ok(());
@@ -75,46 +109,75 @@ fn refuse_if_changed(now: &Removal, planned: &Removal) -> Result<()> {
 }
 
 /// Copies the branch's reflog, and the worktree's records and git files, to the archive.
-fn keep_records(deck: &Deck, target: &Target, name: &str) -> Result<PathBuf> {
+fn keep_records(checkout: &Checkout, target: &Target, name: &str) -> Result<PathBuf> {
     let mut sources = Vec::new();
     // In a reftable the log is no file of its own.
     let mut log = NamedTempFile::new().doing("copy the reflog")?;
     if let Some(branch) = &target.branch {
-        for step in deck.repo.reflog(&format!("refs/heads/{branch}"))? {
+        for step in checkout.repo.reflog(&format!("refs/heads/{branch}"))? {
             writeln!(log, "{step}").doing("copy the reflog")?;
         }
         sources.push(("branch.reflog", log.path().to_owned()));
     }
     if let Some(tree) = target.tree {
-        sources.extend([(LOCAL_DIR, tree.path.join(LOCAL_DIR)), ("git", tree.git_dir.clone())]);
+        sources.extend([
+            (LOCAL_DIR, tree.path.join(LOCAL_DIR)),
+            ("git", tree.git_dir.clone()),
+        ]);
     }
-    archive::keep(deck.common(), name, &sources)
+    archive::keep(checkout.common(), name, &sources)
 }
 
 /// Puts the tip out of the reach of `git gc`, and gives the command that brings it back.
-fn keep_tip(deck: &Deck, removal: &Removal) -> Result<Option<String>> {
-    let Some(tip) = &removal.tip else { return Ok(None) };
+fn keep_tip(checkout: &Checkout, removal: &Removal) -> Result<Option<String>> {
+    let Some(tip) = &removal.tip else {
+        return Ok(None);
+    };
     let folder = format!("{}-{}", Utc::now().format("%Y%m%dT%H%M%SZ"), &tip[..12]);
-    let kept = format!("refs/donedeck/removed/{folder}/{}", removal.branch.as_deref().unwrap_or("detached"));
-    deck.repo.run(["-c", "core.fsync=reference", "update-ref", &kept, tip])?;
+    let kept = format!(
+        "refs/donedeck/removed/{folder}/{}",
+        removal.branch.as_deref().unwrap_or("detached")
+    );
+    checkout
+        .repo
+        .run(["-c", "core.fsync=reference", "update-ref", &kept, tip])?;
     let kept = shell_word(&kept);
     Ok(Some(match &removal.branch {
         Some(branch) => format!("git branch {} {kept}", shell_word(branch)),
-        None => format!("git worktree add --detach {} {kept}", shell_word(&removal.name())),
+        None => format!(
+            "git worktree add --detach {} {kept}",
+            shell_word(&removal.name())
+        ),
     }))
 }
 
-fn let_go(deck: &Deck, removal: &Removal) -> Result<()> {
+fn let_go(checkout: &Checkout, removal: &Removal) -> Result<()> {
     if let Some(path) = &removal.worktree {
         // Without `--force`, git takes one more look for changes at the last moment.
         let remove = ["-c", "status.showUntrackedFiles=all", "worktree", "remove"].map(OsStr::new);
-        deck.repo.run(remove.into_iter().chain([path.as_os_str()]))?;
+        checkout
+            .repo
+            .run(remove.into_iter().chain([path.as_os_str()]))?;
     }
     if let (Some(branch), Some(tip)) = (&removal.branch, &removal.tip) {
         // With the old value given, a commit that arrived just now keeps the branch.
-        deck.repo.run(["update-ref", "--no-deref", "-d", &format!("refs/heads/{branch}"), tip])?;
+        checkout.repo.run([
+            "update-ref",
+            "--no-deref",
+            "-d",
+            &format!("refs/heads/{branch}"),
+            tip,
+        ])?;
         // Most branches have no section, and one that stays does no harm.
-        deck.repo.run(["config", "--local", "--remove-section", &format!("branch.{branch}")]).ok();
+        checkout
+            .repo
+            .run([
+                "config",
+                "--local",
+                "--remove-section",
+                &format!("branch.{branch}"),
+            ])
+            .ok();
     }
     Ok(())
 }

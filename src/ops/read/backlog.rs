@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Basis;
+use super::CheckContext;
 use crate::judge;
 use crate::model::{Backlog, Done, Observation, Part, Reading, id};
 use crate::store::observation;
@@ -16,47 +16,94 @@ pub struct BacklogPart {
     pub backlog: Part<Backlog>,
 }
 
-pub fn read(basis: &Basis) -> BacklogPart {
-    if !(basis.query.panes || basis.asks(id::CI) || basis.asks(id::BACKLOG_NOT_GROWN)) {
-        return BacklogPart { done: Vec::new(), backlog: None };
+pub fn read(context: &CheckContext) -> BacklogPart {
+    if !(context.query.panes || context.asks(id::CI) || context.asks(id::BACKLOG_NOT_GROWN)) {
+        return BacklogPart {
+            done: Vec::new(),
+            backlog: None,
+        };
     }
-    let (deck, repo) = (&basis.deck, basis.repo());
+    let (checkout, repo) = (&context.checkout, context.repo());
     if repo.forge_settings().is_off() {
-        let moot = |id| basis.moot(id, "the forge is turned off", "git config --unset donedeck.forge");
-        let done = [id::CI, id::BACKLOG_NOT_GROWN].into_iter().filter_map(moot).collect();
-        return BacklogPart { done, backlog: Some(Ok(Arc::new(Backlog::Off))) };
+        let moot = |id| {
+            context.moot(
+                id,
+                "the forge is turned off",
+                "git config --unset donedeck.forge",
+            )
+        };
+        let done = [id::CI, id::BACKLOG_NOT_GROWN]
+            .into_iter()
+            .filter_map(moot)
+            .collect();
+        return BacklogPart {
+            done,
+            backlog: Some(Ok(Arc::new(Backlog::Off))),
+        };
     }
 
-    let newest = observation::read(deck.common(), deck.root());
+    let newest = observation::read(checkout.common(), checkout.root());
     let ci = match &newest {
-        Ok(Some(ours)) if ours.ours => ci(basis, Ok(Some(ours))),
-        _ => ci(basis, observation::read_ours(deck.common()).as_ref().map(Option::as_ref).map_err(Clone::clone)),
+        Ok(Some(ours)) if ours.ours => ci(context, Ok(Some(ours))),
+        _ => ci(
+            context,
+            observation::read_ours(checkout.common())
+                .as_ref()
+                .map(Option::as_ref)
+                .map_err(Clone::clone),
+        ),
     };
-    let source = format!("the recorded observation of the forge, against {}", basis.start_stamp());
-    let grown = basis.answer(id::BACKLOG_NOT_GROWN, source, || {
-        let is_local =
-            |name: &str| basis.branches().is_ok_and(|all| all.binary_search_by(|it| (*it.name).cmp(name)).is_ok());
-        let start = basis.start_time()?;
-        Ok(judge::backlog_not_grown(newest.as_ref()?.as_ref(), start, is_local))
+    let source = format!(
+        "the recorded observation of the forge, against {}",
+        context.start_stamp()
+    );
+    let grown = context.answer(id::BACKLOG_NOT_GROWN, source, || {
+        let is_local = |name: &str| {
+            context
+                .branches()
+                .is_ok_and(|all| all.binary_search_by(|it| (*it.name).cmp(name)).is_ok())
+        };
+        let start = context.start_time()?;
+        Ok(judge::backlog_not_grown(
+            newest.as_ref()?.as_ref(),
+            start,
+            is_local,
+        ))
     });
-    let backlog = newest.map(|newest| Arc::new(newest.map_or(Backlog::NotObserved, Backlog::Observed)));
-    BacklogPart { done: ci.into_iter().chain(grown).collect(), backlog: Some(backlog) }
+    let backlog =
+        newest.map(|newest| Arc::new(newest.map_or(Backlog::NotObserved, Backlog::Observed)));
+    BacklogPart {
+        done: ci.into_iter().chain(grown).collect(),
+        backlog: Some(backlog),
+    }
 }
 
-fn ci(basis: &Basis, ours: Reading<Option<&Observation>>) -> Option<Done> {
+fn ci(context: &CheckContext, ours: Reading<Option<&Observation>>) -> Option<Done> {
     let found = ours.and_then(|ours| {
         let Some(ours) = ours else { return Ok(None) };
-        let head = basis.head.as_ref()?;
-        Ok(head.branch.as_ref().and_then(|branch| ours.pull_for(branch)).map(|pull| (ours, pull, head)))
+        let head = context.head.as_ref()?;
+        Ok(head
+            .branch
+            .as_ref()
+            .and_then(|branch| ours.pull_for(branch))
+            .map(|pull| (ours, pull, head)))
     });
     match found {
-        Ok(None) => {
-            basis.moot(id::CI, "no pull request was observed for this branch", "open one, then donedeck prs refresh")
-        }
-        Err(why) => basis.answer(id::CI, "the recorded observation of the forge".into(), || Err(why.into())),
+        Ok(None) => context.moot(
+            id::CI,
+            "no pull request was observed for this branch",
+            "open one, then donedeck prs refresh",
+        ),
+        Err(why) => context.answer(
+            id::CI,
+            "the recorded observation of the forge".into(),
+            || Err(why.into()),
+        ),
         Ok(Some((ours, pull, head))) => {
             let source = format!("the forge as observed at {}", stamp(ours.observed_at));
-            basis.answer(id::CI, source, || Ok(judge::ci(pull, head.commit.as_deref())))
+            context.answer(id::CI, source, || {
+                Ok(judge::ci(pull, head.commit.as_deref()))
+            })
         }
     }
 }

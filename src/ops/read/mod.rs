@@ -2,17 +2,17 @@
 //! side, and a live one takes again only those that a change can affect.
 
 pub mod backlog;
-mod basis;
+mod context;
 mod files;
 pub mod inbox;
 mod parts;
 pub mod refs;
+mod relations;
 mod rules;
-mod standings;
 mod start;
 pub mod visit;
 
-pub use basis::{Basis, Shared};
+pub use context::{CheckContext, Shared};
 pub use files::{Files, FilesPart};
 pub use parts::{Frame, Parts};
-pub use standings::Standings;
+pub use relations::TrunkRelations;

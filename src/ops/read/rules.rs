@@ -6,12 +6,25 @@ use crate::store;
 
 /// Adds to the rules what they required at the start commit.
 pub fn keep_required(rules: &mut Rules, repo: &Repo, start: Option<&Start>) -> Reading<()> {
-    let Some(then) = at_start(repo, start)? else { return Ok(()) };
-    let lost = |id: &String| then.require.contains(id) && !rules.checks.iter().any(|check| check.id == *id);
-    let checks: Vec<_> = then.checks.iter().filter(|check| lost(&check.id)).cloned().collect();
+    let Some(then) = at_start(repo, start)? else {
+        return Ok(());
+    };
+    let lost = |id: &String| {
+        then.require.contains(id) && !rules.checks.iter().any(|check| check.id == *id)
+    };
+    let checks: Vec<_> = then
+        .checks
+        .iter()
+        .filter(|check| lost(&check.id))
+        .cloned()
+        .collect();
     rules.checks.extend(checks);
     rules.skip.retain(|id| !then.require.contains(id));
-    if then.require.iter().any(|required| required == id::INTEGRATED) {
+    if then
+        .require
+        .iter()
+        .any(|required| required == id::INTEGRATED)
+    {
         rules.trunk = then.trunk;
     }
     rules.require.extend(then.require);
@@ -23,6 +36,10 @@ pub fn keep_required(rules: &mut Rules, repo: &Repo, start: Option<&Start>) -> R
 /// Rules that were broken at the start required nothing, and a start commit that is gone must not refuse a finish.
 fn at_start(repo: &Repo, start: Option<&Start>) -> Reading<Option<Rules>> {
     let commit = start.and_then(|start| Repo::id(start.head.as_ref().ok()?.as_deref()?).ok());
-    let Some(commit) = commit.filter(|&commit| repo.commit_time(commit).is_ok()) else { return Ok(None) };
-    Ok(repo.file_at(commit, RULES_PATH)?.and_then(|bytes| store::rules::parse(&bytes).ok()))
+    let Some(commit) = commit.filter(|&commit| repo.commit_time(commit).is_ok()) else {
+        return Ok(None);
+    };
+    Ok(repo
+        .file_at(commit, RULES_PATH)?
+        .and_then(|bytes| store::rules::parse(&bytes).ok()))
 }

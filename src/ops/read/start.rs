@@ -12,34 +12,59 @@ pub fn find(
 ) -> Option<Start> {
     if let Some(revision) = since {
         let absent = || Unread::new(format!("--since {revision}: there is no such commit"));
-        let commit = repo.resolve(revision).and_then(|commit| commit.ok_or_else(absent));
+        let commit = repo
+            .resolve(revision)
+            .and_then(|commit| commit.ok_or_else(absent));
         let at = commit.clone().and_then(|commit| repo.commit_time(commit));
-        return Some(Start { from: StartedFrom::Since, head: commit.map(|commit| Some(commit.to_string())), at });
+        return Some(Start {
+            from: StartedFrom::Since,
+            head: commit.map(|commit| Some(commit.to_string())),
+            at,
+        });
     }
     match task.as_ref().map(TaskRecord::latest) {
         Err(why) => Some(unreadable(StartedFrom::Task, why)),
-        Ok(Some(task)) => Some(Start { from: StartedFrom::Task, head: task.head.clone(), at: task.started_at.clone() }),
+        Ok(Some(task)) => Some(Start {
+            from: StartedFrom::Task,
+            head: task.head.clone(),
+            at: task.started_at.clone(),
+        }),
         Ok(None) => match (head, trunk) {
             (Err(why), _) | (_, Err(why)) => Some(unreadable(StartedFrom::Branch, why)),
-            (Ok(head), Ok(Some(trunk))) if head.branch.as_ref() != Some(&trunk.name) => Some(fork(repo, head, trunk)),
+            (Ok(head), Ok(Some(trunk))) if head.branch.as_ref() != Some(&trunk.name) => {
+                Some(fork(repo, head, trunk))
+            }
             _ => None,
         },
     }
 }
 
 fn unreadable(from: StartedFrom, why: &Unread) -> Start {
-    Start { from, head: Err(why.clone()), at: Err(why.clone()) }
+    Start {
+        from,
+        head: Err(why.clone()),
+        at: Err(why.clone()),
+    }
 }
 
 /// Where the branch left the trunk, and when it was created.
 fn fork(repo: &Repo, head: &Head, trunk: &Trunk) -> Start {
-    let base = head.commit.as_deref().map_or(Ok(None), |commit| repo.merge_base(Repo::id(commit)?, &trunk.tips()));
+    let base = head.commit.as_deref().map_or(Ok(None), |commit| {
+        repo.merge_base(Repo::id(commit)?, &trunk.tips())
+    });
     let at = created(repo, head, &base);
-    Start { from: StartedFrom::Branch, head: base.map(|base| base.map(|base| base.to_string())), at }
+    Start {
+        from: StartedFrom::Branch,
+        head: base.map(|base| base.map(|base| base.to_string())),
+        at,
+    }
 }
 
 fn created(repo: &Repo, head: &Head, base: &Reading<Option<Id>>) -> Reading<Time> {
-    let log = head.branch.as_ref().map_or_else(|| "HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
+    let log = head.branch.as_ref().map_or_else(
+        || "HEAD".to_owned(),
+        |branch| format!("refs/heads/{branch}"),
+    );
     match (repo.birth(&log)?.time(), base) {
         (Some(born), _) => Ok(born),
         // No branch is older than its base, and a start that is too early can only hold back a pass.

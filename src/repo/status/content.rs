@@ -34,31 +34,67 @@ impl Status {
         let mut edits = self.changed_versions()?;
         // A submodule stands for its files, so that a commit inside it changes nothing either.
         for (path, nested) in &self.found.nested {
-            edits.insert(path.clone(), Some(Version { kind: EntryKind::Commit, id: nested.content()?.id }));
+            edits.insert(
+                path.clone(),
+                Some(Version {
+                    kind: EntryKind::Commit,
+                    id: nested.content()?.id,
+                }),
+            );
         }
-        edits.extend(self.found.added_worktrees.keys().map(|path| (path.clone(), None)));
+        edits.extend(
+            self.found
+                .added_worktrees
+                .keys()
+                .map(|path| (path.clone(), None)),
+        );
         let objects = self.repo.objects();
         let root = objects.tree(self.head_tree, &mut Vec::new())?.into_owned();
-        let id = edited_tree(&objects, root, &edits).map_err(chain).reading("the content")?;
-        Ok(Content { id, tree: self.head_tree, edits })
+        let id = edited_tree(&objects, root, &edits)
+            .map_err(chain)
+            .reading("the content")?;
+        Ok(Content {
+            id,
+            tree: self.head_tree,
+            edits,
+        })
     }
 
     pub(super) fn changed_versions(&self) -> Reading<BTreeMap<BString, Option<Version>>> {
         let (tools, paths) = (self.tools(), self.changed_paths().collect::<Vec<_>>());
-        paths.par_iter().with_min_len(32).map(|&path| Ok((path.clone(), self.version(path, &tools)?))).collect()
+        paths
+            .par_iter()
+            .with_min_len(32)
+            .map(|&path| Ok((path.clone(), self.version(path, &tools)?)))
+            .collect()
     }
 }
 
 /// Hashes the edited tree without writing any of it.
-fn edited_tree(objects: &Objects, root: Tree, edits: &BTreeMap<BString, Option<Version>>) -> gix::Result<Id> {
+fn edited_tree(
+    objects: &Objects,
+    root: Tree,
+    edits: &BTreeMap<BString, Option<Version>>,
+) -> gix::Result<Id> {
     let hash = objects.gix.object_hash();
     let mut editor = Editor::new(root, &objects.gix.objects, hash);
     // Deletions go first, since a folder may have taken a file's place.
-    for path in edits.iter().filter(|(_, version)| version.is_none()).map(|(path, _)| path) {
+    for path in edits
+        .iter()
+        .filter(|(_, version)| version.is_none())
+        .map(|(path, _)| path)
+    {
         editor.remove_if_leaf(path.split_str("/").map(ByteSlice::as_bstr))?;
     }
-    for (path, version) in edits.iter().filter_map(|(path, version)| Some((path, (*version)?))) {
-        editor.upsert(path.split_str("/").map(ByteSlice::as_bstr), version.kind, version.id)?;
+    for (path, version) in edits
+        .iter()
+        .filter_map(|(path, version)| Some((path, (*version)?)))
+    {
+        editor.upsert(
+            path.split_str("/").map(ByteSlice::as_bstr),
+            version.kind,
+            version.id,
+        )?;
     }
     editor.write(|tree| {
         let mut bytes = Vec::new();
@@ -75,9 +111,16 @@ impl Content {
     pub fn drift_to(&self, later: &Self, repo: &Repo) -> Reading<Drift> {
         let (objects, mut drift) = (repo.objects(), Drift::default());
         let committed = objects.diff(self.tree, later.tree)?;
-        let paths = committed.iter().map(|change| &change.path).chain(self.edits.keys()).chain(later.edits.keys());
+        let paths = committed
+            .iter()
+            .map(|change| &change.path)
+            .chain(self.edits.keys())
+            .chain(later.edits.keys());
         for path in paths.collect::<BTreeSet<_>>() {
-            match (self.version(&objects, path)?, later.version(&objects, path)?) {
+            match (
+                self.version(&objects, path)?,
+                later.version(&objects, path)?,
+            ) {
                 (before, after) if before == after => {}
                 (None, _) => drift.appeared.push(path.to_string()),
                 (Some(_), _) => drift.altered.push(path.to_string()),
@@ -87,6 +130,8 @@ impl Content {
     }
 
     fn version(&self, objects: &Objects, path: &BString) -> Reading<Option<Version>> {
-        self.edits.get(path).map_or_else(|| objects.version(self.tree, path), |&version| Ok(version))
+        self.edits
+            .get(path)
+            .map_or_else(|| objects.version(self.tree, path), |&version| Ok(version))
     }
 }

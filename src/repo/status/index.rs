@@ -15,8 +15,16 @@ use crate::repo::{Id, Repo};
 
 pub fn load(repo: &Repo, objects: &Objects) -> Reading<State> {
     // Like git, this trusts the structure and skips the checksum, which costs more than all the rest.
-    let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
-    let file = gix::index::File::at_or_default(repo.git_dir.join("index"), objects.gix.object_hash(), true, options);
+    let options = gix::index::decode::Options {
+        thread_limit: Some(1),
+        ..Default::default()
+    };
+    let file = gix::index::File::at_or_default(
+        repo.git_dir.join("index"),
+        objects.gix.object_hash(),
+        true,
+        options,
+    );
     let mut index = State::from(file.map_err(chain).reading("the index")?);
     if index.is_sparse() {
         expand(&mut index, objects)?;
@@ -26,13 +34,21 @@ pub fn load(repo: &Repo, objects: &Objects) -> Reading<State> {
 
 /// A sparse index has one entry for a whole folder outside the cone, and a file can appear there all the same.
 fn expand(index: &mut State, objects: &Objects) -> Reading<()> {
-    let folders = index.entries().iter().filter(|entry| entry.mode.is_sparse());
-    let folders: Vec<_> = folders.map(|entry| (entry.path(index).to_owned(), entry.id)).collect();
+    let folders = index
+        .entries()
+        .iter()
+        .filter(|entry| entry.mode.is_sparse());
+    let folders: Vec<_> = folders
+        .map(|entry| (entry.path(index).to_owned(), entry.id))
+        .collect();
     index.remove_entries(|_, _, entry| entry.mode.is_sparse());
     for (folder, tree) in folders {
         for file in objects.diff(objects.empty_tree(), tree)? {
             let Some(version) = file.after else { continue };
-            let (path, mode) = ([&folder[..], &file.path].concat(), gix::objs::tree::EntryMode::from(version.kind));
+            let (path, mode) = (
+                [&folder[..], &file.path].concat(),
+                gix::objs::tree::EntryMode::from(version.kind),
+            );
             index.dangerously_push_entry(
                 Stat::default(),
                 version.id,
@@ -49,7 +65,10 @@ fn expand(index: &mut State, objects: &Objects) -> Reading<()> {
 /// What an entry would be committed as; `None` for one side of a conflict or a mere intent to add.
 pub fn version(entry: &Entry) -> Option<Version> {
     let settled = entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD);
-    Some(Version { kind: entry.mode.to_tree_entry_mode().filter(|_| settled)?.kind(), id: entry.id })
+    Some(Version {
+        kind: entry.mode.to_tree_entry_mode().filter(|_| settled)?.kind(),
+        id: entry.id,
+    })
 }
 
 /// A file or a folder directly inside a folder of the index.
@@ -65,24 +84,44 @@ pub struct Child<'a> {
 impl<'a> Child<'a> {
     /// Its name, and whether it is a folder in the working tree.
     pub fn on_disk(&self) -> (&'a [u8], bool) {
-        (self.name, self.is_folder || self.entries[0].mode.is_submodule())
+        (
+            self.name,
+            self.is_folder || self.entries[0].mode.is_submodule(),
+        )
     }
 }
 
 /// Splits the entries of one folder, whose path takes `prefix` bytes with its `/`, into its children, in git's order.
-pub fn children<'a>(index: &'a State, mut entries: &'a [Entry], prefix: usize) -> impl Iterator<Item = Child<'a>> {
+pub fn children<'a>(
+    index: &'a State,
+    mut entries: &'a [Entry],
+    prefix: usize,
+) -> impl Iterator<Item = Child<'a>> {
     std::iter::from_fn(move || {
         let first = entries.first()?.path(index).as_bytes();
-        let slash = first.get(prefix..)?.find_byte(b'/').map(|slash| prefix + slash);
+        let slash = first
+            .get(prefix..)?
+            .find_byte(b'/')
+            .map(|slash| prefix + slash);
         let count = match slash {
-            Some(slash) => entries.partition_point(|entry| entry.path(index).starts_with(&first[..=slash])),
+            Some(slash) => {
+                entries.partition_point(|entry| entry.path(index).starts_with(&first[..=slash]))
+            }
             None => {
-                1 + entries[1..].iter().take_while(|entry| entry.stage_raw() > 0 && entry.path(index) == first).count()
+                1 + entries[1..]
+                    .iter()
+                    .take_while(|entry| entry.stage_raw() > 0 && entry.path(index) == first)
+                    .count()
             }
         };
         let path = &first[..slash.unwrap_or(first.len())];
         let entries = entries.split_off(..count.max(1))?;
-        Some(Child { path, name: &path[prefix..], is_folder: slash.is_some(), entries })
+        Some(Child {
+            path,
+            name: &path[prefix..],
+            is_folder: slash.is_some(),
+            entries,
+        })
     })
 }
 
@@ -92,10 +131,14 @@ pub fn differences(old: &State, new: &State) -> BTreeSet<PathBuf> {
     let mut paths = BTreeSet::new();
     let mut folders = vec![(0, old.entries(), new.entries())];
     while let Some((prefix, olds, news)) = folders.pop() {
-        let mut olds: HashMap<_, _> = children(old, olds, prefix).map(|old| ((old.name, old.is_folder), old)).collect();
+        let mut olds: HashMap<_, _> = children(old, olds, prefix)
+            .map(|old| ((old.name, old.is_folder), old))
+            .collect();
         for new in children(new, news, prefix) {
             match olds.remove(&(new.name, new.is_folder)) {
-                Some(old) if new.is_folder => folders.push((new.path.len() + 1, old.entries, new.entries)),
+                Some(old) if new.is_folder => {
+                    folders.push((new.path.len() + 1, old.entries, new.entries))
+                }
                 Some(old) if meaning(&old.entries[0]) == meaning(&new.entries[0]) => {}
                 _ => _ = paths.insert(os_path(new.path).to_owned()),
             }
@@ -106,8 +149,16 @@ pub fn differences(old: &State, new: &State) -> BTreeSet<PathBuf> {
 }
 
 /// Each path at which the index differs from a tree, with the tree's version.
-pub fn staged(objects: &Objects, index: &State, tree: Id) -> Reading<BTreeMap<BString, Option<Version>>> {
-    let mut comparison = Comparison { objects, index, staged: BTreeMap::new() };
+pub fn staged(
+    objects: &Objects,
+    index: &State,
+    tree: Id,
+) -> Reading<BTreeMap<BString, Option<Version>>> {
+    let mut comparison = Comparison {
+        objects,
+        index,
+        staged: BTreeMap::new(),
+    };
     comparison.folder(b"", tree, index.entries(), index.tree())?;
     Ok(comparison.staged)
 }
@@ -119,24 +170,42 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn folder(&mut self, prefix: &[u8], tree: Id, entries: &[Entry], cached: Option<&extension::Tree>) -> Reading<()> {
+    fn folder(
+        &mut self,
+        prefix: &[u8],
+        tree: Id,
+        entries: &[Entry],
+        cached: Option<&extension::Tree>,
+    ) -> Reading<()> {
         // The index remembers the tree of each folder in which nothing was staged since.
         if cached.is_some_and(|cached| cached.num_entries.is_some() && cached.id == tree) {
             return Ok(());
         }
         let mut buffer = Vec::new();
         let tree = self.objects.tree(tree, &mut buffer)?;
-        let committed =
-            tree.entries.iter().map(|entry| ((entry.filename.as_bytes(), entry.mode.is_tree()), entry.into()));
+        let committed = tree.entries.iter().map(|entry| {
+            (
+                (entry.filename.as_bytes(), entry.mode.is_tree()),
+                entry.into(),
+            )
+        });
         let mut committed: HashMap<_, Version> = committed.collect();
-        let cached: HashMap<_, _> =
-            cached.iter().flat_map(|cached| &cached.children).map(|it| (&it.name[..], it)).collect();
+        let cached: HashMap<_, _> = cached
+            .iter()
+            .flat_map(|cached| &cached.children)
+            .map(|it| (&it.name[..], it))
+            .collect();
 
         for child in children(self.index, entries, prefix.len()) {
             let version = committed.remove(&(child.name, child.is_folder));
             if child.is_folder {
                 let tree = version.map_or(self.objects.empty_tree(), |version| version.id);
-                self.folder(&[child.path, b"/"].concat(), tree, child.entries, cached.get(child.name).copied())?;
+                self.folder(
+                    &[child.path, b"/"].concat(),
+                    tree,
+                    child.entries,
+                    cached.get(child.name).copied(),
+                )?;
             } else if version.is_none() || version != self::version(&child.entries[0]) {
                 self.staged.insert(child.path.into(), version);
             }
@@ -145,7 +214,8 @@ impl Comparison<'_> {
             if is_folder {
                 self.folder(&[prefix, name, b"/"].concat(), version.id, &[], None)?;
             } else {
-                self.staged.insert([prefix, name].concat().into(), Some(version));
+                self.staged
+                    .insert([prefix, name].concat().into(), Some(version));
             }
         }
         Ok(())

@@ -30,8 +30,14 @@ pub fn kind(stat: &Stat) -> FileType {
 /// A file's state as the index records it, cut to 32 bits as there.
 pub fn as_indexed(stat: &Stat) -> gix::index::entry::Stat {
     gix::index::entry::Stat {
-        mtime: Time { secs: stat.st_mtime as u32, nsecs: stat.st_mtime_nsec as u32 },
-        ctime: Time { secs: stat.st_ctime as u32, nsecs: stat.st_ctime_nsec as u32 },
+        mtime: Time {
+            secs: stat.st_mtime as u32,
+            nsecs: stat.st_mtime_nsec as u32,
+        },
+        ctime: Time {
+            secs: stat.st_ctime as u32,
+            nsecs: stat.st_ctime_nsec as u32,
+        },
         dev: stat.st_dev as u32,
         ino: stat.st_ino as u32,
         uid: stat.st_uid,
@@ -49,12 +55,17 @@ pub fn list(folder: BorrowedFd, mut each: impl FnMut(&[u8], FileType)) -> Result
     #[cfg(not(target_os = "linux"))]
     let entries = &mut rustix::fs::Dir::read_from(folder)?;
 
-    #[cfg_attr(not(target_os = "linux"), expect(clippy::while_let_on_iterator, reason = "Linux's is no iterator"))]
+    #[cfg_attr(
+        not(target_os = "linux"),
+        expect(clippy::while_let_on_iterator, reason = "Linux's is no iterator")
+    )]
     while let Some(entry) = entries.next() {
         let Some(entry) = present(entry)? else { break };
         match (entry.file_name().to_bytes(), entry.file_type()) {
             (b"." | b".." | b".git", _) => {}
-            (name, FileType::Unknown) => stat(folder, name)?.iter().for_each(|stat| each(name, kind(stat))),
+            (name, FileType::Unknown) => stat(folder, name)?
+                .iter()
+                .for_each(|stat| each(name, kind(stat))),
             (name, kind) => each(name, kind),
         }
     }

@@ -65,7 +65,8 @@ impl Status {
     fn take(repo: &Repo, until: Until, watch: Option<&dyn Watch>) -> Reading<Self> {
         let mut status = Self::staged_only(repo)?;
         if until == Until::TheEnd || status.staged.is_empty() {
-            status.found = Sweep::new(repo, &status.index, until, watch)?.over(&[BString::default()])?;
+            status.found =
+                Sweep::new(repo, &status.index, until, watch)?.over(&[BString::default()])?;
         }
         Ok(status)
     }
@@ -76,12 +77,22 @@ impl Status {
         let head_tree = objects.tree_of(head)?;
         let index = index::load(repo, &objects)?;
         let staged = index::staged(&objects, &index, head_tree)?;
-        Ok(Self { repo: repo.clone(), index, head, head_tree, staged, found: Found::default() })
+        Ok(Self {
+            repo: repo.clone(),
+            index,
+            head,
+            head_tree,
+            staged,
+            found: Found::default(),
+        })
     }
 
     /// Takes up a new index or a new HEAD, and reads again only the files whose entries differ.
     pub fn follow_index(self, repo: &Repo, watch: Option<&dyn Watch>) -> Reading<Self> {
-        let mut next = Self { found: self.found, ..Self::staged_only(repo)? };
+        let mut next = Self {
+            found: self.found,
+            ..Self::staged_only(repo)?
+        };
         let paths = index::differences(&self.index, &next.index);
         drop(self.index);
         next.refresh(&paths, watch)?;
@@ -89,14 +100,20 @@ impl Status {
     }
 
     /// Reads only these paths again, each with all that lies below it. Says whether they can matter at all.
-    pub fn refresh(&mut self, paths: &BTreeSet<PathBuf>, watch: Option<&dyn Watch>) -> Reading<bool> {
+    pub fn refresh(
+        &mut self,
+        paths: &BTreeSet<PathBuf>,
+        watch: Option<&dyn Watch>,
+    ) -> Reading<bool> {
         let mut roots: Vec<BString> = paths.iter().map(|path| self.affected_by(path)).collect();
         roots.sort_by(|a, b| os_path(a).cmp(os_path(b)));
         roots.dedup_by(|below, above| os_path(below).starts_with(os_path(above)));
         let found = Sweep::new(&self.repo, &self.index, Until::TheEnd, watch)?.over(&roots)?;
         let forgot = roots.iter().filter(|root| self.found.forget(root)).count();
-        let matters =
-            forgot > 0 || !found.edits.is_empty() || !found.nested.is_empty() || !found.added_worktrees.is_empty();
+        let matters = forgot > 0
+            || !found.edits.is_empty()
+            || !found.nested.is_empty()
+            || !found.added_worktrees.is_empty();
         self.found.absorb(found);
         Ok(matters)
     }
@@ -106,9 +123,13 @@ impl Status {
         let mut affected = PathBuf::new();
         for name in path {
             let folder = self.repo.root.join(&affected);
-            let is_plain_folder =
-                || folder.symlink_metadata().is_ok_and(|it| it.is_dir()) && !folder.join(".git").exists();
-            let governs_folder = [".git", ".gitignore", ".gitattributes"].iter().any(|special| name == *special);
+            let is_plain_folder = || {
+                folder.symlink_metadata().is_ok_and(|it| it.is_dir())
+                    && !folder.join(".git").exists()
+            };
+            let governs_folder = [".git", ".gitignore", ".gitattributes"]
+                .iter()
+                .any(|special| name == *special);
             if governs_folder || (!affected.as_os_str().is_empty() && !is_plain_folder()) {
                 break;
             }
@@ -127,7 +148,11 @@ impl Status {
 
     /// Every staged, unstaged or untracked path.
     pub fn changed(&self) -> Vec<String> {
-        self.changed_paths().collect::<BTreeSet<_>>().into_iter().map(ToString::to_string).collect()
+        self.changed_paths()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(ToString::to_string)
+            .collect()
     }
 
     /// Ignored files, and ignored folders with a trailing `/`.
@@ -138,7 +163,9 @@ impl Status {
     /// The mode and hash of each changed file, as a census records them.
     pub fn fingerprints(&self) -> Reading<BTreeMap<String, Option<String>>> {
         let versions = self.changed_versions()?.into_iter();
-        Ok(versions.map(|(path, version)| (path.to_string(), version.map(|version| version.to_string()))).collect())
+        Ok(versions
+            .map(|(path, version)| (path.to_string(), version.map(|version| version.to_string())))
+            .collect())
     }
 
     /// Drops untracked files, as if they were not there.
@@ -171,26 +198,38 @@ impl Status {
     }
 
     pub(super) fn version_in_head(&self, path: &BString) -> Option<Version> {
-        self.staged.get(path).copied().unwrap_or_else(|| self.version_in_index(path))
+        self.staged
+            .get(path)
+            .copied()
+            .unwrap_or_else(|| self.version_in_index(path))
     }
 
     /// The index's version, unless the working tree has another.
     pub(super) fn version_if_unedited(&self, path: &BString) -> Option<Version> {
-        self.version_in_index(path).filter(|_| !self.found.edits.contains_key(path))
+        self.version_in_index(path)
+            .filter(|_| !self.found.edits.contains_key(path))
     }
 
     fn version_in_index(&self, path: &BString) -> Option<Version> {
-        self.index.entry_by_path(path.as_bstr()).and_then(index::version)
+        self.index
+            .entry_by_path(path.as_bstr())
+            .and_then(index::version)
     }
 
     /// What the working tree holds at a path.
     pub(super) fn version(&self, path: &BString, tools: &Toolbox) -> Reading<Option<Version>> {
-        let Some(edit) = self.found.edits.get(path) else { return Ok(self.version_in_index(path)) };
+        let Some(edit) = self.found.edits.get(path) else {
+            return Ok(self.version_in_index(path));
+        };
         let hash = || match self.found.nested.get(path) {
             Some(nested) => {
                 let clean_head = nested.head.filter(|_| !nested.is_dirty());
-                let id = clean_head.map_or_else(|| nested.content().map(|content| content.id), Ok)?;
-                Ok(Some(Version { kind: EntryKind::Commit, id }))
+                let id =
+                    clean_head.map_or_else(|| nested.content().map(|content| content.id), Ok)?;
+                Ok(Some(Version {
+                    kind: EntryKind::Commit,
+                    id,
+                }))
             }
             None => tools.hash(path, None),
         };

@@ -21,7 +21,12 @@ use crate::repo::Repo;
 use crate::sync::locked;
 
 /// Everything counts, whatever `core.trustCtime` and `core.checkStat` say. A false alarm only costs a hash.
-const STRICT: stat::Options = stat::Options { trust_ctime: true, check_stat: true, use_nsec: true, use_stdev: false };
+const STRICT: stat::Options = stat::Options {
+    trust_ctime: true,
+    check_stat: true,
+    use_nsec: true,
+    use_stdev: false,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Until {
@@ -43,7 +48,9 @@ impl Found {
     /// Drops what is known of a path and all below it. Says whether any of that was content.
     pub fn forget(&mut self, path: &BString) -> bool {
         forget(&mut self.ignored, path);
-        forget(&mut self.edits, path) | forget(&mut self.nested, path) | forget(&mut self.added_worktrees, path)
+        forget(&mut self.edits, path)
+            | forget(&mut self.nested, path)
+            | forget(&mut self.added_worktrees, path)
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -90,8 +97,16 @@ struct Place<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(repo: &'a Repo, index: &'a State, until: Until, watch: Option<&'a dyn Watch>) -> Reading<Self> {
-        let abilities = repo.local().filesystem_options().reading("the git config")?;
+    pub fn new(
+        repo: &'a Repo,
+        index: &'a State,
+        until: Until,
+        watch: Option<&'a dyn Watch>,
+    ) -> Reading<Self> {
+        let abilities = repo
+            .local()
+            .filesystem_options()
+            .reading("the git config")?;
         Ok(Self {
             repo,
             index,
@@ -111,13 +126,18 @@ impl<'a> Sweep<'a> {
     /// Sweeps each path and all below it. The empty path is the whole checkout.
     pub fn over(self, paths: &[BString]) -> Reading<Found> {
         let root = &self.repo.root;
-        let folder = listing::open_folder(CWD, root.as_os_str().as_bytes()).reading(root.display())?;
+        let folder =
+            listing::open_folder(CWD, root.as_os_str().as_bytes()).reading(root.display())?;
         let folder = folder.ok_or_else(|| Unread::new(format!("{} is gone", root.display())))?;
         for path in paths {
             if path.is_empty() {
                 self.inside(folder.as_fd(), b"", self.index.entries())?;
             } else {
-                self.anything(Place { folder: folder.as_fd(), name: path, path })?;
+                self.anything(Place {
+                    folder: folder.as_fd(),
+                    name: path,
+                    path,
+                })?;
             }
         }
         Ok(std::mem::take(&mut locked(&self.found)))
@@ -125,16 +145,30 @@ impl<'a> Sweep<'a> {
 
     /// Sweeps a path without a listing of its folder to say what it is.
     fn anything(&self, place: Place) -> Reading<()> {
-        let file = self.index.entry_range(place.path.as_bstr()).map(|stages| self.index.entry(stages.start));
-        let below = self.index.prefixed_entries([place.path, b"/"].concat().as_bstr());
+        let file = self
+            .index
+            .entry_range(place.path.as_bstr())
+            .map(|stages| self.index.entry(stages.start));
+        let below = self
+            .index
+            .prefixed_entries([place.path, b"/"].concat().as_bstr());
         file.map_or(Ok(()), |entry| self.tracked_file(place, entry))?;
         below.map_or(Ok(()), |entries| self.folder(place, entries))?;
-        let Some(stat) = listing::stat(place.folder, place.name).reading(place.path.as_bstr())? else { return Ok(()) };
+        let Some(stat) = listing::stat(place.folder, place.name).reading(place.path.as_bstr())?
+        else {
+            return Ok(());
+        };
         let tracked = match listing::kind(&stat) {
-            FileType::Directory => below.is_some() || file.is_some_and(|entry| entry.mode.is_submodule()),
+            FileType::Directory => {
+                below.is_some() || file.is_some_and(|entry| entry.mode.is_submodule())
+            }
             _ => file.is_some(),
         };
-        if tracked { Ok(()) } else { self.untracked(place, listing::kind(&stat)) }
+        if tracked {
+            Ok(())
+        } else {
+            self.untracked(place, listing::kind(&stat))
+        }
     }
 
     fn folder(&self, place: Place, entries: &[Entry]) -> Reading<()> {
@@ -161,47 +195,74 @@ impl<'a> Sweep<'a> {
                 strangers.push(([prefix, &self.as_git_spells(name)].concat(), kind));
             }
         };
-        listing::list(folder, note_stranger).reading(format_args!("the folder ./{}", prefix.as_bstr()))?;
+        listing::list(folder, note_stranger)
+            .reading(format_args!("the folder ./{}", prefix.as_bstr()))?;
 
         let tracked = |child: &Child| {
-            let place = Place { folder, name: child.name, path: child.path };
+            let place = Place {
+                folder,
+                name: child.name,
+                path: child.path,
+            };
             if child.is_folder {
                 self.folder(place, child.entries)
             } else {
                 self.tracked_file(place, &child.entries[0])
             }
         };
-        let untracked =
-            |(path, kind): &(Vec<u8>, _)| self.untracked(Place { folder, name: &path[prefix.len()..], path }, *kind);
+        let untracked = |(path, kind): &(Vec<u8>, _)| {
+            self.untracked(
+                Place {
+                    folder,
+                    name: &path[prefix.len()..],
+                    path,
+                },
+                *kind,
+            )
+        };
         // Sharing out a handful of files costs more than statting them.
-        let share = if children.iter().any(|child| child.is_folder) { 1 } else { 256 };
-        children.par_iter().with_min_len(share).try_for_each(tracked)?;
+        let share = if children.iter().any(|child| child.is_folder) {
+            1
+        } else {
+            256
+        };
+        children
+            .par_iter()
+            .with_min_len(share)
+            .try_for_each(tracked)?;
         strangers.par_iter().try_for_each(untracked)
     }
 
     fn is_among(&self, tracked: &HashSet<(&[u8], bool)>, name: &[u8], is_dir: bool) -> bool {
         let name = self.as_git_spells(name);
-        let in_any_case =
-            |&(other, other_is_dir): &(&[u8], bool)| other.eq_ignore_ascii_case(&name) && other_is_dir == is_dir;
+        let in_any_case = |&(other, other_is_dir): &(&[u8], bool)| {
+            other.eq_ignore_ascii_case(&name) && other_is_dir == is_dir
+        };
         tracked.contains(&(&*name, is_dir)) || (self.ignore_case && tracked.iter().any(in_any_case))
     }
 
     fn as_git_spells<'n>(&self, name: &'n [u8]) -> std::borrow::Cow<'n, [u8]> {
         match self.precompose_unicode && !name.is_ascii() {
-            true => gix::utils::str::precompose_bstr(name.as_bstr().into()).to_vec().into(),
+            true => gix::utils::str::precompose_bstr(name.as_bstr().into())
+                .to_vec()
+                .into(),
             false => name.into(),
         }
     }
 
     fn tracked_file(&self, place: Place, entry: &Entry) -> Reading<()> {
         let stat = listing::stat(place.folder, place.name).reading(place.path.as_bstr())?;
-        let Some(stat) = stat.filter(|stat| !listing::kind(stat).is_dir() || entry.mode.is_submodule()) else {
+        let Some(stat) =
+            stat.filter(|stat| !listing::kind(stat).is_dir() || entry.mode.is_submodule())
+        else {
             self.absent(entry);
             return Ok(());
         };
         let mode = match listing::kind(&stat) {
             FileType::Directory if self.is_worktree(place.path)? => {
-                locked(&self.found).added_worktrees.insert(place.path.into(), ());
+                locked(&self.found)
+                    .added_worktrees
+                    .insert(place.path.into(), ());
                 return Ok(());
             }
             FileType::Directory if self.repository(place, Some(entry))? => return Ok(()),
@@ -234,12 +295,16 @@ impl<'a> Sweep<'a> {
 
     fn untracked(&self, place: Place, kind: FileType) -> Reading<()> {
         // Our own records are never content, even before their `.gitignore` is written.
-        if os_path(place.path).starts_with(LOCAL_DIR) || !(kind.is_dir() || kind.is_file() || kind.is_symlink()) {
+        if os_path(place.path).starts_with(LOCAL_DIR)
+            || !(kind.is_dir() || kind.is_file() || kind.is_symlink())
+        {
             return Ok(());
         }
         if self.tools.is_ignored(place.path, kind.is_dir())? {
             let slash: &[u8] = if kind.is_dir() { b"/" } else { b"" };
-            locked(&self.found).ignored.insert([place.path, slash].concat().into(), ());
+            locked(&self.found)
+                .ignored
+                .insert([place.path, slash].concat().into(), ());
             if let Some(watch) = self.watch.filter(|_| kind.is_dir()) {
                 watch.ignored(&self.repo.root.join(os_path(place.path)));
             }
@@ -252,7 +317,14 @@ impl<'a> Sweep<'a> {
     }
 
     fn is_worktree(&self, path: &[u8]) -> Reading<bool> {
-        let all = self.worktrees.get_or_init(|| Ok(self.repo.worktrees()?.into_iter().map(|tree| tree.path).collect()));
+        let all = self.worktrees.get_or_init(|| {
+            Ok(self
+                .repo
+                .worktrees()?
+                .into_iter()
+                .map(|tree| tree.path)
+                .collect())
+        });
         Ok(all.as_ref()?.contains(&self.repo.root.join(os_path(path))))
     }
 
@@ -278,6 +350,7 @@ impl<'a> Sweep<'a> {
 
     fn edited(&self, path: &[u8], edit: Edit) {
         locked(&self.found).edits.insert(path.into(), edit);
-        self.finished.store(self.until == Until::AChange, Ordering::Relaxed);
+        self.finished
+            .store(self.until == Until::AChange, Ordering::Relaxed);
     }
 }

@@ -42,16 +42,48 @@ struct Copy<Records> {
 
 impl From<&Question> for Record {
     fn from(question: &Question) -> Self {
-        let Question { id, task, text, asked_on, asked_at, line, answer } = question.clone();
+        let Question {
+            id,
+            task,
+            text,
+            asked_on,
+            asked_at,
+            line,
+            answer,
+        } = question.clone();
         let answer = answer.map(|answer| (answer.text, answer.on));
-        Self { id, task, text, asked_on, asked_at, answer, shelved: line.is_none() }
+        Self {
+            id,
+            task,
+            text,
+            asked_on,
+            asked_at,
+            answer,
+            shelved: line.is_none(),
+        }
     }
 }
 
 impl From<&Record> for Question {
     fn from(record: &Record) -> Self {
-        let Record { id, task, text, asked_on, asked_at, answer, shelved: _ } = record.clone();
-        Self { id, task, text, asked_on, asked_at, line: None, answer: answer.map(|(text, on)| Answer { text, on }) }
+        let Record {
+            id,
+            task,
+            text,
+            asked_on,
+            asked_at,
+            answer,
+            shelved: _,
+        } = record.clone();
+        Self {
+            id,
+            task,
+            text,
+            asked_on,
+            asked_at,
+            line: None,
+            answer: answer.map(|(text, on)| Answer { text, on }),
+        }
     }
 }
 
@@ -88,15 +120,27 @@ impl Store {
 
     /// The root, seen from beside the git directory if it is there, so that moving the repository changes nothing.
     pub(super) fn label(&self) -> &[u8] {
-        self.root.strip_prefix(disk::parent(&self.common)).unwrap_or(&self.root).as_os_str().as_bytes()
+        self.root
+            .strip_prefix(disk::parent(&self.common))
+            .unwrap_or(&self.root)
+            .as_os_str()
+            .as_bytes()
     }
 
     pub(super) fn labelled(common: &Path, label: &[u8]) -> Self {
-        Self::new(disk::parent(common).join(OsStr::from_bytes(label)).components().collect(), common.to_owned())
+        Self::new(
+            disk::parent(common)
+                .join(OsStr::from_bytes(label))
+                .components()
+                .collect(),
+            common.to_owned(),
+        )
     }
 
     pub(super) fn read_copy(&self) -> Reading<Vec<Record>> {
-        let mut records = self.moved_from().map_or(Ok(Vec::new()), |before| before.read_own_copy())?;
+        let mut records = self
+            .moved_from()
+            .map_or(Ok(Vec::new()), |before| before.read_own_copy())?;
         let own = self.read_own_copy()?;
         if !records.is_empty() {
             let ids: HashSet<_> = own.iter().map(|record| &record.id).collect();
@@ -109,15 +153,22 @@ impl Store {
     fn read_own_copy(&self) -> Reading<Vec<Record>> {
         match json::read_within::<Copy<Vec<Record>>>(&self.safe_dir().join(COPY), COPY_LIMIT) {
             Ok(copy) => Ok(copy.map(|copy| copy.entries).unwrap_or_default()),
-            Err(unread) => Err(Unread::new(format!("{unread} (it is the safety copy of the questions)"))),
+            Err(unread) => Err(Unread::new(format!(
+                "{unread} (it is the safety copy of the questions)"
+            ))),
         }
     }
 
     pub(super) fn write_copy(&self, entries: &[Record]) -> Result<()> {
         let dir = self.safe_dir();
-        let (flag, waits) = (dir.join(WAITING), entries.iter().any(|record| record.answer.is_none()));
+        let (flag, waits) = (
+            dir.join(WAITING),
+            entries.iter().any(|record| record.answer.is_none()),
+        );
         if waits && !flag.exists() {
-            disk::make_dirs(&dir).and_then(|()| disk::replace(&flag, self.label(), disk::ORDINARY)).writing(&flag)?;
+            disk::make_dirs(&dir)
+                .and_then(|()| disk::replace(&flag, self.label(), disk::ORDINARY))
+                .writing(&flag)?;
         }
         json::write(&dir.join(COPY), &Copy { entries })?;
         if !waits && flag.exists() {

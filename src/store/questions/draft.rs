@@ -45,21 +45,37 @@ impl<'a> Draft<'a> {
             original = Some(Original { file, path });
         }
         let copy = store.read_copy();
-        let (mut lines, malformed) = format::parse(&content).reading(store.questions_path().display())?;
+        let (mut lines, malformed) =
+            format::parse(&content).reading(store.questions_path().display())?;
         // A copy that cannot be read must not keep anyone from asking or answering. Saving warns of it.
-        let entries = merge::merge(&mut lines, copy.as_deref().unwrap_or_default(), store.label());
+        let entries = merge::merge(
+            &mut lines,
+            copy.as_deref().unwrap_or_default(),
+            store.label(),
+        );
         let spans = lines.into_iter().map(|line| line.span).collect();
-        Ok(Self { locked, questions: Questions { entries, malformed }, original, content, edited: false, spans, copy })
+        Ok(Self {
+            locked,
+            questions: Questions { entries, malformed },
+            original,
+            content,
+            edited: false,
+            spans,
+            copy,
+        })
     }
 
     /// Rewrites the question's line and no other byte. A draft takes one answer.
     pub fn answer(&mut self, id: &str, answer: Answer) {
         let mut questions = self.questions.entries.iter_mut().enumerate();
-        let Some((place, question)) = questions.find(|(_, question)| question.id == id) else { return };
+        let Some((place, question)) = questions.find(|(_, question)| question.id == id) else {
+            return;
+        };
         question.answer = Some(answer);
         match self.spans.get(place) {
             Some(span) => {
-                self.content.replace_range(span.clone(), &format::render(question));
+                self.content
+                    .replace_range(span.clone(), &format::render(question));
                 self.edited = true;
             }
             None => self.put_back(Some(place)),
@@ -70,24 +86,38 @@ impl<'a> Draft<'a> {
     pub fn save(mut self) -> Result<Questions> {
         self.put_back(None);
         if let Some(original) = self.original.as_ref().filter(|_| self.edited) {
-            let lines = self.questions.entries.iter().filter(|question| question.line.is_some()).count();
-            if self.content.len() as u64 > FILE_LIMIT || lines + self.questions.malformed.len() > ENTRY_LIMIT {
+            let lines = self
+                .questions
+                .entries
+                .iter()
+                .filter(|question| question.line.is_some())
+                .count();
+            if self.content.len() as u64 > FILE_LIMIT
+                || lines + self.questions.malformed.len() > ENTRY_LIMIT
+            {
                 let (path, size) = (original.path.display(), text::size(FILE_LIMIT));
-                let message = format!("{path} would pass its limit of {size} or {ENTRY_LIMIT} entries");
+                let message =
+                    format!("{path} would pass its limit of {size} or {ENTRY_LIMIT} entries");
                 return Err(Error::usage(message).hint("delete resolved entries from it"));
             }
-            original.replace(self.content.as_bytes()).writing(&original.path)?;
+            original
+                .replace(self.content.as_bytes())
+                .writing(&original.path)?;
         }
         let records: Vec<_> = self.questions.entries.iter().map(Record::from).collect();
         let store = self.locked.store;
         let copied = match self.copy {
             Ok(copy) if copy == records && store.moved_from().is_none() => Ok(()),
-            Ok(_) => store.write_copy(&records).and_then(|()| self.locked.settle()),
+            Ok(_) => store
+                .write_copy(&records)
+                .and_then(|()| self.locked.settle()),
             Err(unread) => Err(unread.into()),
         };
         match copied {
             Err(error) if self.original.is_none() => return Err(error),
-            Err(error) => self.locked.warn(format!("the questions have no safety copy: {error}")),
+            Err(error) => self
+                .locked
+                .warn(format!("the questions have no safety copy: {error}")),
             Ok(()) => {}
         }
         Ok(self.questions)
@@ -98,12 +128,18 @@ impl<'a> Draft<'a> {
     fn put_back(&mut self, answered: Option<usize>) {
         let erased = self.content.is_empty();
         let mut absent = (self.questions.entries.iter_mut().enumerate())
-            .filter(|(place, it)| it.line.is_none() && (erased || it.answer.is_none() || Some(*place) == answered))
+            .filter(|(place, it)| {
+                it.line.is_none() && (erased || it.answer.is_none() || Some(*place) == answered)
+            })
             .peekable();
         if self.original.is_none() || absent.peek().is_none() {
             return;
         }
-        let newline = if self.content.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = if self.content.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
         if erased {
             self.content.push_str(format::PREAMBLE);
         } else if !self.content.ends_with('\n') {

@@ -16,19 +16,28 @@ pub fn merge(entries: &mut [Entry<'_>], records: &[Record], checkout: &[u8]) -> 
     let mut unpaired = Unpaired::new(records);
     for entry in entries.iter_mut() {
         if !unpaired.knows(entry.task, &entry.body.text)
-            && let Some(undated) = entry.undated().filter(|undated| unpaired.knows(entry.task, &undated.text))
+            && let Some(undated) = entry
+                .undated()
+                .filter(|undated| unpaired.knows(entry.task, &undated.text))
         {
             entry.body = undated;
         }
     }
     // Known answers are paired first, so that an old one is never taken for the answer to a later asking.
-    let answered: Vec<_> = entries.iter().map(|entry| unpaired.take(entry, has_same_answer)).collect();
+    let answered: Vec<_> = entries
+        .iter()
+        .map(|entry| unpaired.take(entry, has_same_answer))
+        .collect();
 
     let mut ids = Ids::new(checkout, records.iter().map(|record| record.id.clone()));
     let mut questions = Vec::with_capacity(entries.len());
     for (entry, answered) in entries.iter().zip(answered) {
         let record = answered.or_else(|| unpaired.take(entry, may_have_become));
-        let Body { text, asked_on, answer } = &entry.body;
+        let Body {
+            text,
+            asked_on,
+            answer,
+        } = &entry.body;
         questions.push(Question {
             id: record.map_or_else(|| ids.next(entry.task, text), |record| record.id.clone()),
             task: entry.task.to_owned(),
@@ -36,7 +45,10 @@ pub fn merge(entries: &mut [Entry<'_>], records: &[Record], checkout: &[u8]) -> 
             asked_on: asked_on.or(record.and_then(|record| record.asked_on)),
             asked_at: record.and_then(|record| record.asked_at),
             line: Some(entry.line),
-            answer: answer.as_ref().map(|(text, on)| Answer { text: text.to_string(), on: *on }),
+            answer: answer.as_ref().map(|(text, on)| Answer {
+                text: text.to_string(),
+                on: *on,
+            }),
         });
     }
     questions.extend(unpaired.rest().map(Question::from));
@@ -68,23 +80,44 @@ impl<'a> Unpaired<'a> {
     fn new(records: &'a [Record]) -> Self {
         let mut places = HashMap::<_, HashMap<_, VecDeque<_>>>::new();
         for (place, record) in records.iter().enumerate() {
-            places.entry(&*record.task).or_default().entry(&*record.text).or_default().push_back(place);
+            places
+                .entry(&*record.task)
+                .or_default()
+                .entry(&*record.text)
+                .or_default()
+                .push_back(place);
         }
         Self { records, places }
     }
 
     fn knows(&self, task: &str, text: &str) -> bool {
-        self.places.get(task).is_some_and(|texts| texts.contains_key(text))
+        self.places
+            .get(task)
+            .is_some_and(|texts| texts.contains_key(text))
     }
 
-    fn take(&mut self, entry: &Entry<'_>, fits: fn(&Record, &Body<'_>) -> bool) -> Option<&'a Record> {
-        let places = self.places.get_mut(entry.task)?.get_mut(&*entry.body.text)?;
-        let first = places.iter().position(|&place| fits(&self.records[place], &entry.body))?;
+    fn take(
+        &mut self,
+        entry: &Entry<'_>,
+        fits: fn(&Record, &Body<'_>) -> bool,
+    ) -> Option<&'a Record> {
+        let places = self
+            .places
+            .get_mut(entry.task)?
+            .get_mut(&*entry.body.text)?;
+        let first = places
+            .iter()
+            .position(|&place| fits(&self.records[place], &entry.body))?;
         places.remove(first).map(|place| &self.records[place])
     }
 
     fn rest(self) -> impl Iterator<Item = &'a Record> {
-        let mut places: Vec<_> = self.places.into_values().flat_map(HashMap::into_values).flatten().collect();
+        let mut places: Vec<_> = self
+            .places
+            .into_values()
+            .flat_map(HashMap::into_values)
+            .flatten()
+            .collect();
         places.sort_unstable();
         places.into_iter().map(move |place| &self.records[place])
     }
@@ -101,15 +134,23 @@ pub struct Ids<'a> {
 
 impl<'a> Ids<'a> {
     pub fn new(checkout: &'a [u8], used: impl Iterator<Item = String>) -> Self {
-        Self { checkout, used: used.collect(), tried: HashMap::new() }
+        Self {
+            checkout,
+            used: used.collect(),
+            tried: HashMap::new(),
+        }
     }
 
     pub fn next(&mut self, task: &str, text: &str) -> String {
-        let asked: [u8; 32] = Sha256::digest([self.checkout, task.as_bytes(), text.as_bytes()].join(&0)).into();
+        let asked: [u8; 32] =
+            Sha256::digest([self.checkout, task.as_bytes(), text.as_bytes()].join(&0)).into();
         let mut count = self.tried.get(&asked).copied().unwrap_or(0);
         loop {
             count += 1;
-            let hash = Sha256::new().chain_update(asked).chain_update(count.to_be_bytes()).finalize();
+            let hash = Sha256::new()
+                .chain_update(asked)
+                .chain_update(count.to_be_bytes())
+                .finalize();
             let id = format!("q-{}", hex(&hash[..3]));
             if self.used.insert(id.clone()) {
                 return id;

@@ -28,19 +28,36 @@ impl Store {
         let records = self.read_copy()?;
         let path = self.questions_path();
         let bytes = read_limited(&path, FILE_LIMIT)?.unwrap_or_default();
-        let (mut entries, malformed) = disk::decode(&bytes).and_then(format::parse).reading(path.display())?;
-        Ok(Questions { entries: merge::merge(&mut entries, &records, self.label()), malformed })
+        let (mut entries, malformed) = disk::decode(&bytes)
+            .and_then(format::parse)
+            .reading(path.display())?;
+        Ok(Questions {
+            entries: merge::merge(&mut entries, &records, self.label()),
+            malformed,
+        })
     }
 }
 
 impl Locked<'_> {
     /// Opens a question, unless that text is open already. Gives the question, and whether it is new.
-    pub fn ask(&self, task_id: &str, QuestionText(text): &QuestionText) -> Result<(Question, bool)> {
+    pub fn ask(
+        &self,
+        task_id: &str,
+        QuestionText(text): &QuestionText,
+    ) -> Result<(Question, bool)> {
         let mut draft = Draft::read(self)?;
-        let open = draft.questions.open().find(|question| question.text == *text).map(|question| question.id.clone());
+        let open = draft
+            .questions
+            .open()
+            .find(|question| question.text == *text)
+            .map(|question| question.id.clone());
         let is_new = open.is_none();
         let id = open.unwrap_or_else(|| {
-            let used = draft.questions.entries.iter().map(|question| question.id.clone());
+            let used = draft
+                .questions
+                .entries
+                .iter()
+                .map(|question| question.id.clone());
             let id = merge::Ids::new(self.store.label(), used).next(task_id, text);
             let now = Utc::now().trunc_subsecs(0);
             draft.questions.entries.push(Question {
@@ -65,13 +82,20 @@ impl Locked<'_> {
     ) -> Result<Question> {
         let mut draft = Draft::read(self)?;
         let id = pick(&draft.questions)?.id.clone();
-        draft.answer(&id, Answer { text: answer.clone(), on: Utc::now().date_naive() });
+        draft.answer(
+            &id,
+            Answer {
+                text: answer.clone(),
+                on: Utc::now().date_naive(),
+            },
+        );
         Ok(take(draft.save()?, &id))
     }
 
     /// Puts erased questions back and copies new ones. A store that cannot be read holds up no other record.
     pub(super) fn mend_questions(&self) {
-        let has_any = || self.store.questions_path().exists() || self.store.read_copy() != Ok(Vec::new());
+        let has_any =
+            || self.store.questions_path().exists() || self.store.read_copy() != Ok(Vec::new());
         if !self.mended.replace(true)
             && has_any()
             && let Err(error) = Draft::read(self).and_then(Draft::save)
@@ -82,5 +106,9 @@ impl Locked<'_> {
 }
 
 fn take(questions: Questions, id: &str) -> Question {
-    questions.entries.into_iter().find(|question| question.id == id).expect("saving drops no question")
+    questions
+        .entries
+        .into_iter()
+        .find(|question| question.id == id)
+        .expect("saving drops no question")
 }

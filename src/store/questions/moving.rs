@@ -28,10 +28,16 @@ impl Store {
     /// What [`moved_from`](Self::moved_from) gives for every linked worktree.
     pub(super) fn moved_away(common: &Path) -> Vec<Self> {
         let moved = |admin: &PathBuf| {
-            let dot_git = admin.join(OsStr::from_bytes(fs::read(admin.join("gitdir")).ok()?.trim_ascii_end()));
+            let dot_git = admin.join(OsStr::from_bytes(
+                fs::read(admin.join("gitdir")).ok()?.trim_ascii_end(),
+            ));
             Self::new(dot_git.parent()?.canonicalize().ok()?, common.to_owned()).moved_from()
         };
-        disk::list(&common.join("worktrees")).iter().flatten().filter_map(moved).collect()
+        disk::list(&common.join("worktrees"))
+            .iter()
+            .flatten()
+            .filter_map(moved)
+            .collect()
     }
 
     fn home(&self) -> Option<Home> {
@@ -46,10 +52,17 @@ impl Store {
 impl Locked<'_> {
     /// Follows a write of the copy, which by then has all that the copy from before a move had.
     pub(super) fn settle(&self) -> Result<()> {
-        if let Some(left) = self.store.moved_from().map(|before| before.safe_dir()).filter(|left| left.exists()) {
+        if let Some(left) = self
+            .store
+            .moved_from()
+            .map(|before| before.safe_dir())
+            .filter(|left| left.exists())
+        {
             fs::remove_dir_all(&left).writing(&left)?;
         }
-        let home = Home { label: String::from_utf8_lossy(self.store.label()).into_owned() };
+        let home = Home {
+            label: String::from_utf8_lossy(self.store.label()).into_owned(),
+        };
         if self.is_gone() || self.store.home().as_ref() == Some(&home) {
             return Ok(());
         }

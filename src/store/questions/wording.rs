@@ -17,8 +17,10 @@ pub struct AnswerText(pub(super) String);
 impl QuestionText {
     pub fn new(typed: &str) -> Result<Self> {
         if typed.contains('—') {
-            return Err(Error::usage("a question cannot hold '—', which separates the fields of an entry")
-                .hint("write '-' or ':' in its place"));
+            return Err(Error::usage(
+                "a question cannot hold '—', which separates the fields of an entry",
+            )
+            .hint("write '-' or ':' in its place"));
         }
         accept(typed, "question").map(Self)
     }
@@ -71,14 +73,20 @@ pub fn unescape(spelled: &str) -> Cow<'_, str> {
         let (before, rest) = spelled.split_at(at);
         let layers = [("&amp;", '&'), ("&lt;", '<'), ("&gt;", '>')];
         if is_disguise(before, rest)
-            && let Some((entity, c)) = layers.into_iter().find(|(entity, _)| rest.starts_with(entity))
+            && let Some((entity, c)) = layers
+                .into_iter()
+                .find(|(entity, _)| rest.starts_with(entity))
         {
             plain.push_str(&before[done..]);
             plain.push(c);
             done = at + entity.len();
         }
     }
-    if done == 0 { spelled.into() } else { (plain + &spelled[done..]).into() }
+    if done == 0 {
+        spelled.into()
+    } else {
+        (plain + &spelled[done..]).into()
+    }
 }
 
 /// Whether the `&` that opens `rest` is part of a disguised comment mark.

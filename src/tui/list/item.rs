@@ -5,13 +5,15 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::Path;
 
 use super::{Gone, Work};
-use crate::model::{Checkout, Done, Malformed, Pull, Question, Unread, Worktree, landed_state};
+use crate::model::{
+    CheckoutRecords, Done, Malformed, Pull, Question, Unread, WorktreeInfo, landed_state,
+};
 use crate::tui::drafts::{Purpose, Subject};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Item<'a> {
-    Question(&'a Checkout, &'a Question),
-    Malformed(&'a Checkout, &'a Malformed),
+    Question(&'a CheckoutRecords, &'a Question),
+    Malformed(&'a CheckoutRecords, &'a Malformed),
     /// Unsent text that belongs to no open question.
     Draft(&'a Subject, &'a str),
     Done(&'a Done),
@@ -20,7 +22,7 @@ pub enum Item<'a> {
     Warning(&'a str),
     Work(Work<'a>),
     /// Another checkout, offered when this one is gone.
-    Checkout(&'a Checkout),
+    Checkout(&'a CheckoutRecords),
     Gone(Gone<'a>),
     /// The branches that have no row of their own while the list is closed.
     Older {
@@ -51,16 +53,30 @@ impl<'a> Item<'a> {
     pub fn identity(&self) -> Identity {
         match *self {
             Self::Question(checkout, question) => Identity::question(&checkout.path, &question.id),
-            Self::Draft(Subject { checkout, purpose: Purpose::Answer(id) }, _) => Identity::question(checkout, id),
+            Self::Draft(
+                Subject {
+                    checkout,
+                    purpose: Purpose::Answer(id),
+                },
+                _,
+            ) => Identity::question(checkout, id),
             Self::Draft(subject, _) => Identity::of(subject),
-            Self::Malformed(checkout, malformed) => Identity::of(("malformed", &checkout.path, &malformed.text)),
+            Self::Malformed(checkout, malformed) => {
+                Identity::of(("malformed", &checkout.path, &malformed.text))
+            }
             Self::Done(done) => Identity::of(("done", done.id.as_str())),
             Self::Pending(id) => Identity::of(("done", id)),
             Self::Warning(text) => Identity::of(("warning", text)),
-            Self::Work(Work { tree: Some(Worktree { path, .. }), .. }) | Self::Checkout(Checkout { path, .. }) => {
+            Self::Work(Work {
+                tree: Some(WorktreeInfo { path, .. }),
+                ..
+            })
+            | Self::Checkout(CheckoutRecords { path, .. }) => {
                 Identity::of(("worktree", path.as_path()))
             }
-            Self::Gone(Gone { tree: Some(path), .. }) => Identity::of(("worktree", path)),
+            Self::Gone(Gone {
+                tree: Some(path), ..
+            }) => Identity::of(("worktree", path)),
             Self::Work(work) => Identity::of(("branch", &*work.name())),
             Self::Gone(gone) => Identity::of(("branch", &*gone.name())),
             Self::Older { .. } => Identity::of("older"),
@@ -78,9 +94,9 @@ impl<'a> Item<'a> {
     /// The checkout that the row is about.
     pub fn checkout(&self) -> Option<&'a Path> {
         match *self {
-            Self::Question(checkout, _) | Self::Malformed(checkout, _) | Self::Checkout(checkout) => {
-                Some(&checkout.path)
-            }
+            Self::Question(checkout, _)
+            | Self::Malformed(checkout, _)
+            | Self::Checkout(checkout) => Some(&checkout.path),
             Self::Draft(subject, _) => Some(&subject.checkout),
             Self::Work(work) => work.tree.map(|tree| tree.path.as_path()),
             _ => None,
@@ -97,25 +113,48 @@ impl<'a> Item<'a> {
             }
         };
         match *self {
-            Self::Question(checkout, question) => add(&[&question.text, &question.id, &checkout_name(checkout)]),
-            Self::Malformed(checkout, malformed) => add(&["malformed", &malformed.text, &checkout_name(checkout)]),
+            Self::Question(checkout, question) => {
+                add(&[&question.text, &question.id, &checkout_name(checkout)])
+            }
+            Self::Malformed(checkout, malformed) => {
+                add(&["malformed", &malformed.text, &checkout_name(checkout)])
+            }
             Self::Draft(_, prose) => add(&["draft", prose]),
             Self::Done(done) => add(&[done.status.name(), &done.id, &done.evidence]),
             Self::Pending(name) | Self::Warning(name) => add(&[name]),
             Self::Work(work) => {
-                let folder = work.tree.map(|tree| folder_name(&tree.path)).unwrap_or_default();
+                let folder = work
+                    .tree
+                    .map(|tree| folder_name(&tree.path))
+                    .unwrap_or_default();
                 add(&[
-                    landed_state(work.standing()),
+                    landed_state(work.relation()),
                     &work.name(),
                     &folder,
                     if work.removable { "removable" } else { "" },
                 ]);
             }
-            Self::Checkout(checkout) => add(&[&checkout_name(checkout), &folder_name(&checkout.path)]),
+            Self::Checkout(checkout) => {
+                add(&[&checkout_name(checkout), &folder_name(&checkout.path)])
+            }
             Self::Gone(gone) => add(&["gone", &gone.name()]),
-            Self::Pull(Pull { number, title, author, branch, draft, .. }) => {
-                let [author, branch] = [author, branch].map(|name| name.as_deref().unwrap_or_default());
-                add(&[&format!("#{number}"), title, author, branch, if *draft { "draft" } else { "" }]);
+            Self::Pull(Pull {
+                number,
+                title,
+                author,
+                branch,
+                draft,
+                ..
+            }) => {
+                let [author, branch] =
+                    [author, branch].map(|name| name.as_deref().unwrap_or_default());
+                add(&[
+                    &format!("#{number}"),
+                    title,
+                    author,
+                    branch,
+                    if *draft { "draft" } else { "" },
+                ]);
             }
             Self::Older { .. } | Self::Unread(_) => {}
         }
@@ -124,10 +163,14 @@ impl<'a> Item<'a> {
 }
 
 pub fn folder_name(path: &Path) -> Cow<'_, str> {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
 }
 
 /// Its branch, else its folder.
-pub fn checkout_name(checkout: &Checkout) -> Cow<'_, str> {
-    checkout.branch().map_or_else(|| folder_name(&checkout.path), Cow::from)
+pub fn checkout_name(checkout: &CheckoutRecords) -> Cow<'_, str> {
+    checkout
+        .branch()
+        .map_or_else(|| folder_name(&checkout.path), Cow::from)
 }

@@ -48,15 +48,26 @@ impl List {
         if self.chosen.is_none() || items.get(self.index).is_some_and(chosen) {
             return Some(self.index.min(last));
         }
-        let renamed = || self.alias.and_then(|alias| items.iter().position(|item| item.alias() == Some(alias)));
-        Some(items.iter().position(chosen).or_else(renamed).unwrap_or(self.index.min(last)))
+        let renamed = || {
+            self.alias
+                .and_then(|alias| items.iter().position(|item| item.alias() == Some(alias)))
+        };
+        Some(
+            items
+                .iter()
+                .position(chosen)
+                .or_else(renamed)
+                .unwrap_or(self.index.min(last)),
+        )
     }
 }
 
 impl State {
     /// The rows of a pane that pass its filter.
     pub(super) fn items(&self, pane: Pane) -> Vec<Item<'_>> {
-        let Some(snapshot) = &self.snapshot else { return Vec::new() };
+        let Some(snapshot) = &self.snapshot else {
+            return Vec::new();
+        };
         let filter = self.list(pane).filter.value().to_lowercase();
         let words: Vec<_> = filter.split_whitespace().collect();
         let mut items = match pane {
@@ -88,7 +99,9 @@ impl State {
     /// Moves the selection of the focused pane from where it is, and ties it to the item there.
     pub(super) fn select(&mut self, moved: impl FnOnce(usize) -> usize) {
         let items = self.items(self.focus);
-        let Some(index) = self.list(self.focus).locate(&items) else { return };
+        let Some(index) = self.list(self.focus).locate(&items) else {
+            return;
+        };
         let index = moved(index).min(items.len() - 1);
         let (chosen, alias) = (Some(items[index].identity()), items[index].alias());
         let list = self.focused();

@@ -6,7 +6,7 @@ use rustix::process::{Signal, kill_current_process_group};
 
 use super::{Cockpit, Feed, Message, programs, work};
 use crate::error::{Doing, Result};
-use crate::ops::{self, Deck, Stop};
+use crate::ops::{self, Checkout, Stop};
 use crate::tui::{Effect, Event};
 
 impl Cockpit {
@@ -30,7 +30,11 @@ impl Cockpit {
                 Ok(feed) => self.feed = feed,
                 Err(error) => self.handle(Event::NotSwitched(error)),
             },
-            Effect::Write { from, subject, fields } => self.spawn(move || {
+            Effect::Write {
+                from,
+                subject,
+                fields,
+            } => self.spawn(move || {
                 let written = work::write(&from, &subject, &fields);
                 Event::Written(subject, written)
             }),
@@ -39,27 +43,47 @@ impl Cockpit {
                 let (stop, output) = (self.stop.clone(), self.output.clone());
                 // The end goes the same way as the lines, or it could overtake them.
                 let send = move |event| drop(output.blocking_send(event));
-                thread::spawn(move || send(work::run(&checkout, order, &stop, &mut |it| send(Event::Progress(it)))));
+                thread::spawn(move || {
+                    send(work::run(&checkout, order, &stop, &mut |it| {
+                        send(Event::Progress(it))
+                    }))
+                });
             }
             Effect::Stop => self.stop.stop(),
             Effect::Plan(from, name) => self.spawn(move || {
-                let removal = Deck::open(&from).and_then(|deck| ops::plan_removal(&deck, &name));
+                let removal =
+                    Checkout::open(&from).and_then(|checkout| ops::plan_removal(&checkout, &name));
                 Event::Planned(name, removal)
             }),
-            Effect::Remove { from, removal, with_ignored } => self.spawn(move || {
-                Event::Removed(Deck::open(&from).and_then(|deck| ops::remove(&deck, &removal, with_ignored)))
+            Effect::Remove {
+                from,
+                removal,
+                with_ignored,
+            } => self.spawn(move || {
+                Event::Removed(
+                    Checkout::open(&from)
+                        .and_then(|checkout| ops::remove(&checkout, &removal, with_ignored)),
+                )
             }),
-            Effect::History(checkout) => self.spawn(move || Event::History(work::recent_history(&checkout))),
+            Effect::History(checkout) => {
+                self.spawn(move || Event::History(work::recent_history(&checkout)))
+            }
             Effect::Observe { from, asked } => {
                 let (max_age, post) = (self.config.refresh.filter(|_| !asked), self.post.clone());
-                let tell = move |doing| drop(post.send(Message::Event(Event::ForgeProgress(doing).into())));
+                let tell = move |doing| {
+                    drop(post.send(Message::Event(Event::ForgeProgress(doing).into())))
+                };
                 self.spawn(move || Event::ForgeDone(work::observe(&from, max_age, tell)));
             }
             Effect::Edit(candidates) => match programs::first_file(candidates) {
-                Ok((path, line)) => self.lend(move || programs::edit(&path, line).err().map(Event::Failed)),
+                Ok((path, line)) => {
+                    self.lend(move || programs::edit(&path, line).err().map(Event::Failed))
+                }
                 Err(error) => self.report(Err(error)),
             },
-            Effect::Compose(text) => self.lend(move || Some(Event::Composed(programs::compose(&text)))),
+            Effect::Compose(text) => {
+                self.lend(move || Some(Event::Composed(programs::compose(&text))))
+            }
             Effect::Browse(url) => self.spawn(move || Event::Browsed(programs::browse(&url))),
             Effect::Copy(text) => self.ending |= self.screen.copy(&text).is_err(),
             Effect::Notify(text) => {

@@ -22,14 +22,19 @@ pub struct Keyboard {
 impl Keyboard {
     pub fn start(post: Post) -> io::Result<Self> {
         let stdin = io::stdin();
-        let tty =
-            if stdin.is_terminal() { stdin.as_fd().try_clone_to_owned()? } else { File::open("/dev/tty")?.into() };
+        let tty = if stdin.is_terminal() {
+            stdin.as_fd().try_clone_to_owned()?
+        } else {
+            File::open("/dev/tty")?.into()
+        };
         let (released, leash) = io::pipe()?;
-        let thread = thread::Builder::new().name("keyboard".into()).spawn(move || {
-            if listen(&tty, &released, &post).is_err() {
-                post.send(Message::TerminalGone).ok();
-            }
-        })?;
+        let thread = thread::Builder::new()
+            .name("keyboard".into())
+            .spawn(move || {
+                if listen(&tty, &released, &post).is_err() {
+                    post.send(Message::TerminalGone).ok();
+                }
+            })?;
         Ok(Self { leash, thread })
     }
 
@@ -43,7 +48,10 @@ impl Keyboard {
 /// crossterm's own wait cannot be interrupted and spins once the terminal is gone, so it only parses here.
 fn listen(tty: &OwnedFd, released: &PipeReader, post: &Post) -> io::Result<()> {
     loop {
-        let mut waited = [PollFd::new(tty, PollFlags::IN), PollFd::new(released, PollFlags::IN)];
+        let mut waited = [
+            PollFd::new(tty, PollFlags::IN),
+            PollFd::new(released, PollFlags::IN),
+        ];
         retry_on_intr(|| poll(&mut waited, None))?;
         if !waited[1].revents().is_empty() {
             return Ok(());
@@ -54,7 +62,10 @@ fn listen(tty: &OwnedFd, released: &PipeReader, post: &Post) -> io::Result<()> {
         let mut parsed = false;
         while crossterm::event::poll(Duration::ZERO)? {
             parsed = true;
-            post.send(Message::Event(Event::Input(crossterm::event::read()?).into())).map_err(io::Error::other)?;
+            post.send(Message::Event(
+                Event::Input(crossterm::event::read()?).into(),
+            ))
+            .map_err(io::Error::other)?;
         }
         if !parsed {
             // crossterm reads 1 KiB for each wake-up, and leaves the rest of a burst. Setting the modes wakes it again.

@@ -23,7 +23,7 @@ use crate::config::Config;
 use crate::error::{Doing, Error, Result};
 use crate::live::{self, Live};
 use crate::model::{Snapshot, Time};
-use crate::ops::{Deck, Stop};
+use crate::ops::{Checkout, Stop};
 
 /// The least time between two frames that no key asked for.
 const FRAME: Duration = Duration::from_millis(16);
@@ -76,9 +76,15 @@ struct Cockpit {
 /// Runs the cockpit on the checkout that holds `dir`, until the person quits or the terminal goes away.
 pub fn run(dir: &Path, options: Options) -> Result<()> {
     let config = Config::load()?;
-    let look = Look { theme: config.theme(options.theme.as_deref())?, ascii: options.ascii || config.ascii };
-    let deck = Deck::open(dir)?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing("start the event loop")?;
+    let look = Look {
+        theme: config.theme(options.theme.as_deref())?,
+        ascii: options.ascii || config.ascii,
+    };
+    let checkout = Checkout::open(dir)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .doing("start the event loop")?;
     runtime.block_on(async {
         let signals = Signals::listen().doing("listen for signals")?;
         let feed = Feed::start(dir, options.since.clone())?;
@@ -86,8 +92,8 @@ pub fn run(dir: &Path, options: Options) -> Result<()> {
         let (output, printed) = mpsc::channel(OUTPUT_BACKLOG);
         let screen = Screen::open(config.mouse, post.clone()).doing("use the terminal")?;
         let mut state = State::new(config.keys.clone());
-        let (stash, unread) = Stash::open(deck.common(), &mut state.drafts);
-        drop(deck);
+        let (stash, unread) = Stash::open(checkout.common(), &mut state.drafts);
+        drop(checkout);
         let now = Instant::now();
         let mut cockpit = Cockpit {
             forge_due: config.refresh.map(|_| now),
@@ -106,7 +112,9 @@ pub fn run(dir: &Path, options: Options) -> Result<()> {
             changes_at: None,
             ending: false,
         };
-        unread.into_iter().for_each(|error| cockpit.handle(Event::Failed(error)));
+        unread
+            .into_iter()
+            .for_each(|error| cockpit.handle(Event::Failed(error)));
         cockpit.drive(signals, inbox, printed).await
     })
 }
@@ -114,8 +122,13 @@ pub fn run(dir: &Path, options: Options) -> Result<()> {
 impl Feed {
     fn start(dir: &Path, since: Option<String>) -> Result<Self> {
         let (publish, newest) = watch::channel(None);
-        let options = live::Options { since, visits: true };
-        let live = Live::start(dir, options, move |snapshot| drop(publish.send_replace(Some(snapshot))))?;
+        let options = live::Options {
+            since,
+            visits: true,
+        };
+        let live = Live::start(dir, options, move |snapshot| {
+            drop(publish.send_replace(Some(snapshot)))
+        })?;
         Ok(Self { live, newest })
     }
 }
@@ -130,7 +143,10 @@ impl Cockpit {
         let mut lines = Vec::new();
         while !self.ending {
             // A frame that cannot be written means that the terminal has gone.
-            if inbox.is_empty() && self.draw_at.is_some_and(|due| due <= Instant::now()) && self.draw().is_err() {
+            if inbox.is_empty()
+                && self.draw_at.is_some_and(|due| due <= Instant::now())
+                && self.draw().is_err()
+            {
                 break;
             }
             let alarm = self.alarm();
@@ -152,12 +168,21 @@ impl Cockpit {
 
     /// The next moment at which there is something to do unasked.
     fn alarm(&self) -> Option<Instant> {
-        let change = self.changes_at.map(|at| Instant::now() + (at - Utc::now()).to_std().unwrap_or_default());
-        [self.draw_at.or(change), self.forge_due].into_iter().flatten().min()
+        let change = self
+            .changes_at
+            .map(|at| Instant::now() + (at - Utc::now()).to_std().unwrap_or_default());
+        [self.draw_at.or(change), self.forge_due]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     fn wake(&mut self) {
-        if self.forge_due.take_if(|due| *due <= Instant::now()).is_some() {
+        if self
+            .forge_due
+            .take_if(|due| *due <= Instant::now())
+            .is_some()
+        {
             self.handle(Event::ForgeDue);
         }
         self.draw_soon();
@@ -176,7 +201,10 @@ impl Cockpit {
         match message {
             Message::Event(event) => {
                 if matches!(*event, Event::ForgeDone(_)) {
-                    self.forge_due = self.config.refresh.map(|interval| Instant::now() + interval);
+                    self.forge_due = self
+                        .config
+                        .refresh
+                        .map(|interval| Instant::now() + interval);
                 }
                 self.handle(*event);
             }
@@ -185,7 +213,11 @@ impl Cockpit {
                 event.into_iter().for_each(|event| self.handle(*event));
             }
             Message::TerminalGone => self.ending = true,
-            Message::Panicked => return Err(Error::internal("the cockpit stopped after an internal error")),
+            Message::Panicked => {
+                return Err(Error::internal(
+                    "the cockpit stopped after an internal error",
+                ));
+            }
         }
         self.draw_at = Some(Instant::now());
         Ok(())
@@ -206,7 +238,9 @@ impl Cockpit {
     fn draw(&mut self) -> std::io::Result<()> {
         update(&mut self.state, Event::Clock(Utc::now()));
         (self.draw_at, self.changes_at) = (None, None);
-        self.screen.draw(self.state.title(), |frame| self.changes_at = view(&self.state, &self.look, frame))?;
+        self.screen.draw(self.state.title(), |frame| {
+            self.changes_at = view(&self.state, &self.look, frame)
+        })?;
         // The frame that only says "reading" must not hold back the first one with questions.
         if self.state.snapshot.is_some() {
             self.drawn_at = Instant::now();

@@ -10,60 +10,104 @@ use url::Url;
 
 use crate::error::{Doing, Error, Result};
 
-const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+const OPENER: &str = if cfg!(target_os = "macos") {
+    "open"
+} else {
+    "xdg-open"
+};
 
 pub fn first_file(candidates: Vec<(PathBuf, Option<usize>)>) -> Result<(PathBuf, Option<usize>)> {
-    candidates.into_iter().find(|(path, _)| path.is_file()).ok_or_else(|| Error::missing("this row names no file"))
+    candidates
+        .into_iter()
+        .find(|(path, _)| path.is_file())
+        .ok_or_else(|| Error::missing("this row names no file"))
 }
 
 /// `path` is absolute, so no editor takes it for an option.
 pub fn edit(path: &Path, line: Option<usize>) -> Result<()> {
-    let editor = setting("VISUAL").or_else(|| setting("EDITOR")).unwrap_or_else(|| "vi".into());
+    let editor = setting("VISUAL")
+        .or_else(|| setting("EDITOR"))
+        .unwrap_or_else(|| "vi".into());
     // As in git, the setting is shell text. The file is an argument and never becomes part of it.
     let mut command = Command::new("sh");
-    command.arg("-c").arg(format!("{editor} \"$@\"")).arg("editor").args(arguments(&editor, path, line));
+    command
+        .arg("-c")
+        .arg(format!("{editor} \"$@\""))
+        .arg("editor")
+        .args(arguments(&editor, path, line));
     let status = command.status().doing("start the editor")?;
-    let failed =
-        || Error::missing(format!("the editor {editor} ended with {status}")).hint("VISUAL or EDITOR names it");
+    let failed = || {
+        Error::missing(format!("the editor {editor} ended with {status}"))
+            .hint("VISUAL or EDITOR names it")
+    };
     status.success().then_some(()).ok_or_else(failed)
 }
 
 fn arguments(editor: &str, path: &Path, line: Option<usize>) -> Vec<OsString> {
-    let Some(line) = line else { return vec![path.into()] };
+    let Some(line) = line else {
+        return vec![path.into()];
+    };
     let mut located = OsString::from(path);
     located.push(format!(":{line}"));
     let program = shlex::Shlex::new(editor).next().unwrap_or_default();
     match program.rsplit('/').next() {
-        Some("code" | "code-insiders" | "codium" | "cursor" | "windsurf") => vec!["--goto".into(), located],
+        Some("code" | "code-insiders" | "codium" | "cursor" | "windsurf") => {
+            vec!["--goto".into(), located]
+        }
         Some("hx" | "helix" | "subl" | "zed") => vec![located],
         _ => vec![format!("+{line}").into(), path.into()],
     }
 }
 
 pub fn compose(text: &str) -> Result<String> {
-    let file = tempfile::Builder::new().prefix("donedeck-").suffix(".md").tempfile().doing("make a file to edit")?;
+    let file = tempfile::Builder::new()
+        .prefix("donedeck-")
+        .suffix(".md")
+        .tempfile()
+        .doing("make a file to edit")?;
     fs::write(&file, text).doing("write the file to edit")?;
     edit(file.path(), None)?;
     fs::read_to_string(&file).or_else(|cause| {
         let (_, kept) = file.keep().doing("keep the edited file")?;
-        Err(Error::usage(format!("cannot read the edited text: {cause}")).hint(format!("see {}", kept.display())))
+        Err(
+            Error::usage(format!("cannot read the edited text: {cause}"))
+                .hint(format!("see {}", kept.display())),
+        )
     })
 }
 
 /// The address comes from the forge, so only a web page is opened, and no shell sees it.
 pub fn browse(address: &str) -> Result<()> {
-    let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or_else(|| Error::usage(format!("{address} is not a web address, so it is not opened")))?;
-    let browser = setting("BROWSER").and_then(|browser| shlex::split(&browser)).unwrap_or_default();
-    let (program, options) = browser.split_first().map_or((OPENER, &[][..]), |(program, options)| (program, options));
+    let url = Url::parse(address)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| {
+        Error::usage(format!(
+            "{address} is not a web address, so it is not opened"
+        ))
+    })?;
+    let browser = setting("BROWSER")
+        .and_then(|browser| shlex::split(&browser))
+        .unwrap_or_default();
+    let (program, options) = browser
+        .split_first()
+        .map_or((OPENER, &[][..]), |(program, options)| (program, options));
     let mut command = Command::new(program);
     command.args(options).arg(url.as_str()).process_group(0);
-    let cause = match command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status() {
+    let cause = match command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()
+    {
         Ok(status) if status.success() => return Ok(()),
         Ok(status) => status.to_string(),
         Err(error) => error.to_string(),
     };
-    Err(Error::missing(format!("{program} did not open {url}: {cause}")).hint("BROWSER names the program to use"))
+    Err(
+        Error::missing(format!("{program} did not open {url}: {cause}"))
+            .hint("BROWSER names the program to use"),
+    )
 }
 
 fn setting(name: &str) -> Option<String> {

@@ -11,8 +11,8 @@ use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use crossterm::style::{Print, ResetColor};
 use crossterm::terminal::{
-    BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen, SetTitle,
-    disable_raw_mode, enable_raw_mode,
+    BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
+    SetTitle, disable_raw_mode, enable_raw_mode,
 };
 use crossterm::{cursor, execute, queue};
 use ratatui::backend::CrosstermBackend;
@@ -51,8 +51,13 @@ impl Screen {
             alarm.send(Message::Panicked).ok();
         }));
         let terminal = Terminal::new(CrosstermBackend::new(output()?))?;
-        let mut screen =
-            Self { terminal: ManuallyDrop::new(terminal), keyboard: None, title: String::new(), mouse, post };
+        let mut screen = Self {
+            terminal: ManuallyDrop::new(terminal),
+            keyboard: None,
+            title: String::new(),
+            mouse,
+            post,
+        };
         screen.take().inspect_err(|_| restore())?;
         Ok(screen)
     }
@@ -108,7 +113,10 @@ impl Screen {
     }
 
     pub fn copy(&mut self, text: &str) -> io::Result<()> {
-        execute!(self.terminal.backend_mut(), CopyToClipboard::to_clipboard_from(text))
+        execute!(
+            self.terminal.backend_mut(),
+            CopyToClipboard::to_clipboard_from(text)
+        )
     }
 
     pub fn ring(&mut self) -> io::Result<()> {
@@ -117,10 +125,23 @@ impl Screen {
 
     /// A desktop notice, in the one of the two dialects that this terminal is likely to speak.
     pub fn notify(&mut self, text: &str) -> io::Result<()> {
-        let text: String = harmless(text).replace(';', ",").chars().take(MOST_CHARACTERS_OF_A_NOTICE).collect();
+        let text: String = harmless(text)
+            .replace(';', ",")
+            .chars()
+            .take(MOST_CHARACTERS_OF_A_NOTICE)
+            .collect();
         let term = env::var("TERM").unwrap_or_default();
-        let titled = term.starts_with("foot") || term.starts_with("rxvt") || env::var_os("VTE_VERSION").is_some();
-        let mut notice = format!("\x1b]{}{text}\x07", if titled { "777;notify;donedeck;" } else { "9;donedeck: " });
+        let titled = term.starts_with("foot")
+            || term.starts_with("rxvt")
+            || env::var_os("VTE_VERSION").is_some();
+        let mut notice = format!(
+            "\x1b]{}{text}\x07",
+            if titled {
+                "777;notify;donedeck;"
+            } else {
+                "9;donedeck: "
+            }
+        );
         if env::var_os("TMUX").is_some() {
             notice = format!("\x1bPtmux;\x1b{notice}\x1b\\");
         }
@@ -130,7 +151,10 @@ impl Screen {
 
 /// Not `io::stdout`, where what a vanished terminal refused would stay buffered and fail the exit.
 fn output() -> io::Result<BufWriter<File>> {
-    Ok(BufWriter::with_capacity(1 << 16, io::stdout().as_fd().try_clone_to_owned()?.into()))
+    Ok(BufWriter::with_capacity(
+        1 << 16,
+        io::stdout().as_fd().try_clone_to_owned()?.into(),
+    ))
 }
 
 /// Undoes [`Screen::take`], once. A terminal that has gone needs nothing, so errors are of no interest.
@@ -138,7 +162,14 @@ pub fn restore() {
     if TAKEN.swap(false, Ordering::SeqCst)
         && let Ok(mut out) = output()
     {
-        queue!(out, EndSynchronizedUpdate, Print(CLICKS_OFF), Print(POP_TITLE), DisableBracketedPaste).ok();
+        queue!(
+            out,
+            EndSynchronizedUpdate,
+            Print(CLICKS_OFF),
+            Print(POP_TITLE),
+            DisableBracketedPaste
+        )
+        .ok();
         execute!(out, ResetColor, LeaveAlternateScreen, cursor::Show).ok();
         disable_raw_mode().ok();
     }

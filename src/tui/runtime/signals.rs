@@ -17,7 +17,13 @@ pub struct Signals([unix::Signal; 5]);
 impl Signals {
     pub fn listen() -> io::Result<Self> {
         let on = |number: Number| signal(SignalKind::from_raw(number.as_raw()));
-        Ok(Self([on(Number::TERM)?, on(Number::HUP)?, on(Number::INT)?, on(Number::WINCH)?, on(Number::CONT)?]))
+        Ok(Self([
+            on(Number::TERM)?,
+            on(Number::HUP)?,
+            on(Number::INT)?,
+            on(Number::WINCH)?,
+            on(Number::CONT)?,
+        ]))
     }
 
     pub async fn next(&mut self) -> Signal {

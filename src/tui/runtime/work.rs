@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use crate::error::{Error, Result};
 use crate::forge;
-use crate::model::{Happening, Progress};
-use crate::ops::{self, Deck, FinishRequest, NewTask, Note, Refreshed, Stop};
+use crate::model::{HistoryEntry, Progress};
+use crate::ops::{self, Checkout, FinishRequest, NewTask, Note, Refreshed, Stop};
 use crate::tui::Event;
 use crate::tui::dialog::MOST_HAPPENINGS;
 use crate::tui::drafts::{Purpose, Subject};
@@ -15,64 +15,102 @@ use crate::tui::job::Order;
 
 /// Gives the warnings of the write.
 pub fn write(from: &Path, subject: &Subject, fields: &[String]) -> Result<Vec<String>> {
-    let Subject { checkout, purpose } = subject;
+    let Subject {
+        checkout: root,
+        purpose,
+    } = subject;
     Ok(match purpose {
-        Purpose::Answer(id) => ops::resolve(&Deck::open(from)?, checkout, id, &fields[0])?.warnings,
-        Purpose::Ask => ops::ask(&Deck::open(checkout)?, &fields[0])?.warnings,
+        Purpose::Answer(id) => ops::resolve(&Checkout::open(from)?, root, id, &fields[0])?.warnings,
+        Purpose::Ask => ops::ask(&Checkout::open(root)?, &fields[0])?.warnings,
         Purpose::Start => {
-            let scope = fields[1].split(',').map(str::trim).filter(|path| !path.is_empty()).map(Into::into).collect();
-            let task = NewTask { title: fields[0].clone(), scope, owner: None, profile: None };
-            ops::start(&Deck::open(checkout)?, task)?.warnings
+            let scope = fields[1]
+                .split(',')
+                .map(str::trim)
+                .filter(|path| !path.is_empty())
+                .map(Into::into)
+                .collect();
+            let task = NewTask {
+                title: fields[0].clone(),
+                scope,
+                owner: None,
+                profile: None,
+            };
+            ops::start(&Checkout::open(root)?, task)?.warnings
         }
         Purpose::Finish | Purpose::Verify => unreachable!("these forms start a run"),
     })
 }
 
-pub fn run(checkout: &Path, order: Order, stop: &Stop, report: &mut dyn FnMut(Progress)) -> Event {
-    let deck = Deck::open(checkout);
+pub fn run(root: &Path, order: Order, stop: &Stop, report: &mut dyn FnMut(Progress)) -> Event {
+    let checkout = Checkout::open(root);
     match order {
-        Order::Verify { command } => {
-            Event::Verified(deck.and_then(|deck| ops::verify(&deck, command.as_deref(), stop, report)))
-        }
-        Order::Finish { outcome, command, note } => {
+        Order::Verify { command } => Event::Verified(
+            checkout.and_then(|checkout| ops::verify(&checkout, command.as_deref(), stop, report)),
+        ),
+        Order::Finish {
+            outcome,
+            command,
+            note,
+        } => {
             let note = note.map(|text| Note { text, path: None });
-            let request = FinishRequest { outcome, verify_command: command, note };
-            Event::Finished(deck.and_then(|deck| ops::finish(&deck, &request, stop, report)))
+            let request = FinishRequest {
+                outcome,
+                verify_command: command,
+                note,
+            };
+            Event::Finished(
+                checkout.and_then(|checkout| ops::finish(&checkout, &request, stop, report)),
+            )
         }
     }
 }
 
-pub fn recent_history(checkout: &Path) -> Result<Vec<Happening>> {
+pub fn recent_history(root: &Path) -> Result<Vec<HistoryEntry>> {
     let mut recent = VecDeque::new();
-    for happening in ops::history(&Deck::open(checkout)?)? {
+    for entry in ops::history(&Checkout::open(root)?)? {
         if recent.len() == MOST_HAPPENINGS {
             recent.pop_front();
         }
-        recent.push_back(happening?);
+        recent.push_back(entry?);
     }
     Ok(recent.into())
 }
 
 /// Without a `max_age` the person asked for it: git fetches too, and one failing does not hold up the other.
-pub fn observe(from: &Path, max_age: Option<Duration>, tell: impl Fn(String)) -> Result<Vec<String>> {
-    let deck = Deck::open(from)?;
+pub fn observe(
+    from: &Path,
+    max_age: Option<Duration>,
+    tell: impl Fn(String),
+) -> Result<Vec<String>> {
+    let checkout = Checkout::open(from)?;
     let mut fetched = Ok(());
     if max_age.is_none() {
         tell("fetching".into());
-        fetched = ops::fetch(&deck);
+        fetched = ops::fetch(&checkout);
     }
-    let settings = deck.repo.forge_settings();
+    let settings = checkout.repo.forge_settings();
     if settings.is_off() {
         return fetched.map(|()| Vec::new());
     }
     if forge::Target::find(&settings).is_ok() {
         tell("asking the forge".into());
     }
-    let refreshed = ops::refresh(&deck, max_age, &mut |progress| tell(progress.to_string()));
+    let refreshed = ops::refresh(&checkout, max_age, &mut |progress| {
+        tell(progress.to_string())
+    });
     let did_fetch = max_age.is_none() && !settings.remotes.is_empty();
-    let despite = |error: Error| Error { message: format!("fetched, but {}", error.message), ..error };
-    fetched.and(if did_fetch { refreshed.map_err(despite) } else { refreshed }).map(|refreshed| match refreshed {
-        Refreshed::Observed(observed) => observed.warnings,
-        Refreshed::Skipped => Vec::new(),
-    })
+    let despite = |error: Error| Error {
+        message: format!("fetched, but {}", error.message),
+        ..error
+    };
+    fetched
+        .and(if did_fetch {
+            refreshed.map_err(despite)
+        } else {
+            refreshed
+        })
+        .map(|refreshed| match refreshed {
+            Refreshed::Observed(observed) => observed.warnings,
+            Refreshed::Skipped => Vec::new(),
+        })
 }

@@ -56,14 +56,21 @@ pub fn update(state: &mut State, event: Event) -> Vec<Effect> {
 
 impl State {
     fn say(&mut self, role: Role, text: impl Into<String>) {
-        self.toast = Some(Toast::Passing { role, text: text.into(), until: self.now + TOAST_LIFE });
+        self.toast = Some(Toast::Passing {
+            role,
+            text: text.into(),
+            until: self.now + TOAST_LIFE,
+        });
     }
 
     /// Says that something went well, or what to know although it did.
     fn confirm(&mut self, done: &str, warnings: &[String]) {
         match warnings {
             [] => self.say(Role::Good, done),
-            _ => self.say(Role::Caution, format!("{done}, but {}", warnings.join("; "))),
+            _ => self.say(
+                Role::Caution,
+                format!("{done}, but {}", warnings.join("; ")),
+            ),
         }
     }
 
@@ -73,17 +80,28 @@ impl State {
 
     fn show(&mut self, dialog: Dialog) {
         let newest_last = matches!(dialog, Dialog::History(_) | Dialog::Output);
-        self.dialog_scroll = if newest_last { Scroll::at_end() } else { Scroll::default() };
+        self.dialog_scroll = if newest_last {
+            Scroll::at_end()
+        } else {
+            Scroll::default()
+        };
         self.dialog = Some(dialog);
     }
 
     fn here(&self) -> PathBuf {
-        self.snapshot.as_ref().map(|snapshot| snapshot.here.path.clone()).unwrap_or_default()
+        self.snapshot
+            .as_ref()
+            .map(|snapshot| snapshot.here.path.clone())
+            .unwrap_or_default()
     }
 
     /// A checkout to reach the repository through: this one, unless it is gone.
     fn foothold(&self) -> PathBuf {
-        let standing = self.snapshot.iter().flat_map(|snapshot| snapshot.checkouts()).find(|checkout| !checkout.gone);
-        standing.map_or_else(|| self.here(), |checkout| checkout.path.clone())
+        let relation = self
+            .snapshot
+            .iter()
+            .flat_map(|snapshot| snapshot.checkouts())
+            .find(|checkout| !checkout.gone);
+        relation.map_or_else(|| self.here(), |checkout| checkout.path.clone())
     }
 }

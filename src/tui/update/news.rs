@@ -18,14 +18,21 @@ use crate::tui::state::{State, read};
 impl State {
     pub(super) fn refresh(&mut self, snapshot: Snapshot) {
         self.announce(&snapshot);
-        let just_gone = snapshot.here.gone && self.snapshot.as_ref().is_some_and(|before| !before.here.gone);
+        let just_gone = snapshot.here.gone
+            && self
+                .snapshot
+                .as_ref()
+                .is_some_and(|before| !before.here.gone);
         if just_gone && !self.filtering {
             self.focus = Pane::Branches;
         }
         if std::mem::take(&mut self.switching) {
             (self.surveyed, self.visited) = (false, None);
             self.lists[Pane::Done as usize] = Default::default();
-            self.say(Role::Good, format!("Switched to {}", checkout_name(&snapshot.here)));
+            self.say(
+                Role::Good,
+                format!("Switched to {}", checkout_name(&snapshot.here)),
+            );
         }
         let first = self.snapshot.replace(snapshot).is_none();
         if first {
@@ -49,7 +56,11 @@ impl State {
         let mut open = HashSet::new();
         let mut news = Vec::new();
         for checkout in snapshot.checkouts() {
-            for question in checkout.questions.iter().flat_map(|questions| questions.open()) {
+            for question in checkout
+                .questions
+                .iter()
+                .flat_map(|questions| questions.open())
+            {
                 let identity = Identity::question(&checkout.path, &question.id);
                 open.insert(identity);
                 let new = self.seen.as_mut().is_some_and(|seen| seen.insert(identity));
@@ -62,8 +73,16 @@ impl State {
             }
         }
         if let Some((checkout, question)) = news.first() {
-            let more = if news.len() > 1 { format!(" (and {} more)", news.len() - 1) } else { String::new() };
-            self.effects.push(Effect::Notify(format!("{} asks: {}{more}", checkout_name(checkout), question.text)));
+            let more = if news.len() > 1 {
+                format!(" (and {} more)", news.len() - 1)
+            } else {
+                String::new()
+            };
+            self.effects.push(Effect::Notify(format!(
+                "{} asks: {}{more}",
+                checkout_name(checkout),
+                question.text
+            )));
         }
         if read(&snapshot.others).is_some() {
             self.answered.retain(|identity| open.contains(identity));
@@ -73,22 +92,37 @@ impl State {
         }
     }
 
-    pub(super) fn job_ended<T>(&mut self, result: Result<T>, ended: impl FnOnce(&mut Job, T, Time)) {
+    pub(super) fn job_ended<T>(
+        &mut self,
+        result: Result<T>,
+        ended: impl FnOnce(&mut Job, T, Time),
+    ) {
         let Some(job) = &mut self.job else { return };
         match result {
             Ok(result) => ended(job, result, self.now),
             Err(error) => job.failed(error, self.now),
         }
         // Whoever was asked about quitting has nothing left to decide, unless there is a failure to see.
-        let passed = job.ending.as_ref().is_some_and(|ending| ending.status == Status::Pass);
-        if passed && matches!(self.dialog, Some(Dialog::Quit)) && self.drafts.unsent().next().is_none() {
+        let passed = job
+            .ending
+            .as_ref()
+            .is_some_and(|ending| ending.status == Status::Pass);
+        if passed
+            && matches!(self.dialog, Some(Dialog::Quit))
+            && self.drafts.unsent().next().is_none()
+        {
             self.effects.push(Effect::Quit);
         }
     }
 
     pub(super) fn finished(&mut self, finished: Result<Finished>) {
-        if let (Some(job), Ok(Finished::Accepted { .. } | Finished::Delegated { exit: 0 })) = (&self.job, &finished) {
-            self.drafts.discard(&Subject { checkout: job.checkout.clone(), purpose: Purpose::Finish });
+        if let (Some(job), Ok(Finished::Accepted { .. } | Finished::Delegated { exit: 0 })) =
+            (&self.job, &finished)
+        {
+            self.drafts.discard(&Subject {
+                checkout: job.checkout.clone(),
+                purpose: Purpose::Finish,
+            });
         }
         self.job_ended(finished, |job, finished, now| job.finished(&finished, now));
     }
@@ -109,7 +143,10 @@ impl State {
             self.forge.asked_next |= asked && !self.forge.asked;
         } else {
             (self.forge.busy, self.forge.asked) = (Some(String::new()), asked);
-            self.effects.push(Effect::Observe { from: self.foothold(), asked });
+            self.effects.push(Effect::Observe {
+                from: self.foothold(),
+                asked,
+            });
         }
     }
 

@@ -40,10 +40,18 @@ impl State {
             Action::Ask => self.open_form_here(Purpose::Ask),
             Action::Start => self.open_form_here(Purpose::Start),
             Action::Finish | Action::Verify | Action::VerifyWith if self.running().is_some() => {
-                self.say(Role::Caution, format!("A run is under way; {} stops it", self.keys.label(Action::Back)));
+                self.say(
+                    Role::Caution,
+                    format!(
+                        "A run is under way; {} stops it",
+                        self.keys.label(Action::Back)
+                    ),
+                );
             }
             Action::Finish => self.open_form_here(Purpose::Finish),
-            Action::Verify if !self.lacks_verify_command() => self.run(Order::Verify { command: None }),
+            Action::Verify if !self.lacks_verify_command() => {
+                self.run(Order::Verify { command: None })
+            }
             Action::Verify | Action::VerifyWith => self.open_form_here(Purpose::Verify),
             Action::Reread => {
                 self.say(Role::Text, "Reading everything again");
@@ -64,8 +72,11 @@ impl State {
             return;
         }
         let in_branches = self.focus == Pane::Branches;
-        let few =
-            self.snapshot.as_ref().and_then(|it| read(&it.branches)).is_some_and(|it| it.all.len() <= FEW_BRANCHES);
+        let few = self
+            .snapshot
+            .as_ref()
+            .and_then(|it| read(&it.branches))
+            .is_some_and(|it| it.all.len() <= FEW_BRANCHES);
         if (in_branches || few) && !std::mem::replace(&mut self.surveyed, true) {
             self.effects.push(Effect::SurveyOlder);
         }

@@ -42,10 +42,18 @@ impl State {
 
     /// Answers the question that is selected in the inbox, whichever pane has the focus.
     pub(super) fn answer(&mut self) {
-        let row = self.selected().filter(|_| self.focus == Pane::Branches).and_then(|item| item.checkout());
-        let mut questions = self.items(Pane::Questions).into_iter().filter(|item| matches!(item, Item::Question(..)));
+        let row = self
+            .selected()
+            .filter(|_| self.focus == Pane::Branches)
+            .and_then(|item| item.checkout());
+        let mut questions = self
+            .items(Pane::Questions)
+            .into_iter()
+            .filter(|item| matches!(item, Item::Question(..)));
         let asked_there = questions.find(|item| item.checkout() == row);
-        match asked_there.or_else(|| self.selected_in(Pane::Questions)).and_then(|item| self.deed(Action::Answer, item))
+        match asked_there
+            .or_else(|| self.selected_in(Pane::Questions))
+            .and_then(|item| self.deed(Action::Answer, item))
         {
             Some(deed) => self.commit(deed),
             None => self.show(Dialog::NobodyWaits),
@@ -54,7 +62,9 @@ impl State {
 
     pub(super) fn act_on_row(&mut self, action: Action) {
         let missing = match action {
-            Action::Remove => "Only a worktree, a draft or a branch other than the trunk can be removed",
+            Action::Remove => {
+                "Only a worktree, a draft or a branch other than the trunk can be removed"
+            }
             Action::Switch => "Select a row of another checkout to switch to it",
             Action::Edit => "This row has no file to open",
             Action::Browse => "This row has no pull request with an address",
@@ -75,7 +85,10 @@ impl State {
     fn deed(&self, action: Action, item: Item) -> Option<Deed> {
         match (action, item) {
             (Action::Open | Action::Answer, Item::Question(checkout, question)) => {
-                Some(Deed::Form(Subject::answer(checkout, question), Some(question.text.clone())))
+                Some(Deed::Form(
+                    Subject::answer(checkout, question),
+                    Some(question.text.clone()),
+                ))
             }
             // The finish form shows this checkout's gates, so a note for another waits for a switch.
             (Action::Open | Action::Answer, Item::Draft(subject, _))
@@ -86,12 +99,16 @@ impl State {
             (Action::Open, Item::Older { .. }) => Some(Deed::ToggleOlder),
             (Action::Open, Item::Checkout(checkout)) => Some(Deed::Switch(checkout.path.clone())),
             (Action::Open, _) => Some(Deed::Show(Dialog::Detail(item.identity()).into())),
-            (Action::Remove, Item::Draft(subject, _)) => Some(Deed::Show(Dialog::Discard(subject.clone()).into())),
+            (Action::Remove, Item::Draft(subject, _)) => {
+                Some(Deed::Show(Dialog::Discard(subject.clone()).into()))
+            }
             (Action::Remove, Item::Work(work)) if !work.is_trunk() => {
                 let path = work.tree.map(|tree| tree.path.to_string_lossy());
                 Some(Deed::Plan(path.unwrap_or(work.name()).into()))
             }
-            (Action::Switch, _) => self.other_checkout(item).map(|path| Deed::Switch(path.into())),
+            (Action::Switch, _) => self
+                .other_checkout(item)
+                .map(|path| Deed::Switch(path.into())),
             (Action::Edit, _) => Some(Deed::Do(Effect::Edit(self.files(item)?))),
             (Action::Browse, _) => Some(Deed::Do(Effect::Browse(self.pull_of(item)?.url.clone()?))),
             (Action::Copy, _) => copied(item).map(Deed::Copy),
@@ -105,7 +122,8 @@ impl State {
             Deed::ToggleOlder => self.older_open = !self.older_open,
             Deed::Show(dialog) => self.show(*dialog),
             Deed::Plan(name) => {
-                self.effects.push(Effect::Plan(self.foothold(), name.clone()));
+                self.effects
+                    .push(Effect::Plan(self.foothold(), name.clone()));
                 self.show(Dialog::Remove(Removing::Planning(name)));
             }
             Deed::Switch(path) => {
@@ -118,27 +136,49 @@ impl State {
     }
 
     fn other_checkout(&self, item: Item) -> Option<&Path> {
-        let branch = if let Item::Pull(pull) = item { pull.local_branch() } else { None };
-        let mut others = self.snapshot.as_ref()?.checkouts().skip(1).filter(|checkout| !checkout.gone);
-        let found =
-            others.find(|other| item.checkout() == Some(&other.path) || (branch.is_some() && other.branch() == branch));
+        let branch = if let Item::Pull(pull) = item {
+            pull.local_branch()
+        } else {
+            None
+        };
+        let mut others = self
+            .snapshot
+            .as_ref()?
+            .checkouts()
+            .skip(1)
+            .filter(|checkout| !checkout.gone);
+        let found = others.find(|other| {
+            item.checkout() == Some(&other.path) || (branch.is_some() && other.branch() == branch)
+        });
         found.map(|checkout| checkout.path.as_path())
     }
 
     fn files(&self, item: Item) -> Option<Vec<(PathBuf, Option<usize>)>> {
         let here = &self.snapshot.as_ref()?.here;
         let files = match item {
-            Item::Question(checkout, question) => vec![(checkout.path.join(QUESTIONS_PATH), Some(question.line?))],
-            Item::Malformed(checkout, malformed) => vec![(checkout.path.join(QUESTIONS_PATH), Some(malformed.line))],
-            Item::Done(done) if done.id == id::BLOCKERS => vec![(here.path.join(QUESTIONS_PATH), None)],
+            Item::Question(checkout, question) => {
+                vec![(checkout.path.join(QUESTIONS_PATH), Some(question.line?))]
+            }
+            Item::Malformed(checkout, malformed) => {
+                vec![(checkout.path.join(QUESTIONS_PATH), Some(malformed.line))]
+            }
+            Item::Done(done) if done.id == id::BLOCKERS => {
+                vec![(here.path.join(QUESTIONS_PATH), None)]
+            }
             Item::Done(done) if !done.items.is_empty() => {
-                let located = |item: &str| match item.rsplit_once(':').map(|(path, line)| (path, line.parse())) {
+                let located = |item: &str| match item
+                    .rsplit_once(':')
+                    .map(|(path, line)| (path, line.parse()))
+                {
                     Some((path, Ok(line))) => (here.path.join(path), Some(line)),
                     _ => (here.path.join(item), None),
                 };
                 let named = done.items.iter().take(MOST_CANDIDATES).map(String::as_str);
                 // The evidence of grown debt starts with the baseline, whose entries need not be files.
-                named.chain(done.evidence.split(' ').next()).map(located).collect()
+                named
+                    .chain(done.evidence.split(' ').next())
+                    .map(located)
+                    .collect()
             }
             _ => return None,
         };
@@ -156,7 +196,10 @@ fn copied(item: Item) -> Option<String> {
         Item::Work(work) => work.name().into(),
         Item::Checkout(checkout) => checkout.path.display().to_string(),
         Item::Gone(gone) => gone.name().into(),
-        Item::Pull(pull) => pull.url.clone().unwrap_or_else(|| format!("#{}", pull.number)),
+        Item::Pull(pull) => pull
+            .url
+            .clone()
+            .unwrap_or_else(|| format!("#{}", pull.number)),
         Item::Unread(unread) => unread.to_string(),
         Item::Pending(_) | Item::Older { .. } => return None,
     })

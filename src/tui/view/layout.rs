@@ -37,7 +37,12 @@ impl Layout {
             28..34 => 4,
             _ => 6,
         };
-        let band = frame + if running { detail.max(area.height / 4) } else { detail };
+        let band = frame
+            + if running {
+                detail.max(area.height / 4)
+            } else {
+                detail
+            };
 
         let mut rest = area;
         let margin = Margin::new(1, 0);
@@ -46,7 +51,13 @@ impl Layout {
         let height = rest.height - band - 1;
         let body = take(&mut rest, height);
         let band = take(&mut rest, band);
-        let mut layout = Self { header, banner, footer: rest.inner(margin), boxed, ..Self::default() };
+        let mut layout = Self {
+            header,
+            banner,
+            footer: rest.inner(margin),
+            boxed,
+            ..Self::default()
+        };
 
         [layout.detail, layout.job] = match (running, wide) {
             (false, _) => [band, Rect::ZERO],
@@ -71,15 +82,27 @@ fn panes(mut body: Rect, state: &State, needs: [usize; 4], wide: bool, frame: u1
         (false, _) => vec![&[Questions], &[Done], &[Branches], &[Pulls]],
     };
     bands.retain(|&band| !folded || band != [Pulls]);
-    let needs: Vec<_> =
-        bands.iter().map(|band| band.iter().map(|&pane| needs[pane as usize]).fold(0, Ord::max)).collect();
+    let needs: Vec<_> = bands
+        .iter()
+        .map(|band| {
+            band.iter()
+                .map(|&pane| needs[pane as usize])
+                .fold(0, Ord::max)
+        })
+        .collect();
     let focus = bands.iter().position(|band| band.contains(&state.focus));
-    let rows = body.height.saturating_sub(frame * bands.len() as u16 + u16::from(folded));
+    let rows = body
+        .height
+        .saturating_sub(frame * bands.len() as u16 + u16::from(folded));
 
     let mut places = [Rect::ZERO; 4];
     for (band, rows) in bands.iter().zip(share(rows, &needs, focus)) {
         let place = take(&mut body, rows + frame);
-        let columns = if band.len() == 2 { halves(place, frame > 1) } else { [place; 2] };
+        let columns = if band.len() == 2 {
+            halves(place, frame > 1)
+        } else {
+            [place; 2]
+        };
         for (&pane, place) in band.iter().zip(columns) {
             places[pane as usize] = place;
         }
@@ -106,13 +129,30 @@ fn share(rows: u16, needs: &[usize], focus: Option<usize>) -> Vec<u16> {
 }
 
 fn take(rest: &mut Rect, rows: u16) -> Rect {
-    let taken = Rect { height: rows.min(rest.height), ..*rest };
-    *rest = Rect { y: taken.bottom(), height: rest.height - taken.height, ..*rest };
+    let taken = Rect {
+        height: rows.min(rest.height),
+        ..*rest
+    };
+    *rest = Rect {
+        y: taken.bottom(),
+        height: rest.height - taken.height,
+        ..*rest
+    };
     taken
 }
 
 /// Without boxes, a blank column keeps the two apart.
 fn halves(area: Rect, boxed: bool) -> [Rect; 2] {
     let left = area.width / 2;
-    [Rect { width: left - u16::from(!boxed), ..area }, Rect { x: area.x + left, width: area.width - left, ..area }]
+    [
+        Rect {
+            width: left - u16::from(!boxed),
+            ..area
+        },
+        Rect {
+            x: area.x + left,
+            width: area.width - left,
+            ..area
+        },
+    ]
 }

@@ -35,7 +35,11 @@ pub fn view(state: &State, look: &Look, frame: &mut Frame) -> Option<Time> {
         list.frame.take();
     }
     let fits = area.width >= LEAST.width && area.height >= LEAST.height;
-    let cursor = if fits { pen.screen(area, buffer) } else { pen.too_small(area, buffer) };
+    let cursor = if fits {
+        pen.screen(area, buffer)
+    } else {
+        pen.too_small(area, buffer)
+    };
     if look.ascii {
         to_ascii(buffer);
     }
@@ -57,11 +61,26 @@ impl Pen<'_> {
         let needs = Pane::ALL.map(|pane| self.rows_wanted(pane, &items[pane as usize]));
         let layout = Layout::new(area, state, needs, banner.is_some());
 
-        print([self.header(layout.header.width.into())], layout.header, buffer);
+        print(
+            [self.header(layout.header.width.into())],
+            layout.header,
+            buffer,
+        );
         print(banner, layout.banner, buffer);
-        for (pane, place) in Pane::ALL.into_iter().zip(layout.panes).filter(|(_, place)| !place.is_empty()) {
+        for (pane, place) in Pane::ALL
+            .into_iter()
+            .zip(layout.panes)
+            .filter(|(_, place)| !place.is_empty())
+        {
             let selection = index.filter(|_| pane == state.focus);
-            self.pane(pane, &items[pane as usize], selection, place, layout.boxed, buffer);
+            self.pane(
+                pane,
+                &items[pane as usize],
+                selection,
+                place,
+                layout.boxed,
+                buffer,
+            );
         }
         if !layout.detail.is_empty() {
             self.detail_pane(selected, layout.detail, layout.boxed, buffer);
@@ -78,9 +97,17 @@ impl Pen<'_> {
     }
 
     fn too_small(&self, area: Rect, buffer: &mut Buffer) -> Option<Position> {
-        let waiting = self.state.snapshot.as_ref().map(|snapshot| format!("{} waiting", snapshot.waiting()));
-        let needs = format!("Too small: needs {}x{}, has {}x{}", LEAST.width, LEAST.height, area.width, area.height);
-        let mut lines = Vec::from_iter(waiting.map(|waiting| self.ink(Role::Strong, waiting).into()));
+        let waiting = self
+            .state
+            .snapshot
+            .as_ref()
+            .map(|snapshot| format!("{} waiting", snapshot.waiting()));
+        let needs = format!(
+            "Too small: needs {}x{}, has {}x{}",
+            LEAST.width, LEAST.height, area.width, area.height
+        );
+        let mut lines =
+            Vec::from_iter(waiting.map(|waiting| self.ink(Role::Strong, waiting).into()));
         lines.extend(wrap(self.ink(Role::Muted, needs).into(), area.width.into()));
         let middle = area.centered_vertically(Constraint::Length(lines.len() as u16));
         for (line, row) in lines.into_iter().zip(middle.rows()) {

@@ -29,12 +29,20 @@ pub struct Pen<'a> {
 
 impl<'a> Pen<'a> {
     pub fn new(state: &'a State, theme: &'a Theme) -> Self {
-        Self { state, theme, next_change: Cell::new(None) }
+        Self {
+            state,
+            theme,
+            next_change: Cell::new(None),
+        }
     }
 
     /// All text reaches the screen through here, which makes it harmless.
     pub fn ink(&self, role: Role, text: impl AsRef<str>) -> Span<'static> {
-        let style = if role == Role::Text { Style::new() } else { self.theme.style(role) };
+        let style = if role == Role::Text {
+            Style::new()
+        } else {
+            self.theme.style(role)
+        };
         Span::styled(harmless(text.as_ref()).into_owned(), style)
     }
 
@@ -48,7 +56,9 @@ impl<'a> Pen<'a> {
 
     /// The parts with a dot between them.
     pub fn dotted<T: Into<Text>>(&self, parts: impl IntoIterator<Item = T>) -> Text {
-        let parts = parts.into_iter().flat_map(|part| std::iter::once(self.muted(" · ")).chain(part.into()));
+        let parts = parts
+            .into_iter()
+            .flat_map(|part| std::iter::once(self.muted(" · ")).chain(part.into()));
         parts.skip(1).collect()
     }
 
@@ -61,7 +71,11 @@ impl<'a> Pen<'a> {
     }
 
     pub fn labelled(&self, label: &str, value: impl Into<Text>, width: usize) -> Vec<Text> {
-        hang(self.muted(format!("{label:LABEL_WIDTH$}")), value.into(), width)
+        hang(
+            self.muted(format!("{label:LABEL_WIDTH$}")),
+            value.into(),
+            width,
+        )
     }
 
     /// Text that hangs beside a status's glyph.
@@ -71,7 +85,12 @@ impl<'a> Pen<'a> {
 
     pub fn error(&self, error: &Error, width: usize) -> Vec<Text> {
         let mut lines = self.flagged(Status::Fail, self.ink(Role::Bad, &error.message), width);
-        lines.extend(error.hint.iter().flat_map(|hint| hang("  ".into(), self.muted(hint).into(), width)));
+        lines.extend(
+            error
+                .hint
+                .iter()
+                .flat_map(|hint| hang("  ".into(), self.muted(hint).into(), width)),
+        );
         lines
     }
 
@@ -86,8 +105,13 @@ impl<'a> Pen<'a> {
 
     /// How many of the [`owed`] questions have each status: `✗2 ○1`.
     pub fn tally(&self, owed: &[&Done]) -> Text {
-        let alike = owed.chunk_by(|a, b| a.status == b.status).map(|alike| (alike[0].status, alike.len()));
-        spaced(alike.map(|(status, count)| self.ink(role(status), format!("{}{count}", glyph(status)))))
+        let alike = owed
+            .chunk_by(|a, b| a.status == b.status)
+            .map(|alike| (alike[0].status, alike.len()));
+        spaced(
+            alike
+                .map(|(status, count)| self.ink(role(status), format!("{}{count}", glyph(status)))),
+        )
     }
 
     /// Done questions by glyph and id.
@@ -105,17 +129,29 @@ impl<'a> Pen<'a> {
     }
 
     pub fn hint_as(&self, action: Action, does: &'static str) -> Option<Hint> {
-        self.state.keys.chords(action).next().map(|chord| Hint { key: chord.to_string(), does })
+        self.state.keys.chords(action).next().map(|chord| Hint {
+            key: chord.to_string(),
+            does,
+        })
     }
 
     /// A key and the rest of its sentence.
     pub fn advice(&self, action: Action, does: &str) -> Text {
-        vec![self.ink(Role::Key, self.state.keys.label(action)), self.muted(format!(" {does}"))].into()
+        vec![
+            self.ink(Role::Key, self.state.keys.label(action)),
+            self.muted(format!(" {does}")),
+        ]
+        .into()
     }
 
     /// The short name of a checkout.
     pub fn place(&self, path: &Path) -> String {
-        let mut checkouts = self.state.snapshot.iter().flat_map(|snapshot| snapshot.checkouts()).enumerate();
+        let mut checkouts = self
+            .state
+            .snapshot
+            .iter()
+            .flat_map(|snapshot| snapshot.checkouts())
+            .enumerate();
         match checkouts.find(|(_, checkout)| checkout.path == path) {
             Some((0, _)) => "here".into(),
             Some((_, checkout)) => checkout_name(checkout).into(),
@@ -125,26 +161,50 @@ impl<'a> Pen<'a> {
 
     /// A path as it would be typed from this checkout, if it is inside it or beside it.
     pub fn relative(&self, path: &Path) -> String {
-        let here = self.state.snapshot.as_ref().map(|snapshot| snapshot.here.path.as_path());
+        let here = self
+            .state
+            .snapshot
+            .as_ref()
+            .map(|snapshot| snapshot.here.path.as_path());
         let inside = here.and_then(|here| Some(Path::new(".").join(path.strip_prefix(here).ok()?)));
         let beside = || Some(Path::new("..").join(path.strip_prefix(here?.parent()?).ok()?));
-        inside.or_else(beside).as_deref().unwrap_or(path).display().to_string()
+        inside
+            .or_else(beside)
+            .as_deref()
+            .unwrap_or(path)
+            .display()
+            .to_string()
     }
 
     /// A sentence with this checkout's paths shortened, so that a cut leaves more than folders.
     pub fn local(&self, text: &impl ToString) -> String {
-        let root = self.state.snapshot.as_ref().map(|snapshot| format!(" {}/", snapshot.here.path.display()));
-        root.map_or_else(|| text.to_string(), |root| text.to_string().replace(&root, " "))
+        let root = self
+            .state
+            .snapshot
+            .as_ref()
+            .map(|snapshot| format!(" {}/", snapshot.here.path.display()));
+        root.map_or_else(
+            || text.to_string(),
+            |root| text.to_string().replace(&root, " "),
+        )
     }
 
     /// `now`, `12m`, `3h` or `9d`. Seconds would need a redraw each.
     pub fn age(&self, time: Time) -> String {
         let age = (self.state.now - time).max(TimeDelta::zero());
         let units = [TimeDelta::days(1), TimeDelta::hours(1)];
-        let unit = units.into_iter().find(|&unit| age >= unit).unwrap_or(TimeDelta::minutes(1)).num_seconds();
+        let unit = units
+            .into_iter()
+            .find(|&unit| age >= unit)
+            .unwrap_or(TimeDelta::minutes(1))
+            .num_seconds();
         let turns = time + TimeDelta::seconds((age.num_seconds() / unit + 1) * unit);
         self.changes_at(turns.duration_round_up(AGES_IN_STEP).unwrap_or(turns));
-        if age < TimeDelta::minutes(1) { "now".into() } else { span(age) }
+        if age < TimeDelta::minutes(1) {
+            "now".into()
+        } else {
+            span(age)
+        }
     }
 
     pub fn ago(&self, time: Time) -> String {
@@ -155,7 +215,9 @@ impl<'a> Pen<'a> {
     }
 
     pub fn changes_at(&self, time: Time) {
-        self.next_change.set(Some(self.next_change.get().map_or(time, |next| next.min(time))));
+        self.next_change.set(Some(
+            self.next_change.get().map_or(time, |next| next.min(time)),
+        ));
     }
 
     pub fn next_change(&self) -> Option<Time> {
@@ -165,12 +227,19 @@ impl<'a> Pen<'a> {
 
 /// The spans with a blank between them.
 pub fn spaced(spans: impl IntoIterator<Item = Span<'static>>) -> Text {
-    spans.into_iter().flat_map(|span| [" ".into(), span]).skip(1).collect()
+    spans
+        .into_iter()
+        .flat_map(|span| [" ".into(), span])
+        .skip(1)
+        .collect()
 }
 
 /// Those that do not pass, the worst first.
 pub fn owed<'d>(done: impl IntoIterator<Item = &'d Done>) -> Vec<&'d Done> {
-    let mut owed: Vec<_> = done.into_iter().filter(|done| done.status != Status::Pass).collect();
+    let mut owed: Vec<_> = done
+        .into_iter()
+        .filter(|done| done.status != Status::Pass)
+        .collect();
     owed.sort_by_key(|done| done.status);
     owed
 }

@@ -58,32 +58,61 @@ impl Dialect {
         }
         let path: Vec<_> = request.url.path_segments().unwrap().collect();
         let numbered = |number: &str| &open[&number.parse().unwrap()];
-        let check_of = |head: &str| open.values().find(|pull| pull.head == head).and_then(|pull| pull.check);
+        let check_of = |head: &str| {
+            open.values()
+                .find(|pull| pull.head == head)
+                .and_then(|pull| pull.check)
+        };
         match (self, &path[1..]) {
             (Self::GraphQl, ["graphql"]) => graphql_page(request, open),
             (Self::GitHubRest, ["v3", "repos", _, _, "pulls"]) => page(request, open, github_item),
-            (Self::GitLab, ["v4", "projects", project, "merge_requests"]) if project.contains("%2F") => {
+            (Self::GitLab, ["v4", "projects", project, "merge_requests"])
+                if project.contains("%2F") =>
+            {
                 page(request, open, gitlab_item).with("x-total", open.len())
             }
-            (_, ["v3", "repos", owner, name]) => Reply::json(json!({"full_name": format!("{owner}/{name}")})),
-            (_, ["v3", "repos", _, _, "commits", head, "status"]) => {
-                let statuses: Vec<_> = check_of(head).iter().map(|state| json!({"state": state})).collect();
-                Reply::json(json!({"state": check_of(head).unwrap_or("pending"), "statuses": statuses}))
+            (_, ["v3", "repos", owner, name]) => {
+                Reply::json(json!({"full_name": format!("{owner}/{name}")}))
             }
-            (_, ["v3", "repos", _, _, "commits", _, "check-runs"]) => Reply::json(json!({"check_runs": []})),
+            (_, ["v3", "repos", _, _, "commits", head, "status"]) => {
+                let statuses: Vec<_> = check_of(head)
+                    .iter()
+                    .map(|state| json!({"state": state}))
+                    .collect();
+                Reply::json(
+                    json!({"state": check_of(head).unwrap_or("pending"), "statuses": statuses}),
+                )
+            }
+            (_, ["v3", "repos", _, _, "commits", _, "check-runs"]) => {
+                Reply::json(json!({"check_runs": []}))
+            }
             (_, ["v3", "repos", _, _, "pulls", number, "reviews"]) => {
-                let state = if numbered(number).approved { "APPROVED" } else { "COMMENTED" };
+                let state = if numbered(number).approved {
+                    "APPROVED"
+                } else {
+                    "COMMENTED"
+                };
                 Reply::json(json!([{"user": {"login": "cy"}, "state": state}]))
             }
-            (_, ["v4", "projects", project]) => Reply::json(json!({"id": project_id(&project.replace("%2F", "/"))})),
+            (_, ["v4", "projects", project]) => {
+                Reply::json(json!({"id": project_id(&project.replace("%2F", "/"))}))
+            }
             (_, ["v4", "projects", _, "merge_requests", number]) => {
-                let Open { head, check, branch, .. } = numbered(number);
+                let Open {
+                    head,
+                    check,
+                    branch,
+                    ..
+                } = numbered(number);
                 let status = check.map(|state| state.replace("failure", "failed"));
-                let pipeline = status.map(|status| json!({"sha": head, "ref": branch, "status": status}));
+                let pipeline =
+                    status.map(|status| json!({"sha": head, "ref": branch, "status": status}));
                 Reply::json(json!({"sha": head, "head_pipeline": pipeline}))
             }
             (_, ["v4", "projects", _, "merge_requests", number, "approvals"]) => {
-                let by = numbered(number).approved.then(|| json!({"user": {"username": "cy"}}));
+                let by = numbered(number)
+                    .approved
+                    .then(|| json!({"user": {"username": "cy"}}));
                 Reply::json(json!({"approved": true, "approved_by": by.as_slice()}))
             }
             _ => Reply::error(404, "Not Found"),
@@ -92,17 +121,35 @@ impl Dialect {
 }
 
 fn page(request: &Request, open: &BTreeMap<u64, Open>, item: fn(u64, &Open) -> Value) -> Reply {
-    let number = |name, usual| request.query(name).map_or(usual, |value| value.parse().unwrap());
+    let number = |name, usual| {
+        request
+            .query(name)
+            .map_or(usual, |value| value.parse().unwrap())
+    };
     let (page, size): (usize, usize) = (number("page", 1), number("per_page", 30).min(100));
-    let items = open.iter().rev().skip((page - 1) * size).take(size).map(|(number, pull)| item(*number, pull));
+    let items = open
+        .iter()
+        .rev()
+        .skip((page - 1) * size)
+        .take(size)
+        .map(|(number, pull)| item(*number, pull));
     let link = |page: usize, relation: &str| {
         let mut url = request.url.clone();
         let others = request.url.query_pairs().filter(|(key, _)| key != "page");
-        url.query_pairs_mut().clear().extend_pairs(others).append_pair("page", &page.to_string());
+        url.query_pairs_mut()
+            .clear()
+            .extend_pairs(others)
+            .append_pair("page", &page.to_string());
         format!("<{url}>; rel=\"{relation}\"")
     };
-    let links = [Some(link(1, "first")), (page * size < open.len()).then(|| link(page + 1, "next"))];
-    Reply::json(items.collect()).with("link", links.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    let links = [
+        Some(link(1, "first")),
+        (page * size < open.len()).then(|| link(page + 1, "next")),
+    ];
+    Reply::json(items.collect()).with(
+        "link",
+        links.into_iter().flatten().collect::<Vec<_>>().join(", "),
+    )
 }
 
 /// The cursor is an offset, so that a closed request shifts these pages as it does the others.
@@ -111,9 +158,16 @@ fn graphql_page(request: &Request, open: &BTreeMap<u64, Open>) -> Reply {
         return Reply::error(401, "This endpoint requires you to be authenticated.");
     }
     let variables = &request.body["variables"];
-    let skipped = variables["after"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
+    let skipped = variables["after"]
+        .as_str()
+        .map_or(0, |cursor| cursor.parse().unwrap());
     let end = skipped + variables["first"].as_u64().unwrap() as usize;
-    let nodes = open.iter().rev().take(end).skip(skipped).map(|(number, pull)| graphql_item(*number, pull));
+    let nodes = open
+        .iter()
+        .rev()
+        .take(end)
+        .skip(skipped)
+        .map(|(number, pull)| graphql_item(*number, pull));
     Reply::json(json!({"data": {"repository": {"pullRequests": {
         "totalCount": open.len(),
         "pageInfo": {"hasNextPage": end < open.len(), "endCursor": end.to_string()},
@@ -132,7 +186,9 @@ fn github_item(number: u64, pull: &Open) -> Value {
 }
 
 fn graphql_item(number: u64, pull: &Open) -> Value {
-    let rollup = pull.check.map(|state| json!({"state": state.to_uppercase()}));
+    let rollup = pull
+        .check
+        .map(|state| json!({"state": state.to_uppercase()}));
     json!({
         "number": number, "title": pull.title, "isDraft": pull.draft, "createdAt": pull.created_at,
         "author": pull.author.map(|login| json!({"login": login})),
@@ -161,5 +217,7 @@ fn web_url(number: u64) -> String {
 }
 
 fn project_id(name: &str) -> u64 {
-    name.to_lowercase().bytes().fold(0, |id, byte| (id * 31 + u64::from(byte)) % 1_000_003)
+    name.to_lowercase()
+        .bytes()
+        .fold(0, |id, byte| (id * 31 + u64::from(byte)) % 1_000_003)
 }

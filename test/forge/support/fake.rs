@@ -27,7 +27,11 @@ pub struct Fake {
 impl Fake {
     /// With requests 1 to `count` open.
     pub fn new(dialect: Dialect, count: u64) -> Self {
-        let pulls = Arc::new(Mutex::new((1..=count).map(|number| (number, Open::old(number))).collect()));
+        let pulls = Arc::new(Mutex::new(
+            (1..=count)
+                .map(|number| (number, Open::old(number)))
+                .collect(),
+        ));
         let twist = Arc::new(Mutex::new(None::<Twist>));
         let state = (pulls.clone(), twist.clone());
         let server = Server::start(move |request| {
@@ -40,9 +44,28 @@ impl Fake {
             with_etag(request, reply)
         });
         let repo = Repo::new();
-        repo.git(["remote", "add", "origin", &format!("{}/ann/shop.git", server.url)]);
-        repo.git(["config", "donedeck.forge", if dialect == Dialect::GitLab { "gitlab" } else { "github" }]);
-        let fake = Self { repo, server, dialect, pulls, twist };
+        repo.git([
+            "remote",
+            "add",
+            "origin",
+            &format!("{}/ann/shop.git", server.url),
+        ]);
+        repo.git([
+            "config",
+            "donedeck.forge",
+            if dialect == Dialect::GitLab {
+                "gitlab"
+            } else {
+                "github"
+            },
+        ]);
+        let fake = Self {
+            repo,
+            server,
+            dialect,
+            pulls,
+            twist,
+        };
         fake.install_gh("exit 1");
         fake
     }
@@ -60,14 +83,25 @@ impl Fake {
     }
 
     pub fn edit(&self, number: u64, change: impl FnOnce(&mut Open)) {
-        change(self.pulls().entry(number).or_insert_with(|| Open::old(number)));
+        change(
+            self.pulls()
+                .entry(number)
+                .or_insert_with(|| Open::old(number)),
+        );
     }
 
     /// Checks out a new branch with one commit, and opens a request for it.
     pub fn propose(&self, number: u64, branch: &str) {
         self.repo.git(["switch", "--quiet", "--create", branch]);
         let head = self.repo.commit(branch);
-        self.pulls().insert(number, Open { branch: branch.into(), head, ..Open::old(number) });
+        self.pulls().insert(
+            number,
+            Open {
+                branch: branch.into(),
+                head,
+                ..Open::old(number)
+            },
+        );
     }
 
     pub fn twist(&self, twist: impl FnMut(&Request, Reply, &mut Pulls) -> Reply + Send + 'static) {
@@ -80,7 +114,13 @@ impl Fake {
 
     /// Gives this reply for every path that ends so, and the usual one for the others.
     pub fn answer(&self, path_end: &'static str, reply: Reply) {
-        self.twist(move |request, usual, _| if request.path_ends_with(path_end) { reply.clone() } else { usual });
+        self.twist(move |request, usual, _| {
+            if request.path_ends_with(path_end) {
+                reply.clone()
+            } else {
+                usual
+            }
+        });
     }
 
     pub fn behave(&self) {
@@ -97,7 +137,14 @@ impl Fake {
     /// donedeck, with the token that the dialect goes with.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = self.repo.command(args);
-        command.env("PATH", format!("{}:{}", self.repo.beside("bin").display(), env::var("PATH").unwrap()));
+        command.env(
+            "PATH",
+            format!(
+                "{}:{}",
+                self.repo.beside("bin").display(),
+                env::var("PATH").unwrap()
+            ),
+        );
         match self.dialect {
             Dialect::GitHubRest => &mut command,
             Dialect::GraphQl => command.env("GH_ENTERPRISE_TOKEN", TOKEN),
@@ -111,7 +158,10 @@ impl Fake {
     }
 
     pub fn refresh_with(&self, variables: &[(&str, &str)]) -> Ran {
-        Ran::of(self.command(&["prs", "refresh"]).envs(variables.iter().copied()))
+        Ran::of(
+            self.command(&["prs", "refresh"])
+                .envs(variables.iter().copied()),
+        )
     }
 
     /// Refreshes, and gives the status of the `ci` question.
@@ -124,7 +174,10 @@ impl Fake {
 
 /// As on the real forges, it is a hash of the body alone.
 fn with_etag(request: &Request, reply: Reply) -> Reply {
-    let etag = format!("W/\"{:x}\"", BuildHasherDefault::<DefaultHasher>::default().hash_one(&reply.body));
+    let etag = format!(
+        "W/\"{:x}\"",
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(&reply.body)
+    );
     match reply.status {
         200 if request.header("if-none-match") == Some(&etag) => Reply::text(304, ""),
         200 => reply.with("etag", etag),

@@ -17,12 +17,18 @@ use crate::support::Repo;
 
 #[track_caller]
 pub fn observation(repo: &Repo) -> Observation {
-    observation::read_ours(&repo.path(".git")).unwrap().expect("an observation is recorded")
+    observation::read_ours(&repo.path(".git"))
+        .unwrap()
+        .expect("an observation is recorded")
 }
 
 #[track_caller]
 pub fn numbers(repo: &Repo) -> Vec<u64> {
-    observation(repo).pulls.iter().map(|pull| pull.number).collect()
+    observation(repo)
+        .pulls
+        .iter()
+        .map(|pull| pull.number)
+        .collect()
 }
 
 /// Makes the recorded observation older, and gives it.

@@ -43,7 +43,10 @@ impl Server {
     pub fn start(answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let server = Self { url: url.clone(), requests: Arc::default() };
+        let server = Self {
+            url: url.clone(),
+            requests: Arc::default(),
+        };
         let requests = server.requests.clone();
         let serve = Arc::new(move |stream: TcpStream| {
             let request = Request::read(&stream, &url)?;
@@ -76,7 +79,10 @@ impl Request {
     }
 
     pub fn query(&self, name: &str) -> Option<String> {
-        self.url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+        self.url
+            .query_pairs()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into_owned())
     }
 
     pub fn path_ends_with(&self, end: &str) -> bool {
@@ -85,25 +91,49 @@ impl Request {
 
     /// Whether it asks for a page after the first, in any protocol.
     pub fn is_for_a_later_page(&self) -> bool {
-        self.query("page").is_some_and(|page| page != "1") || self.body["variables"]["after"].is_string()
+        self.query("page").is_some_and(|page| page != "1")
+            || self.body["variables"]["after"].is_string()
     }
 
     fn read(stream: &TcpStream, origin: &str) -> io::Result<Self> {
         let mut reader = BufReader::new(stream);
-        let head: Vec<_> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-        let path = head.first().and_then(|line| line.split(' ').nth(1)).ok_or(io::ErrorKind::InvalidData)?;
+        let head: Vec<_> = (&mut reader)
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
+        let path = head
+            .first()
+            .and_then(|line| line.split(' ').nth(1))
+            .ok_or(io::ErrorKind::InvalidData)?;
         let headers = head[1..].iter().filter_map(|line| line.split_once(": "));
-        let headers: BTreeMap<_, _> = headers.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
-        let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+        let headers: BTreeMap<_, _> = headers
+            .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+            .collect();
+        let mut body = vec![
+            0;
+            headers
+                .get("content-length")
+                .map_or(0, |length| length.parse().unwrap())
+        ];
         reader.read_exact(&mut body)?;
         let url = Url::parse(&format!("{origin}/{}", path.trim_start_matches('/'))).unwrap();
-        Ok(Self { url, headers, body: serde_json::from_slice(&body).unwrap_or_default() })
+        Ok(Self {
+            url,
+            headers,
+            body: serde_json::from_slice(&body).unwrap_or_default(),
+        })
     }
 }
 
 impl Reply {
     pub fn text(status: u16, body: impl Into<String>) -> Self {
-        Self { status, headers: Vec::new(), body: body.into(), manner: Manner::Whole }
+        Self {
+            status,
+            headers: Vec::new(),
+            body: body.into(),
+            manner: Manner::Whole,
+        }
     }
 
     pub fn json(body: Value) -> Self {
@@ -119,15 +149,24 @@ impl Reply {
     }
 
     pub fn silence() -> Self {
-        Self { manner: Manner::Silent, ..Self::text(200, "") }
+        Self {
+            manner: Manner::Silent,
+            ..Self::text(200, "")
+        }
     }
 
     pub fn stalled() -> Self {
-        Self { manner: Manner::StallsInTheBody, ..Self::text(200, "[]") }
+        Self {
+            manner: Manner::StallsInTheBody,
+            ..Self::text(200, "[]")
+        }
     }
 
     pub fn hang_up() -> Self {
-        Self { manner: Manner::HangsUp, ..Self::text(200, "") }
+        Self {
+            manner: Manner::HangsUp,
+            ..Self::text(200, "")
+        }
     }
 
     /// Sets a header, in place of any of that name.
@@ -143,11 +182,16 @@ impl Reply {
     }
 
     fn write(self, mut stream: TcpStream) -> io::Result<()> {
-        let headers: String = self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let headers: String = self
+            .headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
         let Self { status, body, .. } = &self;
         let length = body.len();
-        let bytes =
-            format!("HTTP/1.1 {status} X\r\n{headers}connection: close\r\ncontent-length: {length}\r\n\r\n{body}");
+        let bytes = format!(
+            "HTTP/1.1 {status} X\r\n{headers}connection: close\r\ncontent-length: {length}\r\n\r\n{body}"
+        );
         match self.manner {
             Manner::Whole => return stream.write_all(bytes.as_bytes()),
             Manner::HangsUp => return Ok(()),

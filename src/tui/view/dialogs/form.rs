@@ -14,21 +14,40 @@ use crate::tui::view::pen::{Pen, Text, owed, spaced};
 
 impl Pen<'_> {
     pub(super) fn form(&self, form: &Form, width: usize, screen_height: usize) -> Sheet {
-        let (Some(snapshot), Some(draft)) = (&self.state.snapshot, self.state.drafts.get(&form.subject)) else {
+        let (Some(snapshot), Some(draft)) =
+            (&self.state.snapshot, self.state.drafts.get(&form.subject))
+        else {
             return Sheet::default();
         };
         let note = |text| self.paragraph(Role::Muted, text, width);
         let (title, does, body) = match &form.subject.purpose {
             Purpose::Answer(_) => ("Answer", "save", self.asked(snapshot, form, draft, width)),
-            Purpose::Ask => ("New question", "ask", note("It blocks this checkout's finish until it is answered.")),
-            Purpose::Start => ("Start a task", "start", note("What it leaves behind is measured from now.")),
-            Purpose::Verify => ("Verify", "run", note("The command runs in the checkout's root.")),
-            Purpose::Finish => ("Finish", "finish", self.outcomes_and_gates(snapshot, form, width)),
+            Purpose::Ask => (
+                "New question",
+                "ask",
+                note("It blocks this checkout's finish until it is answered."),
+            ),
+            Purpose::Start => (
+                "Start a task",
+                "start",
+                note("What it leaves behind is measured from now."),
+            ),
+            Purpose::Verify => (
+                "Verify",
+                "run",
+                note("The command runs in the checkout's root."),
+            ),
+            Purpose::Finish => (
+                "Finish",
+                "finish",
+                self.outcomes_and_gates(snapshot, form, width),
+            ),
         };
-        let about = match active_task(&snapshot.here).filter(|_| form.subject.purpose == Purpose::Finish) {
-            Some(task) => task.title.clone(),
-            None => self.place(&form.subject.checkout),
-        };
+        let about =
+            match active_task(&snapshot.here).filter(|_| form.subject.purpose == Purpose::Finish) {
+                Some(task) => task.title.clone(),
+                None => self.place(&form.subject.checkout),
+            };
         let several = draft.fields.len() > 1;
         let hints = vec![
             self.hint_as(Action::Confirm, does),
@@ -37,9 +56,19 @@ impl Pen<'_> {
             self.hint(Action::Cancel),
         ];
         let title = self.dotted([self.ink(Role::Strong, title), self.muted(about)]);
-        let mut sheet = Sheet { title, body, pinned: vec![Text::default()], hints, cursor: None };
+        let mut sheet = Sheet {
+            title,
+            body,
+            pinned: vec![Text::default()],
+            hints,
+            cursor: None,
+        };
         for (at, input) in draft.fields.iter().enumerate() {
-            let rows = if form.field == Some(at) { screen_height / 3 } else { 1 };
+            let rows = if form.field == Some(at) {
+                screen_height / 3
+            } else {
+                1
+            };
             self.field(&mut sheet, form, at, input, (width, rows));
         }
         let mut problems = self.closed_meanwhile(snapshot, form, width);
@@ -47,12 +76,21 @@ impl Pen<'_> {
         problems.extend(self.state.writing.then(|| self.muted("… saving").into()));
         if !problems.is_empty() {
             sheet.pinned.push(Text::default());
-            sheet.pinned.extend(problems.into_iter().take(screen_height / 3));
+            sheet
+                .pinned
+                .extend(problems.into_iter().take(screen_height / 3));
         }
         sheet
     }
 
-    fn field(&self, sheet: &mut Sheet, form: &Form, at: usize, input: &Input, (width, rows): (usize, usize)) {
+    fn field(
+        &self,
+        sheet: &mut Sheet,
+        form: &Form,
+        at: usize,
+        input: &Input,
+        (width, rows): (usize, usize),
+    ) {
         let focused = form.field == Some(at);
         let label = match form.subject.purpose.labels() {
             [_] => "› ".into(),
@@ -62,20 +100,37 @@ impl Pen<'_> {
         let indent = label.width();
         form.width.set(width - indent);
         let text = harmless(input.value());
-        let (rows, (column, row)) =
-            Field::new(&text, if focused { input.cursor() } else { 0 }, width - indent).visible(rows);
+        let (rows, (column, row)) = Field::new(
+            &text,
+            if focused { input.cursor() } else { 0 },
+            width - indent,
+        )
+        .visible(rows);
         if focused {
             sheet.cursor = Some((indent + column, sheet.pinned.len() + row));
         }
         let mut label = Some(label);
         for row in rows {
-            let row = if text.is_empty() { self.placeholder(form, at) } else { self.plain(row).into() };
-            sheet.pinned.push([label.take().unwrap_or(" ".repeat(indent).into())].into_iter().chain(row).collect());
+            let row = if text.is_empty() {
+                self.placeholder(form, at)
+            } else {
+                self.plain(row).into()
+            };
+            sheet.pinned.push(
+                [label.take().unwrap_or(" ".repeat(indent).into())]
+                    .into_iter()
+                    .chain(row)
+                    .collect(),
+            );
         }
     }
 
     fn placeholder(&self, form: &Form, field: usize) -> Text {
-        let usual = self.state.snapshot.as_ref().and_then(|snapshot| snapshot.verify_command.as_deref());
+        let usual = self
+            .state
+            .snapshot
+            .as_ref()
+            .and_then(|snapshot| snapshot.verify_command.as_deref());
         let text = match (&form.subject.purpose, field, usual) {
             (Purpose::Finish | Purpose::Verify, 0, Some(usual)) => {
                 return spaced([self.ink(Role::Accent, usual), self.muted("(as usual)")]);
@@ -91,42 +146,83 @@ impl Pen<'_> {
     }
 
     fn asked(&self, snapshot: &Snapshot, form: &Form, draft: &Draft, width: usize) -> Vec<Text> {
-        let provenance =
-            form.subject.question(snapshot).map(|(checkout, question)| self.provenance(checkout, question));
-        let provenance = provenance.into_iter().flat_map(|text| self.paragraph(Role::Muted, text, width));
-        self.paragraph(Role::Strong, &draft.about, width).into_iter().chain(provenance).collect()
+        let provenance = form
+            .subject
+            .question(snapshot)
+            .map(|(checkout, question)| self.provenance(checkout, question));
+        let provenance = provenance
+            .into_iter()
+            .flat_map(|text| self.paragraph(Role::Muted, text, width));
+        self.paragraph(Role::Strong, &draft.about, width)
+            .into_iter()
+            .chain(provenance)
+            .collect()
     }
 
     fn closed_meanwhile(&self, snapshot: &Snapshot, form: &Form, width: usize) -> Vec<Text> {
         let answering = matches!(form.subject.purpose, Purpose::Answer(_)) && !self.state.writing;
-        let text = match form.subject.question(snapshot).map(|(_, question)| &question.answer) {
+        let text = match form
+            .subject
+            .question(snapshot)
+            .map(|(_, question)| &question.answer)
+        {
             _ if !answering => return Vec::new(),
             Some(None) => return Vec::new(),
-            Some(Some(answer)) => format!("Your text is kept, but this was resolved elsewhere: {}", answer.text),
+            Some(Some(answer)) => format!(
+                "Your text is kept, but this was resolved elsewhere: {}",
+                answer.text
+            ),
             None => "Your text is kept, but this was resolved elsewhere or cannot be read.".into(),
         };
-        hang(self.ink(Role::Caution, "! "), self.ink(Role::Caution, text).into(), width)
+        hang(
+            self.ink(Role::Caution, "! "),
+            self.ink(Role::Caution, text).into(),
+            width,
+        )
     }
 
     fn outcomes_and_gates(&self, snapshot: &Snapshot, form: &Form, width: usize) -> Vec<Text> {
         let mut lines = Vec::from(Outcome::ALL.map(|outcome| {
             let chosen = outcome == form.outcome();
-            let marked = if form.field.is_none() { Role::Key } else { Role::Strong };
+            let marked = if form.field.is_none() {
+                Role::Key
+            } else {
+                Role::Strong
+            };
             let name = format!("{} {outcome:10}", if chosen { "▸" } else { " " });
-            spaced([self.ink(if chosen { marked } else { Role::Text }, name), self.muted(meaning(outcome))])
+            spaced([
+                self.ink(if chosen { marked } else { Role::Text }, name),
+                self.muted(meaning(outcome)),
+            ])
         }));
         lines.push(Text::default());
-        if snapshot.here.task.as_ref().is_ok_and(|record| record.active().is_none()) {
-            lines.extend(self.flagged(Status::Fail, self.ink(Role::Bad, "No task is active here."), width));
+        if snapshot
+            .here
+            .task
+            .as_ref()
+            .is_ok_and(|record| record.active().is_none())
+        {
+            lines.extend(self.flagged(
+                Status::Fail,
+                self.ink(Role::Bad, "No task is active here."),
+                width,
+            ));
         }
-        let (mut gates, others): (Vec<_>, Vec<_>) = snapshot.done.iter().partition(|done| done.gate);
+        let (mut gates, others): (Vec<_>, Vec<_>) =
+            snapshot.done.iter().partition(|done| done.gate);
         gates.sort_by_key(|gate| gate.status);
         let id_width = gates.iter().map(|gate| gate.id.len()).fold(0, Ord::max);
         for gate in gates {
-            let to_run = gate.id == id::TESTED && gate.status == Status::Queued && form.outcome() == Outcome::Completed;
+            let to_run = gate.id == id::TESTED
+                && gate.status == Status::Queued
+                && form.outcome() == Outcome::Completed;
             let evidence = if to_run { "runs now" } else { &gate.evidence };
             let status = self.marked(gate.status, format!("{:7}", gate.status));
-            lines.push(spaced([status, self.plain(format!("{:id_width$}", gate.id)), self.muted(evidence)]));
+            lines.push(spaced([
+                status,
+                self.plain(format!("{:id_width$}", gate.id)),
+                self.muted(evidence),
+            ]));
         }
         lines.extend((!snapshot.pending.is_empty()).then(|| self.muted("… still reading").into()));
         let owed = owed(others);

@@ -27,15 +27,24 @@ impl Pen<'_> {
 
     fn key_groups(&self, groups: &[Group], width: usize) -> Vec<Text> {
         let keys = |binding: &Binding| {
-            self.state.keys.chords(binding.action).map(|chord| chord.to_string()).collect::<Vec<_>>().join(" ")
+            self.state
+                .keys
+                .chords(binding.action)
+                .map(|chord| chord.to_string())
+                .collect::<Vec<_>>()
+                .join(" ")
         };
-        let listed = BINDINGS.iter().filter(|binding| groups.contains(&binding.group));
+        let listed = BINDINGS
+            .iter()
+            .filter(|binding| groups.contains(&binding.group));
         let indent = listed.map(|binding| keys(binding).len()).fold(0, Ord::max);
         let mut lines = Vec::new();
         for &group in groups {
             let bound = BINDINGS.iter().filter(|binding| binding.group == group);
-            let bound: Vec<_> =
-                bound.map(|binding| (keys(binding), binding)).filter(|(keys, _)| !keys.is_empty()).collect();
+            let bound: Vec<_> = bound
+                .map(|binding| (keys(binding), binding))
+                .filter(|(keys, _)| !keys.is_empty())
+                .collect();
             lines.extend((!lines.is_empty()).then(Text::default));
             lines.push(self.ink(Role::Strong, group.heading()).into());
             for (keys, binding) in bound {

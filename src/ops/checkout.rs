@@ -9,17 +9,20 @@ use crate::store::Store;
 
 /// Opening costs about a millisecond and reads the git config, so each operation opens its own.
 #[derive(Clone)]
-pub struct Deck {
+pub struct Checkout {
     pub repo: Repo,
     pub store: Store,
     /// The folder that relative paths from the person start in.
     pub(super) dir: PathBuf,
 }
 
-impl Deck {
+impl Checkout {
     /// Opens the checkout that holds `dir`.
     pub fn open(dir: &Path) -> Result<Self> {
-        Ok(Self { dir: dir.to_owned(), ..Self::from(Repo::discover(dir)?) })
+        Ok(Self {
+            dir: dir.to_owned(),
+            ..Self::from(Repo::discover(dir)?)
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -31,22 +34,35 @@ impl Deck {
     }
 
     /// The records of any checkout of this repository, also one that is gone.
-    pub fn store_of(&self, checkout: &Path) -> Store {
-        Store::new(checkout.to_owned(), self.common().to_owned())
+    pub fn store_of(&self, root: &Path) -> Store {
+        Store::new(root.to_owned(), self.common().to_owned())
     }
 
     /// Where any checkout of this repository stands. One that git has forgotten has no branch and no commit.
-    pub fn head_of(&self, checkout: &Path) -> Reading<Head> {
-        if checkout == self.root() {
+    pub fn head_of(&self, root: &Path) -> Reading<Head> {
+        if root == self.root() {
             return self.repo.head();
         }
-        let tree = self.repo.worktrees()?.into_iter().find(|tree| tree.path == checkout);
-        tree.map_or(Ok(Head { branch: None, commit: None }), |tree| self.repo.head_of(&tree))
+        let tree = self
+            .repo
+            .worktrees()?
+            .into_iter()
+            .find(|tree| tree.path == root);
+        tree.map_or(
+            Ok(Head {
+                branch: None,
+                commit: None,
+            }),
+            |tree| self.repo.head_of(&tree),
+        )
     }
 
     pub fn checked_out_branches(&self) -> Reading<Vec<String>> {
         let trees = self.repo.worktrees()?;
-        trees.iter().filter_map(|tree| self.repo.head_of(tree).map(|head| head.branch).transpose()).collect()
+        trees
+            .iter()
+            .filter_map(|tree| self.repo.head_of(tree).map(|head| head.branch).transpose())
+            .collect()
     }
 
     /// Every staged, unstaged or untracked path.
@@ -55,9 +71,13 @@ impl Deck {
     }
 }
 
-impl From<Repo> for Deck {
+impl From<Repo> for Checkout {
     fn from(repo: Repo) -> Self {
         let dir = repo.root().to_owned();
-        Self { store: Store::new(dir.clone(), repo.common().to_owned()), dir, repo }
+        Self {
+            store: Store::new(dir.clone(), repo.common().to_owned()),
+            dir,
+            repo,
+        }
     }
 }
