@@ -2,13 +2,15 @@
 
 use std::fmt::Display;
 
+use serde::Serialize;
+
 use crate::model::Unread;
 use crate::text::size;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, as far as a caller can act on it. Each kind has its own exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Kind {
     /// Bad usage, bad input, a bad rules file, or no repository.
     Usage,
@@ -20,7 +22,7 @@ pub enum Kind {
     Conflict,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize)]
 #[error("{message}")]
 pub struct Error {
     pub kind: Kind,

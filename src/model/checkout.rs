@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use super::{Done, Questions, Reading, TaskRecord, Time};
 
 /// The folder of a checkout's own records, from its root. Git never sees it.
 pub const LOCAL_DIR: &str = ".ai/local";
 
 /// Where a checkout stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Head {
     /// `None` when detached.
     pub branch: Option<String>,

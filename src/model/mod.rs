@@ -1,5 +1,6 @@
 //! Plain data. Nothing here touches a disk, a clock or a terminal.
 
+mod author;
 mod branch;
 mod checkout;
 mod debt;
@@ -11,10 +12,12 @@ mod reading;
 mod removal;
 mod rules;
 mod run;
+mod size;
 mod snapshot;
 mod task;
 mod verdict;
 
+pub use author::*;
 pub use branch::*;
 pub use checkout::*;
 pub use debt::*;
@@ -26,6 +29,7 @@ pub use reading::*;
 pub use removal::*;
 pub use rules::*;
 pub use run::*;
+pub use size::*;
 pub use snapshot::*;
 pub use task::*;
 pub use verdict::*;

@@ -2,11 +2,13 @@
 
 use std::fmt::Display;
 
+use serde::Serialize;
+
 /// A fact taken from disk, or the reason it could not be taken.
 pub type Reading<T> = Result<T, Unread>;
 
 /// Why a reading was not taken, in one line.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize)]
 #[error("{0}")]
 pub struct Unread(String);
 

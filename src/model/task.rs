@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reading, Time};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Task {
     pub id: String,
     pub title: String,
@@ -27,7 +27,7 @@ pub struct Task {
 }
 
 /// What `current.yaml` amounts to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub enum TaskRecord {
     Absent,
     /// It does not parse, or it was copied here from another checkout. It counts as no task.
@@ -50,7 +50,7 @@ impl TaskRecord {
 }
 
 /// The `outcome` line of a task record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum TaskState {
     Active,
     Finished(Outcome),
@@ -67,7 +67,7 @@ impl TaskState {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Outcome {
     Completed,
     Partial,
@@ -127,7 +127,7 @@ impl Census {
 }
 
 /// The commit and the moment that readings are measured from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Start {
     pub from: StartedFrom,
     /// `None` before the first commit, which compares as an empty tree.

@@ -1,6 +1,7 @@
 //! What every front end calls. A key, a command and an MCP tool share one function here.
 
 mod active;
+mod author;
 mod checkout;
 mod clean;
 mod demo;
@@ -19,6 +20,7 @@ mod snapshot;
 mod start;
 mod verify;
 
+pub use author::{author_of_process, require_person};
 pub use checkout::Checkout;
 pub use clean::{check_removal, plan_landed, plan_removal, remove};
 pub use demo::Demo;
