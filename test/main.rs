@@ -7,6 +7,7 @@ mod done;
 mod forge;
 mod hard;
 mod live;
+mod modules;
 mod store;
 pub mod support;
 mod tui;

@@ -20,6 +20,6 @@ pub use cache::Cache;
 pub use client::Client;
 pub use failure::Failure;
 pub use observe::{Observed, Progress, observe};
-pub use target::{Forge, Target};
+pub use target::{Forge, Target, may_exist};
 pub use token::{Access, TokenSource};
 pub use unattended::run_unattended;

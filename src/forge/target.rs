@@ -5,7 +5,7 @@ use std::fmt;
 use url::Url;
 
 use super::address::{Address, repository_path};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::model::{ForgeSettings, Remote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,13 @@ pub struct Target {
     pub repository: String,
     /// The repositories on this forge that are remotes of the clone, in lower case.
     pub remotes: Vec<String>,
+}
+
+/// Whether observing could find a forge. It starts no program and sends nothing.
+///
+/// A setting that makes no sense counts as a forge, so that a typo does not drop a check.
+pub fn may_exist(settings: &ForgeSettings) -> bool {
+    !Target::find(settings).is_err_and(|error| error.kind == Kind::Missing)
 }
 
 impl Target {

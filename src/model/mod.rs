@@ -1,6 +1,7 @@
 //! Plain data. Nothing here touches a disk, a clock or a terminal.
 
 mod author;
+mod backlog;
 mod branch;
 mod checkout;
 mod debt;
@@ -18,6 +19,7 @@ mod task;
 mod verdict;
 
 pub use author::*;
+pub use backlog::*;
 pub use branch::*;
 pub use checkout::*;
 pub use debt::*;

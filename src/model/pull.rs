@@ -78,15 +78,6 @@ impl Observation {
     }
 }
 
-/// What is known of the forge.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Backlog {
-    /// `git config donedeck.forge none`.
-    Off,
-    NotObserved,
-    Observed(Observation),
-}
-
 /// The git settings that decide which forge is asked. None of them comes with a clone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ForgeSettings {

@@ -18,6 +18,9 @@ fn can_trace(repo: &Repo) -> bool {
 /// Runs a command again and again on a fresh copy of a fixture, killing it later each time, and has each end checked.
 fn at_every_kill(repo: &Repo, args: &[&str], check: impl Fn()) {
     let (top, traced) = (repo.at(repo.beside(".")), can_trace(repo));
+    if !traced {
+        crate::support::left_out("a kill at each single write, which takes strace");
+    }
     top.sh("mkdir pristine; for folder in shop oauth; do [ ! -d $folder ] || cp -Rp $folder pristine; done");
     let mut kills = 0;
     for calls in if traced { &WRITES[..] } else { &WRITES[..1] } {

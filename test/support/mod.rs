@@ -43,8 +43,14 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
-/// Tells whoever runs the tests that one of them could not run here.
+/// Tells whoever runs the tests that one of them could not run here. With
+/// `DONEDECK_TEST_ALL` set, as it is in `.ci/run`, that fails the test.
+#[track_caller]
 pub fn left_out(what: &str) {
+    assert!(
+        std::env::var_os("DONEDECK_TEST_ALL").is_none(),
+        "DONEDECK_TEST_ALL is set, but this cannot run here: {what}"
+    );
     // The harness swallows what `eprintln!` writes in a test that passes.
     std::io::Write::write_all(
         &mut std::io::stderr(),

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Installs what the checks and the tests need under target/ci, and tells the tests where it is.
+# Source it from the root of the repository.
+#
+# To add a program, name it in conda-packages.txt or requirements.txt. It is then on the PATH of the
+# tests, after the system's own programs.
+
+ci=$PWD/target/ci
+tools=$ci/tools
+venv=$ci/venv
+newest_git=$ci/git
+
+# conda_install FOLDER ARGUMENT... does nothing if the folder was made with the same arguments.
+conda_install() {
+  local folder=$1
+  shift
+  if [[ -f $folder/.installed && $(<"$folder/.installed") == "$*" ]]; then return; fi
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@" || return
+  echo "$*" >"$folder/.installed"
+}
+
+mapfile -t packages < <(grep -v '^#' .ci/conda-packages.txt)
+conda_install "$tools" "${packages[@]}"
+conda_install "$newest_git" git
+
+[[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+"$venv/bin/pip" install --quiet --disable-pip-version-check --requirement .ci/requirements.txt
+
+export PATH=$PATH:$tools/bin:$venv/bin
+export DONEDECK_TEST_GITEA=$tools/bin/gitea
+export DONEDECK_TEST_PYTHON=$venv/bin/python
