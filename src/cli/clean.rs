@@ -25,7 +25,7 @@ pub fn run(checkout: &Checkout, args: &Clean, out: &mut Out) -> Result<Exit> {
         out.line(if args.all {
             "nothing to remove"
         } else {
-            "nothing new to remove; --all takes older ones too"
+            "nothing to remove; --all takes older branches too"
         });
     }
     let mut exit = Exit::Success;
@@ -63,11 +63,12 @@ fn remove(checkout: &Checkout, removal: &Removal, args: &Clean, out: &mut Out) -
         styled(colour(Status::Pass), verb),
         plain(format_args!(" {}", describe(removal))),
     ]);
-    if !removal.ignored.is_empty() {
-        out.line(format_args!(
-            "  with the ignored {}",
-            text::first_few(&removal.ignored)
-        ));
+    if !removal.caches.is_empty() {
+        let caches = text::first_few(&removal.caches);
+        out.line(format_args!("  with the caches {caches}"));
+    }
+    for path in &removal.ignored {
+        out.line(format_args!("  ignored, to the archive: {path}"));
     }
     if let Some(removed) = removed {
         out.line(format_args!("  archive: {}", removed.archive.display()));

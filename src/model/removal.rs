@@ -9,8 +9,12 @@ pub struct Removal {
     pub worktree: Option<PathBuf>,
     /// The commit that goes; `None` for a worktree that has none.
     pub tip: Option<String>,
-    /// Ignored files and folders in the worktree. They go only with a second yes.
+    /// Ignored files and folders in the worktree. With a second yes they go to the archive.
     pub ignored: Vec<String>,
+    /// The same as they are spelled on disk, which need not be text.
+    pub ignored_paths: Vec<PathBuf>,
+    /// Ignored folders that a tool can make again. They are deleted.
+    pub caches: Vec<String>,
     /// Each reason that refuses it, whatever is said to the ignored files.
     pub hazards: Vec<String>,
 }

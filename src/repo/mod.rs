@@ -5,6 +5,7 @@ mod birth;
 mod cli;
 mod graph;
 mod landed;
+mod lasting;
 mod objects;
 mod open;
 mod provenance;

@@ -30,6 +30,11 @@ impl Worktree {
         }
     }
 
+    /// The git folder that the `.git` file of a linked worktree at `folder` names.
+    pub fn git_dir_named_in(folder: &Path) -> Option<PathBuf> {
+        gix::discover::path::from_gitdir_file(&folder.join(".git")).ok()
+    }
+
     pub fn is_locked(&self) -> bool {
         self.linked && self.git_dir.join("locked").exists()
     }

@@ -4,7 +4,7 @@ use donedeck::error::Kind;
 use donedeck::ops::{self, Checkout};
 
 use super::landed;
-use crate::support::{Ran, Repo};
+use crate::support::{Ran, Repo, installed, left_out};
 
 /// Every file, and every ref.
 fn inventory(repo: &Repo) -> String {
@@ -134,18 +134,55 @@ fn ignored_files_are_listed_and_go_only_when_that_is_asked_for() {
 
 #[test]
 fn a_process_working_in_it() {
-    let (repo, oauth) = landed();
-    let mut resident = oauth
-        .write("build/x", "")
-        .at("build")
-        .program("sleep")
-        .arg("600")
-        .spawn()
-        .unwrap();
-    let ran = repo.run(["clean", "oauth", "--with-ignored"]);
+    let (repo, _) = landed();
+    let worktree = repo.worktree("café");
+    let inside = worktree.write("build/x", "").at("build");
+    let mut resident = inside.program("sleep").arg("600").spawn().unwrap();
+    let mut clean = repo.command(["clean", "café", "--with-ignored"]);
+    let mut runs = vec![Ran::of(&mut clean)];
+    if installed("lsof").is_some() {
+        runs.push(Ran::of(clean.env("DONEDECK_TEST_LSOF", "1")));
+    } else {
+        left_out("the list of processes as on macOS, since lsof is not installed");
+    }
     resident.kill().and_then(|()| resident.wait()).unwrap();
-    ran.exits(15).says(&format!("({})", resident.id()));
-    assert!(oauth.has("auth"));
+    for ran in runs {
+        ran.exits(15).says(&format!("sleep ({})", resident.id()));
+    }
+    assert!(worktree.has("auth"));
+}
+
+#[test]
+fn a_folder_that_this_user_may_not_empty() {
+    for folder in ["build/modules", ".", "../shop/.git/worktrees"] {
+        let (repo, oauth) = landed();
+        oauth.write("build/modules/go.mod", "x");
+        oauth.sh(&format!("chmod a-w {folder}"));
+        let mut clean = repo.unprivileged(&["clean", "oauth", "--with-ignored"]);
+        Ran::of(&mut clean).exits(15).says("may not delete");
+        assert!(oauth.has("auth") && oauth.has("build/modules/go.mod"));
+        oauth.sh(&format!("chmod u+w {folder}"));
+        Ran::of(&mut clean).succeeds();
+        assert!(!oauth.has("."));
+    }
+}
+
+#[test]
+fn a_worktree_that_lives_on_under_another_path() {
+    let register = |path: &str| format!("echo {path}/.git >.git/worktrees/oauth/gitdir");
+    let from_inside = "echo 'gitdir: /box/shop/.git/worktrees/oauth' >../oauth/.git";
+    for (script, reason) in [
+        (register("/box/oauth"), "its files are in"),
+        (register("/oauth") + ";" + from_inside, "its files are in"),
+        ("mv ../oauth ../renamed".to_owned(), "renamed"),
+        (register("/box/oauth") + "; rm -r ../oauth", "leads nowhere"),
+    ] {
+        let (repo, oauth) = landed();
+        oauth.run(["question", "add", "Keep it?"]).succeeds();
+        repo.sh(&script);
+        repo.run(["clean", "oauth"]).exits(15).says(reason);
+        assert!(repo.has(".git/worktrees/oauth") && repo.has_branch("oauth"));
+    }
 }
 
 #[test]

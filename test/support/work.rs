@@ -108,7 +108,7 @@ impl Repo {
     }
 
     pub fn has_branch(&self, name: &str) -> bool {
-        !self.git(["branch", "--list", name]).is_empty()
+        !self.git(["branch", "--list", "--", name]).is_empty()
     }
 }
 

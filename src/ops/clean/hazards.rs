@@ -1,17 +1,18 @@
 //! Every reason not to remove something. What cannot be read is one of them.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::ignored::Ignored;
 use super::plan::{Planner, Target};
-use super::residents;
-use crate::model::{LOCAL_DIR, OrUnread, Reading, TaskRecord};
+use super::survey::Survey;
+use super::{elsewhere, residents};
+use crate::model::{OrUnread, Reading, TaskRecord};
 use crate::repo::{Repo, Worktree};
 use crate::text::{count, first_few, short};
 
 /// The hazards, and the ignored files that would go.
-pub fn find(planner: &Planner, target: &Target) -> (Vec<String>, Vec<String>) {
-    let mut ignored = Vec::new();
+pub fn find(planner: &Planner, target: &Target) -> (Vec<String>, Ignored) {
+    let mut ignored = Ignored::default();
     let mut found = vec![
         trunk(planner, target),
         unlanded(planner, target),
@@ -33,9 +34,9 @@ pub fn find(planner: &Planner, target: &Target) -> (Vec<String>, Vec<String>) {
                 .map(|operation| format!("a {operation} is in progress"))),
             questions(planner, tree),
             task(planner, tree),
-            uncommitted(tree, &mut ignored),
+            uncommitted(planner, tree, &mut ignored),
             abandoned_commits(planner, tree),
-            repositories(planner, tree),
+            undeletable(planner, tree),
             residents::of(&tree.path).map(|found| listed("a process is working in it", &found)),
         ]),
         None => {}
@@ -130,22 +131,17 @@ fn task(planner: &Planner, tree: &Worktree) -> Hazard {
     }
 }
 
-fn uncommitted(tree: &Worktree, ignored: &mut Vec<String>) -> Hazard {
+fn uncommitted(planner: &Planner, tree: &Worktree, ignored: &mut Ignored) -> Hazard {
     if tree.missing {
-        let present = tree.path.try_exists().reading(tree.path.display())?;
-        return Ok(present.then(|| {
-            "its folder has lost its .git file, so its files cannot be checked".to_owned()
-        }));
+        if tree.path.try_exists().reading(tree.path.display())? {
+            return hazard("its folder has lost its .git file, so its files cannot be checked");
+        }
+        let trees = planner.trees.iter().map(|(tree, _)| tree);
+        let present: Vec<&Path> = trees.filter(|it| !it.missing).map(|it| &*it.path).collect();
+        return Ok(elsewhere::sign_of_life(tree, &present));
     }
     let status = Repo::at(&tree.path)?.status(None)?;
-    *ignored = status.ignored();
-    // Where git ignores all of `.ai/`, our own records in it still go to the archive and are not lost.
-    let only_records = |mut entries: fs::ReadDir| {
-        entries.all(|it| it.is_ok_and(|it| it.path().ends_with(LOCAL_DIR)))
-    };
-    ignored.retain(|path| {
-        path != ".ai/" || !fs::read_dir(tree.path.join(path)).is_ok_and(only_records)
-    });
+    *ignored = Ignored::sort(&tree.path, &status.ignored());
     Ok(listed(
         "it has uncommitted or untracked files",
         &status.changed(),
@@ -204,41 +200,23 @@ fn abandoned_commits(planner: &Planner, tree: &Worktree) -> Hazard {
     ))
 }
 
-fn repositories(planner: &Planner, tree: &Worktree) -> Hazard {
-    let nested = planner
-        .trees
-        .iter()
-        .map(|(other, _)| &other.path)
-        .filter(|path| **path != tree.path && path.starts_with(&tree.path));
-    let mut found: Vec<_> = nested.cloned().collect();
-    // The history of a submodule is kept with the worktree's own git files.
-    found.extend(Some(tree.git_dir.join("modules")).filter(|modules| modules.exists()));
-    if !tree.missing {
-        find_repositories(&tree.path, true, &mut found)?;
-    }
-    found.sort();
-    found.dedup();
-    let found: Vec<_> = found
-        .iter()
-        .map(|path| path.strip_prefix(&tree.path).unwrap_or(path).display())
-        .collect();
-    Ok(listed("there is another repository inside it", &found))
-}
-
-/// Looks in ignored folders too, where no status goes.
-fn find_repositories(folder: &Path, is_top: bool, found: &mut Vec<PathBuf>) -> Reading<()> {
-    let entries = fs::read_dir(folder)
-        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        .reading(folder.display())?;
-    let has = |name: &str| entries.iter().any(|entry| entry.file_name() == name);
-    if !is_top && (has(".git") || (has("HEAD") && has("objects") && has("refs"))) {
-        found.push(folder.to_owned());
-        return Ok(());
-    }
-    for entry in &entries {
-        if entry.file_type().reading(entry.path().display())?.is_dir() {
-            find_repositories(&entry.path(), false, found)?;
+/// What lies in the worktree and must not, or cannot, be deleted with it.
+fn undeletable(planner: &Planner, tree: &Worktree) -> Hazard {
+    let mut survey = Survey::of(tree)?;
+    for (other, _) in &planner.trees {
+        let is_nested = other.path != tree.path && other.path.starts_with(&tree.path);
+        if is_nested && !survey.repositories.contains(&other.path) {
+            survey.repositories.push(other.path.clone());
         }
     }
-    Ok(())
+    let worded = |reason: &str, mut paths: Vec<PathBuf>| {
+        paths.sort();
+        let shown: Vec<_> = paths.iter().map(|path| path.display()).collect();
+        listed(reason, &shown)
+    };
+    Ok(
+        worded("there is another repository inside it", survey.repositories)
+            .or_else(|| worded("another file system is mounted in it", survey.mounts))
+            .or_else(|| worded("you may not delete from this folder", survey.protected)),
+    )
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::hazards;
+use super::{hazards, lasting};
 use crate::error::{Error, Result};
 use crate::model::{Age, Head, Reading, Removal};
 use crate::ops::read::{CheckContext, TrunkRelations, refs};
@@ -48,22 +48,20 @@ pub fn plan_removal(checkout: &Checkout, name: &str) -> Result<Removal> {
 }
 
 /// Plans the removal of all that is new since the start, or with `all` of everything but the trunk.
+/// With no start, it is the linked worktrees with their branches.
 pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
     let planner = Planner::new(checkout)?;
     let context = &planner.context;
-    if !all && context.start.is_none() {
-        return Err(
-            Error::missing("there is no start, so nothing counts as new")
-                .hint("add --all to take older branches too"),
-        );
-    }
+    let every_worktree = all || context.start.is_none();
     let (branches, worktrees) = (refs::branches(context)?, refs::worktrees(context)?);
     let mut targets = Vec::new();
     for (branch, found) in branches.all.iter().zip(context.branches()?) {
         let tree = planner.trees_on(&branch.name).next();
         let in_new_worktree =
             tree.is_some_and(|tree| worktrees.new_ones().any(|new| new.path == tree.path));
-        if !branch.trunk && (all || branch.age == Age::New || in_new_worktree) {
+        let in_swept_worktree =
+            in_new_worktree || (every_worktree && tree.is_some_and(|tree| tree.linked));
+        if !branch.trunk && (all || branch.age == Age::New || in_swept_worktree) {
             targets.push(Target {
                 branch: Some(branch.name.clone()),
                 tree,
@@ -73,7 +71,7 @@ pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
     }
     for worktree in worktrees
         .linked()
-        .filter(|worktree| all || worktree.age == Age::New)
+        .filter(|worktree| every_worktree || worktree.age == Age::New)
     {
         targets.extend(
             planner
@@ -87,11 +85,7 @@ pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
         .learn(context, targets.iter().filter_map(|target| target.tip));
     let plan = |target: &Target| {
         let mut removal = planner.plan(target);
-        removal.hazards.extend(
-            target
-                .tree
-                .and_then(|tree| planner.reason_to_leave(tree, target)),
-        );
+        removal.hazards.extend(planner.reason_to_leave(target));
         removal
     };
     Ok(targets.iter().map(plan).collect())
@@ -104,6 +98,11 @@ fn real_path(path: &Path) -> PathBuf {
         .ok()
         .or_else(through_parent)
         .unwrap_or_else(|| path.to_owned())
+}
+
+fn shown<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
+    let paths = paths.into_iter();
+    paths.map(|path| path.display().to_string()).collect()
 }
 
 impl Planner {
@@ -158,13 +157,23 @@ impl Planner {
             branch: target.branch.clone(),
             worktree: target.tree.map(|tree| tree.path.clone()),
             tip: target.tip.map(|tip| tip.to_string()),
-            ignored,
+            ignored: shown(&ignored.others),
+            ignored_paths: ignored.others,
+            caches: shown(&ignored.caches),
             hazards,
         }
     }
 
-    /// Why a sweep passes over a worktree that could be removed by name.
-    fn reason_to_leave(&self, tree: &Worktree, target: &Target) -> Option<String> {
+    /// Why a sweep passes over something that could be removed by name.
+    fn reason_to_leave(&self, target: &Target) -> Option<String> {
+        if let Some(branch) = &target.branch {
+            match lasting::why_lasting(self.context.repo(), branch) {
+                Ok(Some(why)) => return Some(format!("it is a long-lived branch, {why}")),
+                Ok(None) => {}
+                Err(why) => return Some(why.to_string()),
+            }
+        }
+        let tree = target.tree?;
         if tree.missing {
             return Some("its folder is missing, perhaps on a disk that is not mounted".to_owned());
         }

@@ -11,6 +11,7 @@ use super::plan::{Planner, Target};
 use crate::error::{Doing, Error, Result};
 use crate::model::{LOCAL_DIR, Removal, Removed};
 use crate::ops::Checkout;
+use crate::repo::{Id, Repo, Worktree};
 use crate::store::{Event, archive};
 use crate::text::{first_few, shell_word};
 
@@ -36,7 +37,10 @@ pub fn remove(checkout: &Checkout, planned: &Removal, with_ignored: bool) -> Res
     refuse_if_changed(&removal, planned)?;
 
     let archive = keep_records(checkout, &target, &removal.name())?;
-    let restore = keep_tip(checkout, &removal)?;
+    if let Some(root) = &removal.worktree {
+        archive::keep_ignored(&archive, root, &removal.ignored_paths)?;
+    }
+    let restore = keep_commits(checkout, &target, &removal)?;
     let_go(checkout, &removal)
         .map_err(|error| error.hint(format!("its records are kept in {}", archive.display())))?;
     drop(lock);
@@ -78,7 +82,7 @@ pub fn check_removal(removal: &Removal, with_ignored: bool) -> Result<()> {
     let mut reasons = removal.hazards.clone();
     if !with_ignored && !removal.ignored.is_empty() {
         reasons.push(format!(
-            "it has ignored files, which go only with --with-ignored: {}",
+            "it has ignored files, which --with-ignored moves to the archive: {}",
             removal.ignored.join(", ")
         ));
     }
@@ -128,27 +132,59 @@ fn keep_records(checkout: &Checkout, target: &Target, name: &str) -> Result<Path
     archive::keep(checkout.common(), name, &sources)
 }
 
-/// Puts the tip out of the reach of `git gc`, and gives the command that brings it back.
-fn keep_tip(checkout: &Checkout, removal: &Removal) -> Result<Option<String>> {
-    let Some(tip) = &removal.tip else {
+/// Puts the tip out of the reach of `git gc`, with every commit that only its reflogs still name.
+/// Gives the command that brings the tip back.
+fn keep_commits(checkout: &Checkout, target: &Target, removal: &Removal) -> Result<Option<String>> {
+    let Some(tip) = target.tip else {
         return Ok(None);
     };
-    let folder = format!("{}-{}", Utc::now().format("%Y%m%dT%H%M%SZ"), &tip[..12]);
-    let kept = format!(
-        "refs/donedeck/removed/{folder}/{}",
-        removal.branch.as_deref().unwrap_or("detached")
-    );
-    checkout
-        .repo
-        .run(["-c", "core.fsync=reference", "update-ref", &kept, tip])?;
-    let kept = shell_word(&kept);
-    Ok(Some(match &removal.branch {
+    let keep = |name: &str, commit: Id| {
+        let commit = commit.to_string();
+        let update = ["-c", "core.fsync=reference", "update-ref", name, &commit];
+        checkout.repo.run(update)
+    };
+    let now = Utc::now().format("%Y%m%dT%H%M%SZ");
+    let folder = format!("{now}-{}", tip.to_hex_with_len(12));
+    for commit in dropped_commits(&checkout.repo, target, tip)? {
+        keep(&format!("refs/donedeck/dropped/{folder}/{commit}"), commit)?;
+    }
+    let name = removal.branch.as_deref().unwrap_or("detached");
+    let kept = format!("refs/donedeck/removed/{folder}/{name}");
+    keep(&kept, tip)?;
+    Ok(Some(restore_command(removal, &kept)))
+}
+
+/// The tips of what a reset, an amend or a rebase left behind.
+fn dropped_commits(repo: &Repo, target: &Target, tip: Id) -> Result<Vec<Id>> {
+    let branch_log = target.branch.iter().map(|it| format!("refs/heads/{it}"));
+    let mut steps = Vec::new();
+    for log in branch_log.chain(target.tree.map(Worktree::head_name)) {
+        steps.extend(repo.reflog(&log)?);
+    }
+    let mut held = vec![tip];
+    for step in steps.iter().rev().filter(|step| step.is_commit()) {
+        // One that cannot be read has been pruned already.
+        if repo.commits_beyond(step.new, &held).unwrap_or(0) > 0 {
+            held.push(step.new);
+        }
+    }
+    Ok(held.split_off(1))
+}
+
+fn restore_command(removal: &Removal, kept: &str) -> String {
+    let kept = shell_word(kept);
+    match &removal.branch {
+        // `git branch` refuses such a name, even after `--`.
+        Some(branch) if branch.starts_with('-') => {
+            let name = format!("refs/heads/{branch}");
+            format!("git update-ref {} {kept} ''", shell_word(&name))
+        }
         Some(branch) => format!("git branch {} {kept}", shell_word(branch)),
-        None => format!(
-            "git worktree add --detach {} {kept}",
-            shell_word(&removal.name())
-        ),
-    }))
+        None => {
+            let path = removal.name();
+            format!("git worktree add --detach {} {kept}", shell_word(&path))
+        }
+    }
 }
 
 fn let_go(checkout: &Checkout, removal: &Removal) -> Result<()> {

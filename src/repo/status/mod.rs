@@ -156,8 +156,9 @@ impl Status {
     }
 
     /// Ignored files, and ignored folders with a trailing `/`.
-    pub fn ignored(&self) -> Vec<String> {
-        self.found.ignored.keys().map(ToString::to_string).collect()
+    pub fn ignored(&self) -> Vec<PathBuf> {
+        let paths = self.found.ignored.keys();
+        paths.map(|path| os_path(path).to_owned()).collect()
     }
 
     /// The mode and hash of each changed file, as a census records them.
