@@ -8,6 +8,7 @@ mod forge;
 mod hard;
 mod live;
 mod modules;
+mod review;
 mod store;
 pub mod support;
 mod tui;

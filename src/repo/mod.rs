@@ -3,6 +3,7 @@
 mod baselines;
 mod birth;
 mod cli;
+mod diff;
 mod graph;
 mod landed;
 mod lasting;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 pub use baselines::BaselineGlobs;
 pub use birth::Birth;
 pub use cli::without_git_location;
+pub use diff::SizeCache;
 pub use gix::ObjectId as Id;
 pub use provenance::{Moment, Provenance};
 pub use refs::{Ref, Step};

@@ -147,7 +147,7 @@ impl Objects {
             .to_owned())
     }
 
-    fn size(&self, id: Id) -> Result<u64, String> {
+    pub fn size(&self, id: Id) -> Result<u64, String> {
         let header = self.gix.objects.try_header(&id).map_err(chain)?;
         header
             .map(|header| header.size)

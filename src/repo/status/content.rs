@@ -60,6 +60,19 @@ impl Status {
         })
     }
 
+    pub fn head(&self) -> Option<Id> {
+        self.head
+    }
+
+    pub(in crate::repo) fn head_tree(&self) -> Id {
+        self.head_tree
+    }
+
+    /// The submodule or other repository at a path.
+    pub(in crate::repo) fn nested(&self, path: &BString) -> Option<&Self> {
+        self.found.nested.get(path)
+    }
+
     pub(super) fn changed_versions(&self) -> Reading<BTreeMap<BString, Option<Version>>> {
         let (tools, paths) = (self.tools(), self.changed_paths().collect::<Vec<_>>());
         paths

@@ -36,7 +36,17 @@ pub struct Toolbox<'a> {
 struct Tools {
     gix: gix::Repository,
     ignores: Option<Stack>,
-    filters: Option<(gix::filter::plumbing::Pipeline, Stack)>,
+    filters: Option<Filters>,
+}
+
+type Filters = (gix::filter::plumbing::Pipeline, Stack);
+
+pub struct DiffAttributes {
+    /// `-diff` or `binary`: git shows no lines for it.
+    pub no_diff: bool,
+    /// `linguist-generated`, for which forges fold a file.
+    #[allow(dead_code)]
+    pub generated: bool,
 }
 
 impl<'a> Toolbox<'a> {
@@ -131,41 +141,17 @@ impl<'a> Toolbox<'a> {
 
     fn hash_filtered(
         &self,
-        Tools { gix, filters, .. }: &mut Tools,
+        tools: &mut Tools,
         path: &[u8],
         file: File,
         size: u64,
     ) -> io::Result<Id> {
-        let (pipeline, stack) = match filters {
-            Some(filters) => filters,
-            None => {
-                let stack = gix
-                    .attributes_only(self.index, attributes::Source::WorktreeThenIdMapping)
-                    .map_err(failed)?;
-                filters.insert(
-                    gix::filter::Pipeline::new(gix, stack.detach())
-                        .map_err(failed)?
-                        .into_parts(),
-                )
-            }
-        };
-        let attributes = stack.at_entry(path, Some(Mode::FILE), &gix.objects)?;
-        let mut indexed_blob = |buffer: &mut Vec<u8>| match self.index.entry_by_path(path.as_bstr())
-        {
-            Some(entry) => {
-                Ok(gix::objs::Find::try_find(&gix.objects, &entry.id, buffer)?.map(drop))
-            }
-            None => Ok(None),
-        };
-        let mut matching = |_: &_, outcome: &mut _| _ = attributes.matching_attributes(outcome);
-        match pipeline
-            .convert_to_git(file, os_path(path), &mut matching, &mut indexed_blob)
-            .map_err(failed)?
-        {
+        let hash = tools.gix.object_hash();
+        match self.filtered(tools, path, file)? {
             ToGitOutcome::Unchanged(mut file) if size > STREAM_FROM => {
                 let (mut progress, never) = (gix::utils::progress::Discard, AtomicBool::new(false));
                 gix::objs::compute_stream_hash(
-                    gix.object_hash(),
+                    hash,
                     Kind::Blob,
                     &mut file,
                     size,
@@ -177,9 +163,91 @@ impl<'a> Toolbox<'a> {
             mut filtered => {
                 let mut bytes = Vec::with_capacity(size.min(STREAM_FROM) as usize + 1);
                 filtered.read_to_end(&mut bytes)?;
-                hash_bytes(gix, &bytes)
+                gix::objs::compute_hash(hash, Kind::Blob, &bytes).map_err(failed)
             }
         }
+    }
+
+    /// The bytes that `git add` would store for a working file; `None` if the file is larger than
+    /// `limit`. One that is gone has none.
+    pub fn read(&self, path: &[u8], limit: u64) -> Reading<Option<Vec<u8>>> {
+        match self.with(|tools| self.read_with(tools, path, limit)) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Some(Vec::new())),
+            read => read.reading(path.as_bstr()),
+        }
+    }
+
+    fn read_with(&self, tools: &mut Tools, path: &[u8], limit: u64) -> io::Result<Option<Vec<u8>>> {
+        let file = self.repo.root.join(os_path(path));
+        let metadata = file.symlink_metadata()?;
+        if metadata.is_symlink() {
+            return Ok(Some(fs::read_link(file)?.as_os_str().as_bytes().to_vec()));
+        } else if !metadata.is_file() {
+            return Err(io::ErrorKind::NotFound.into());
+        } else if metadata.len() > limit {
+            return Ok(None);
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        let mut filtered = self.filtered(tools, path, File::open(file)?)?;
+        filtered.read_to_end(&mut bytes)?;
+        Ok(Some(bytes))
+    }
+
+    /// What `.gitattributes` says about showing a file's changes.
+    pub fn attributes(&self, path: &[u8]) -> Reading<DiffAttributes> {
+        let read = |Tools { gix, filters, .. }: &mut Tools| {
+            let (_, stack) = self.filters(gix, filters)?;
+            // Entering the folder reads its attribute files, which may define more names.
+            let _ = stack.at_entry(path, Some(Mode::FILE), &gix.objects)?;
+            let mut found = stack.selected_attribute_matches(["diff", "linguist-generated"]);
+            let entry = stack.at_entry(path, Some(Mode::FILE), &gix.objects)?;
+            entry.matching_attributes(&mut found);
+            let states: Vec<_> = found
+                .iter_selected()
+                .map(|it| it.assignment.state)
+                .collect();
+            io::Result::Ok(DiffAttributes {
+                no_diff: states[0].is_unset(),
+                generated: states[1].is_set() && states[1].as_bstr().is_none_or(|it| it == "true"),
+            })
+        };
+        let what = format_args!("the attributes of {}", path.as_bstr());
+        self.with(read).reading(what)
+    }
+
+    fn filters<'t>(
+        &self,
+        gix: &gix::Repository,
+        filters: &'t mut Option<Filters>,
+    ) -> io::Result<&'t mut Filters> {
+        if let Some(filters) = filters {
+            return Ok(filters);
+        }
+        let source = attributes::Source::WorktreeThenIdMapping;
+        let stack = gix.attributes_only(self.index, source).map_err(failed)?;
+        let pipeline = gix::filter::Pipeline::new(gix, stack.detach()).map_err(failed)?;
+        Ok(filters.insert(pipeline.into_parts()))
+    }
+
+    fn filtered<'t>(
+        &self,
+        Tools { gix, filters, .. }: &'t mut Tools,
+        path: &[u8],
+        file: File,
+    ) -> io::Result<ToGitOutcome<'t, File>> {
+        let (pipeline, stack) = self.filters(gix, filters)?;
+        let attributes = stack.at_entry(path, Some(Mode::FILE), &gix.objects)?;
+        let mut indexed_blob = |buffer: &mut Vec<u8>| match self.index.entry_by_path(path.as_bstr())
+        {
+            Some(entry) => {
+                Ok(gix::objs::Find::try_find(&gix.objects, &entry.id, buffer)?.map(drop))
+            }
+            None => Ok(None),
+        };
+        let mut matching = |_: &_, outcome: &mut _| _ = attributes.matching_attributes(outcome);
+        pipeline
+            .convert_to_git(file, os_path(path), &mut matching, &mut indexed_blob)
+            .map_err(failed)
     }
 }
 

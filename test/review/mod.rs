@@ -1,0 +1,4 @@
+//! The diff, the size of a change and the review screen.
+
+mod histories;
+mod size;
