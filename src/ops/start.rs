@@ -66,7 +66,7 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
         started_at: Ok(now),
         state: TaskState::Active,
         branch: head.branch.clone(),
-        head: Ok(head.commit.clone()),
+        head: Ok(checkout.repo.checked_out()?.map(|id| id.to_string())),
         dirty: !census.dirty.is_empty(),
     };
 

@@ -9,6 +9,7 @@ mod landed;
 mod lasting;
 mod objects;
 mod open;
+mod operation;
 mod provenance;
 mod refs;
 mod settings;

@@ -52,6 +52,8 @@ impl Repo {
         head: Option<Id>,
         trunk: Option<&Trunk>,
     ) -> Reading<Provenance> {
+        // In a stopped rebase, the files are based on another commit than the branch's tip.
+        let head = self.checked_out()?.or(head);
         let mut graph = self.graph()?;
         let objects = &graph.objects;
         let committed = objects.diff(objects.tree_of(start)?, objects.tree_of(head)?)?;

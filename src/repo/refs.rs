@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gix::bstr::ByteSlice;
 use gix::refs::{PartialNameRef, Target};
@@ -53,29 +53,38 @@ impl fmt::Display for Step {
 }
 
 impl Repo {
+    /// The branch and the commit that this checkout is judged by. While a rebase or a bisection
+    /// has detached HEAD, they are those that it left.
     pub fn head(&self) -> Reading<Head> {
-        self.head_named("HEAD")
+        self.head_named("HEAD", &self.git_dir)
     }
 
-    /// Reads `HEAD`, `main-worktree/HEAD` or `worktrees/<id>/HEAD`.
-    pub(super) fn head_named(&self, name: &str) -> Reading<Head> {
-        let (branch, commit) = match self.points_at(name)? {
-            Some(target) => (
-                target.strip_prefix("refs/heads/").map(str::to_owned),
-                self.tip(&target)?,
-            ),
-            None => (
-                None,
-                Some(
-                    self.tip(name)?
-                        .ok_or_else(|| Unread::new(format!("{name} is missing")))?,
-                ),
-            ),
-        };
-        Ok(Head {
-            branch,
-            commit: commit.map(|id| id.to_string()),
-        })
+    /// The commit that the index and the files are based on, even in the middle of a rebase.
+    pub fn checked_out(&self) -> Reading<Option<Id>> {
+        match self.tip("HEAD")? {
+            None if self.points_at("HEAD")?.is_none() => Err(Unread::new("HEAD is missing")),
+            commit => Ok(commit),
+        }
+    }
+
+    /// Reads `HEAD`, `main-worktree/HEAD` or `worktrees/<id>/HEAD`, which is kept in `git_dir`.
+    pub(super) fn head_named(&self, name: &str, git_dir: &Path) -> Reading<Head> {
+        if let Some(target) = self.points_at(name)? {
+            return Ok(Head {
+                branch: target.strip_prefix("refs/heads/").map(str::to_owned),
+                commit: self.tip(&target)?.map(|id| id.to_string()),
+            });
+        }
+        if let Some(head) = self.suspended_head(git_dir)? {
+            return Ok(head);
+        }
+        match self.tip(name)? {
+            Some(commit) => Ok(Head {
+                branch: None,
+                commit: Some(commit.to_string()),
+            }),
+            None => Err(Unread::new(format!("{name} is missing"))),
+        }
     }
 
     /// The commit of a ref, by its full name.

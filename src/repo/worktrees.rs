@@ -24,9 +24,14 @@ pub struct Worktree {
 impl Worktree {
     /// The name of its HEAD, as seen from any checkout.
     pub fn head_name(&self) -> String {
+        self.ref_prefix() + "HEAD"
+    }
+
+    /// What comes before the name of one of its own refs, as seen from any checkout.
+    pub(super) fn ref_prefix(&self) -> String {
         match self.git_dir.file_name().filter(|_| self.linked) {
-            Some(id) => format!("worktrees/{}/HEAD", id.to_string_lossy()),
-            None => "main-worktree/HEAD".to_owned(),
+            Some(id) => format!("worktrees/{}/", id.to_string_lossy()),
+            None => "main-worktree/".to_owned(),
         }
     }
 
@@ -37,36 +42,6 @@ impl Worktree {
 
     pub fn is_locked(&self) -> bool {
         self.linked && self.git_dir.join("locked").exists()
-    }
-
-    /// The git operation that is under way in it.
-    pub fn operation(&self) -> Option<&'static str> {
-        const TRACES: [(&str, &str); 7] = [
-            ("rebase-merge", "rebase"),
-            ("rebase-apply", "rebase"),
-            ("MERGE_HEAD", "merge"),
-            ("CHERRY_PICK_HEAD", "cherry-pick"),
-            ("REVERT_HEAD", "revert"),
-            ("sequencer", "cherry-pick"),
-            ("BISECT_START", "bisection"),
-        ];
-        TRACES
-            .into_iter()
-            .find(|(trace, _)| self.git_dir.join(trace).exists())
-            .map(|(_, operation)| operation)
-    }
-
-    /// The branch that a rebase or a bisection has left for now, and will return to.
-    pub fn suspended_branch(&self) -> Option<String> {
-        let traces = [
-            "rebase-merge/head-name",
-            "rebase-apply/head-name",
-            "BISECT_START",
-        ];
-        let name = traces
-            .into_iter()
-            .find_map(|trace| fs::read_to_string(self.git_dir.join(trace)).ok())?;
-        Some(name.trim().trim_start_matches("refs/heads/").to_owned())
     }
 }
 
@@ -129,8 +104,9 @@ impl Repo {
         }
     }
 
+    /// As [`head`](Self::head), for any working tree.
     pub fn head_of(&self, tree: &Worktree) -> Reading<Head> {
-        self.head_named(&tree.head_name())
+        self.head_named(&tree.head_name(), &tree.git_dir)
     }
 
     /// When this checkout, or the main one, last fetched.

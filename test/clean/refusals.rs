@@ -217,7 +217,7 @@ fn a_branch_that_is_being_rebased_or_has_no_trunk_to_land_on() {
     oauth.sh("! git rebase -qx false HEAD~");
     repo.run(["clean", "oauth"])
         .exits(15)
-        .says("rebase of it is in progress");
+        .says("a rebase is in progress");
     repo.sh("git branch spare; git branch -m main work");
     repo.run(["clean", "spare"]).exits(15).says("no trunk");
     repo.run(["clean", "spare~1"]).refuses(12, "no branch");

@@ -4,6 +4,7 @@ mod agreement;
 mod faults;
 mod kills;
 mod layouts;
+mod operations;
 mod states;
 
 use std::collections::BTreeMap;

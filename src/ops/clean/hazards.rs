@@ -29,9 +29,7 @@ pub fn find(planner: &Planner, target: &Target) -> (Vec<String>, Ignored) {
             Ok(tree
                 .is_locked()
                 .then(|| "the worktree is locked".to_owned())),
-            Ok(tree
-                .operation()
-                .map(|operation| format!("a {operation} is in progress"))),
+            operation(planner, tree),
             questions(planner, tree),
             task(planner, tree),
             uncommitted(planner, tree, &mut ignored),
@@ -96,21 +94,16 @@ fn in_use_elsewhere(planner: &Planner, target: &Target) -> Hazard {
         .iter()
         .filter(|(tree, _)| Some(tree) != target.tree)
     {
-        match &head.as_ref()?.branch {
-            Some(other) if other == branch => {
-                return hazard(format!("it is also checked out in {}", tree.path.display()));
-            }
-            None if tree.suspended_branch().as_ref() == Some(branch) => {
-                return hazard(format!(
-                    "a {} of it is in progress in {}",
-                    tree.operation().unwrap_or("rebase"),
-                    tree.path.display()
-                ));
-            }
-            _ => {}
+        if head.as_ref()?.branch.as_ref() == Some(branch) {
+            return hazard(format!("it is also checked out in {}", tree.path.display()));
         }
     }
     Ok(None)
+}
+
+fn operation(planner: &Planner, tree: &Worktree) -> Hazard {
+    let kind = planner.context.repo().operation_of(tree)?;
+    Ok(kind.map(|kind| format!("a {} is in progress", kind.noun())))
 }
 
 fn questions(planner: &Planner, tree: &Worktree) -> Hazard {

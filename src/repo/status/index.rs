@@ -71,6 +71,13 @@ pub fn version(entry: &Entry) -> Option<Version> {
     })
 }
 
+pub fn conflicts(index: &State) -> Vec<String> {
+    let sides = index.entries().iter().filter(|entry| entry.stage_raw() > 0);
+    let mut paths: Vec<_> = sides.map(|entry| entry.path(index).to_string()).collect();
+    paths.dedup();
+    paths
+}
+
 /// A file or a folder directly inside a folder of the index.
 pub struct Child<'a> {
     /// From the root, with no trailing `/`.

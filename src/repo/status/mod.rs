@@ -50,6 +50,11 @@ pub(super) fn os_path(path: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(path))
 }
 
+/// The files that have a conflict in the index.
+pub(super) fn conflicts(repo: &Repo) -> Reading<Vec<String>> {
+    Ok(index::conflicts(&index::load(repo, &repo.objects())?))
+}
+
 impl Repo {
     pub fn status(&self, watch: Option<&dyn Watch>) -> Reading<Status> {
         Status::take(self, Until::TheEnd, watch)
@@ -73,7 +78,7 @@ impl Status {
 
     fn staged_only(repo: &Repo) -> Reading<Self> {
         let objects = repo.objects();
-        let head = repo.head()?.commit.as_deref().map(Repo::id).transpose()?;
+        let head = repo.checked_out()?;
         let head_tree = objects.tree_of(head)?;
         let index = index::load(repo, &objects)?;
         let staged = index::staged(&objects, &index, head_tree)?;
@@ -138,8 +143,9 @@ impl Status {
         affected.as_os_str().as_bytes().into()
     }
 
+    /// Whether this was taken against `head`, and no rebase has moved away from it since.
     pub fn is_against(&self, head: Option<Id>) -> bool {
-        self.head == head
+        self.head == head && self.repo.checked_out() == Ok(head)
     }
 
     pub fn is_dirty(&self) -> bool {
@@ -153,6 +159,11 @@ impl Status {
             .into_iter()
             .map(ToString::to_string)
             .collect()
+    }
+
+    /// The files with an unresolved conflict. `git stash pop` can leave one, with no operation.
+    pub fn conflicts(&self) -> Vec<String> {
+        index::conflicts(&self.index)
     }
 
     /// Ignored files, and ignored folders with a trailing `/`.
