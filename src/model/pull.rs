@@ -16,7 +16,7 @@ pub struct Observation {
     pub pulls: Vec<Pull>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pull {
     pub number: u64,
     pub title: String,
@@ -75,6 +75,39 @@ impl Observation {
         pulls
             .filter(|pull| pull.head == *head)
             .min_by_key(|pull| pull.checks == Some(CiStatus::Passed))
+    }
+}
+
+/// What git knows of a local branch that helps to find its request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LocalBranch {
+    pub name: String,
+    pub tip: String,
+    /// Only the request of a branch that is in a worktree is worth further calls.
+    pub checked_out: bool,
+    /// The commits that were made on it in this clone, if it is checked out.
+    pub own_commits: Vec<String>,
+    pub pushed_to: Vec<RemoteRef>,
+}
+
+/// A ref in another repository.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RemoteRef {
+    pub url: String,
+    /// In full, such as `refs/heads/billing`.
+    pub name: String,
+}
+
+impl LocalBranch {
+    /// Whether the request's head was made on this branch.
+    pub fn made(&self, pull: &Pull) -> bool {
+        let head = pull.head.as_ref();
+        head.is_some_and(|head| self.own_commits.contains(head))
+    }
+
+    /// Whether the request asks to be merged into this branch.
+    pub fn is_base_of(&self, pull: &Pull) -> bool {
+        pull.base.as_ref() == Some(&self.name)
     }
 }
 

@@ -11,6 +11,7 @@ mod objects;
 mod open;
 mod operation;
 mod provenance;
+mod pushes;
 mod refs;
 mod settings;
 mod status;

@@ -13,11 +13,19 @@ impl Repo {
         let local = self.local();
         let config = local.config_snapshot();
         let value = |key: &str| config.string(key).map(|value| value.to_string());
+        let url_of = |name: &str| {
+            let remote = local.find_remote(name).ok()?;
+            let url = remote.url(Direction::Fetch)?.to_bstring().to_string();
+            // gix puts the host in lower case, and ssh tells the alias `Work` from `work`.
+            let written = value(&format!("remote.{name}.url"));
+            Some(
+                written
+                    .filter(|written| written.eq_ignore_ascii_case(&url))
+                    .unwrap_or(url),
+            )
+        };
         let remote = |name: String| Remote {
-            url: local
-                .find_remote(name.as_str())
-                .ok()
-                .and_then(|remote| Some(remote.url(Direction::Fetch)?.to_bstring().to_string())),
+            url: url_of(&name),
             gh_resolved: value(&format!("remote.{name}.gh-resolved")),
             name,
         };
