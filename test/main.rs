@@ -6,6 +6,7 @@ mod cli;
 mod done;
 mod forge;
 mod hard;
+mod land;
 mod live;
 mod modules;
 mod review;

@@ -205,6 +205,10 @@ impl Status {
         self.found.added_worktrees.contains_key(path)
     }
 
+    pub(super) fn is_edited(&self, path: &BString) -> bool {
+        self.found.edits.contains_key(path)
+    }
+
     pub(super) fn is_untracked(&self, path: &BString) -> bool {
         self.found.edits.contains_key(path) && self.index.entry_range(path.as_bstr()).is_none()
     }
@@ -222,7 +226,7 @@ impl Status {
             .filter(|_| !self.found.edits.contains_key(path))
     }
 
-    fn version_in_index(&self, path: &BString) -> Option<Version> {
+    pub(super) fn version_in_index(&self, path: &BString) -> Option<Version> {
         self.index
             .entry_by_path(path.as_bstr())
             .and_then(index::version)

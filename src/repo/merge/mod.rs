@@ -1,0 +1,165 @@
+//! Trial merges: which files would conflict. They happen in memory, write nothing and run nothing.
+
+mod overlap;
+mod trees;
+mod work;
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use gix::bstr::BString;
+use gix::hashtable::HashSet;
+
+pub use overlap::Footprint;
+use overlap::Overlap;
+use work::Edits;
+pub use work::Work;
+
+use super::graph::Graph;
+use super::objects::{Change, Version};
+use super::{Id, Repo};
+use crate::model::{Reading, Unread};
+
+/// Tries any number of merges in one repository, reading each commit once.
+pub struct Merger<'a> {
+    graph: Graph,
+    memory: &'a mut MergeMemory,
+}
+
+/// What earlier merges found, by content, so none of it can go stale.
+#[derive(Default)]
+pub struct MergeMemory {
+    bases: Remembered<[Id; 2], Vec<Id>>,
+    changes: Remembered<[Id; 2], Arc<Vec<Change>>>,
+    conflicts: Remembered<[Content; 2], Vec<String>>,
+}
+
+/// A commit, and the uncommitted edits that bear on one merge.
+type Content = (Id, Vec<(BString, Option<Version>)>);
+
+impl Repo {
+    pub fn merger<'a>(&self, memory: &'a mut MergeMemory) -> Reading<Merger<'a>> {
+        let graph = self.graph()?;
+        Ok(Merger { graph, memory })
+    }
+}
+
+impl MergeMemory {
+    /// Forgets whatever was not asked for since the last call.
+    pub fn forget_unused(&mut self) {
+        self.bases.forget_unused();
+        self.changes.forget_unused();
+        self.conflicts.forget_unused();
+    }
+}
+
+impl Merger<'_> {
+    /// The files in which `git merge` would report a conflict, once both sides were committed.
+    pub fn conflicts(&mut self, ours: &Work, theirs: &Work) -> Reading<Vec<String>> {
+        let bases = self.bases(ours.head, theirs.head)?;
+        let overlap = match bases[..] {
+            [] => return Err(Unread::new("the two share no history")),
+            [base] if ours.is_just(base) || theirs.is_just(base) => Overlap::Nothing,
+            [base] => self.since(base, ours)?.overlap(&self.since(base, theirs)?),
+            _ => Overlap::Tangled,
+        };
+        if overlap == Overlap::Nothing {
+            return Ok(Vec::new());
+        }
+
+        let our_edits = ours.edits(|path| overlap.bears_on(path))?;
+        let their_edits = theirs.edits(|path| overlap.bears_on(path))?;
+        let key = [content(ours, &our_edits), content(theirs, &their_edits)];
+        self.memory.conflicts.get(key, || {
+            tracing::debug!(ours = %ours.head, theirs = %theirs.head, "trial merge");
+            let sides = [(ours.head, &our_edits[..]), (theirs.head, &their_edits[..])];
+            trees::conflicts(&ours.repo, &bases, sides)
+        })
+    }
+
+    /// What the work has changed since it left the trunk, whose tips are given.
+    pub fn footprint(&mut self, work: &Work, trunk: &[Id]) -> Reading<Footprint> {
+        let base = match trunk {
+            &[tip] => self.bases(work.head, tip)?.first().copied(),
+            tips => self.graph.merge_base(work.head, tips)?,
+        };
+        self.since(base.unwrap_or(work.head), work)
+    }
+
+    /// Those of `tips` that no other one holds.
+    pub fn newest_of(&mut self, tips: &[Id]) -> Reading<Vec<Id>> {
+        let mut newest = tips.to_vec();
+        newest.sort();
+        newest.dedup();
+        for &tip in tips {
+            for &other in tips.iter().filter(|&&other| other != tip) {
+                if self.bases(tip, other)? == [tip] {
+                    newest.retain(|&kept| kept != tip);
+                }
+            }
+        }
+        Ok(newest)
+    }
+
+    fn since(&mut self, base: Id, work: &Work) -> Reading<Footprint> {
+        let graph = &mut self.graph;
+        let committed = self.memory.changes.get([base, work.head], || {
+            let (before, after) = (graph.commit(base)?.tree, graph.commit(work.head)?.tree);
+            graph.objects.diff(before, after).map(Arc::new)
+        })?;
+        Ok(Footprint::of(&committed, work))
+    }
+
+    /// The newest commits that both have, newest first. Branches that merged each other have several.
+    fn bases(&mut self, one: Id, other: Id) -> Reading<Vec<Id>> {
+        let graph = &mut self.graph;
+        self.memory.bases.get([one, other], || {
+            let mut shared = graph.paint(&[&[one], &[other]], FixedBitSet::is_full)?;
+            shared.retain(|it| it.colours.is_full());
+            let parents = shared.iter().flat_map(|it| &it.commit.parents);
+            let parents: HashSet<Id> = parents.copied().collect();
+            shared.retain(|it| !parents.contains(&it.id));
+            shared.sort_by_key(|it| -it.commit.seconds);
+            Ok(shared.iter().map(|it| it.id).collect())
+        })
+    }
+}
+
+fn content(work: &Work, edits: &Edits) -> Content {
+    let versions = edits.iter().map(|(path, file)| {
+        let version = file.as_ref().map(|file| file.version);
+        ((*path).clone(), version)
+    });
+    (work.head, versions.collect())
+}
+
+/// Values that are kept for as long as they are asked for.
+struct Remembered<K, V> {
+    /// Each value, and whether it was asked for lately.
+    values: HashMap<K, (V, bool)>,
+}
+
+impl<K, V> Default for Remembered<K, V> {
+    fn default() -> Self {
+        let values = HashMap::new();
+        Self { values }
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Remembered<K, V> {
+    fn get(&mut self, key: K, work_out: impl FnOnce() -> Reading<V>) -> Reading<V> {
+        if let Some((value, used)) = self.values.get_mut(&key) {
+            *used = true;
+            return Ok(value.clone());
+        }
+        let value = work_out()?;
+        self.values.insert(key, (value.clone(), true));
+        Ok(value)
+    }
+
+    fn forget_unused(&mut self) {
+        self.values.retain(|_, (_, used)| std::mem::take(used));
+    }
+}

@@ -1,0 +1,143 @@
+//! One side of a trial merge: a commit, and what a checkout holds on top of it.
+
+use std::collections::BTreeMap;
+use std::os::unix::ffi::OsStrExt;
+use std::sync::OnceLock;
+
+use gix::bstr::{BString, ByteSlice};
+use gix::index::State;
+use gix::index::entry::{Flags, Stat};
+use gix::objs::Kind;
+use gix::objs::tree::{EntryKind, EntryMode};
+
+use crate::model::{OrUnread, Reading};
+use crate::repo::objects::Version;
+use crate::repo::status::{Toolbox, os_path};
+use crate::repo::{Id, Repo, Status};
+
+/// An uncommitted file above this size is not read. It is merged as a binary file would be.
+const MERGE_LIMIT: u64 = 16 << 20;
+
+/// It is cheap to take, and borrows nothing from its [`Status`]. A file is read when a merge first
+/// needs it.
+pub struct Work {
+    pub(super) repo: Repo,
+    pub(super) head: Id,
+    pub(super) uncommitted: BTreeMap<BString, Uncommitted>,
+    /// The index's entries for the uncommitted files, which the filters consult.
+    index: State,
+}
+
+pub(super) struct Uncommitted {
+    pub is_in_head: bool,
+    /// `None` within, for a file that is deleted.
+    file: OnceLock<Reading<Option<File>>>,
+}
+
+pub(super) struct File {
+    pub version: Version,
+    /// `None` if git holds them already.
+    pub bytes: Option<Vec<u8>>,
+}
+
+pub(super) type Edits<'a> = [(&'a BString, Option<&'a File>)];
+
+impl Status {
+    /// `None` before the first commit.
+    pub fn work(&self) -> Option<Work> {
+        let mut work = Work::of_commit(self.repo(), self.head()?);
+        for path in self.changed_paths().filter(|path| !self.is_worktree(path)) {
+            let stored = match self.nested(path) {
+                Some(nested) => Some(nested.head().map(|id| Version {
+                    kind: EntryKind::Commit,
+                    id,
+                })),
+                None if self.is_edited(path) => None,
+                None => Some(self.version_if_unedited(path)),
+            };
+            let file = stored.map(|version| {
+                let bytes = None;
+                Ok(version.map(|version| File { version, bytes }))
+            });
+            let uncommitted = Uncommitted {
+                is_in_head: self.version_in_head(path).is_some(),
+                file: file.map_or_else(OnceLock::new, OnceLock::from),
+            };
+            work.uncommitted.insert(path.clone(), uncommitted);
+        }
+        for path in work.uncommitted.keys() {
+            if let Some(Version { kind, id }) = self.version_in_index(path) {
+                let (stat, flags) = (Stat::default(), Flags::empty());
+                let mode = EntryMode::from(kind).into();
+                (work.index).dangerously_push_entry(stat, id, flags, mode, path.as_bstr());
+            }
+        }
+        Some(work)
+    }
+}
+
+impl Work {
+    pub fn of_commit(repo: &Repo, commit: Id) -> Self {
+        Self {
+            repo: repo.clone(),
+            head: commit,
+            uncommitted: BTreeMap::new(),
+            index: State::new(commit.kind()),
+        }
+    }
+
+    /// Whether it is this commit with nothing on top.
+    pub(super) fn is_just(&self, commit: Id) -> bool {
+        self.head == commit && self.uncommitted.is_empty()
+    }
+
+    pub(super) fn has_file(&self, path: &BString) -> bool {
+        match self.uncommitted[path].file.get() {
+            Some(Ok(file)) => file.is_some(),
+            _ => {
+                let found = self.repo.root.join(os_path(path)).symlink_metadata();
+                found.is_ok_and(|it| !it.is_dir())
+            }
+        }
+    }
+
+    /// The uncommitted files that are `wanted`, in the order of their paths.
+    pub(super) fn edits(
+        &self,
+        wanted: impl Fn(&BString) -> bool,
+    ) -> Reading<Vec<(&BString, Option<&File>)>> {
+        let tools = Toolbox::new(&self.repo, &self.index);
+        let mut edits = Vec::new();
+        for (path, uncommitted) in self.uncommitted.iter().filter(|(path, _)| wanted(path)) {
+            let file = uncommitted.file.get_or_init(|| self.read(path, &tools));
+            edits.push((path, file.as_ref()?.as_ref()));
+        }
+        Ok(edits)
+    }
+
+    fn read(&self, path: &BString, tools: &Toolbox) -> Reading<Option<File>> {
+        if !self.has_file(path) {
+            return Ok(None);
+        }
+        let (kind, bytes) = match tools.read(path, MERGE_LIMIT)? {
+            Some(bytes) => {
+                let indexed = self.index.entry_by_path(path.as_bstr());
+                let Some(version) = tools.hash(path, indexed.map(|entry| entry.mode))? else {
+                    return Ok(None);
+                };
+                (version.kind, bytes)
+            }
+            // In its place goes a binary file that no other checkout has.
+            None => {
+                let place = self.repo.root.join(os_path(path));
+                let stand_in = [b"\0", place.as_os_str().as_bytes()].concat();
+                (EntryKind::Blob, stand_in)
+            }
+        };
+        let id = gix::objs::compute_hash(self.head.kind(), Kind::Blob, &bytes).reading(path)?;
+        Ok(Some(File {
+            version: Version { kind, id },
+            bytes: Some(bytes),
+        }))
+    }
+}

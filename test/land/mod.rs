@@ -1,0 +1,3 @@
+//! Conflicts before they happen, and `land`.
+
+mod merges;
