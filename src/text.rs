@@ -92,8 +92,11 @@ pub fn too_large(limit: u64) -> String {
 
 /// Typed text as one trimmed line, with a space for each line break.
 pub fn one_line(typed: &str) -> String {
-    let breaks = [
-        '\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}',
-    ];
-    typed.trim().replace("\r\n", " ").replace(breaks, " ")
+    lines(typed).replace('\n', " ")
+}
+
+/// Typed text, trimmed, with `\n` for each kind of line break.
+pub fn lines(typed: &str) -> String {
+    let breaks = ['\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+    typed.trim().replace("\r\n", "\n").replace(breaks, "\n")
 }

@@ -194,12 +194,16 @@ pub enum Question {
     /// Open a question and print its id
     #[command(after_help = examples![
         "donedeck question add \"Keep the old URL?\"",
+        "donedeck question add \"Which database?\" --option Postgres --option SQLite",
         "donedeck question add \"Keep the old URL?\" --wait --timeout 600",
     ])]
     Add {
         /// The question; - reads stdin
         #[arg(allow_hyphen_values = true)]
         text: String,
+        /// An answer to propose; give it once for each
+        #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+        option: Vec<String>,
         /// Sleep until it is resolved, and print the answer in place of the id
         #[arg(long)]
         wait: bool,
@@ -210,7 +214,7 @@ pub enum Question {
     /// Sleep until a question is resolved, and print the answer
     #[command(after_help = examples!["donedeck question wait q-3fa9c1", "donedeck question wait \"old URL\" --timeout 600"])]
     Wait {
-        /// Its id, or a piece of its text, which means the newest match
+        /// Its id, or a piece of its text, which means the newest open match if there is one
         #[arg(allow_hyphen_values = true, value_name = "ID|TEXT")]
         which: String,
         /// Give up after this long, with exit code 11

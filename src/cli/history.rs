@@ -25,7 +25,11 @@ pub fn run(checkout: &Checkout, json: bool, out: &mut Out) -> Result<Exit> {
                 DIM,
                 format_args!("{}  {:17}  ", text::stamp(entry.ts), entry.event),
             );
-            out.spans(&[when, plain(&entry.summary)]);
+            let mut spans = vec![when, plain(&entry.summary)];
+            if let Some(author) = &entry.author {
+                spans.push(styled(DIM, format_args!("  (by {author})")));
+            }
+            out.spans(&spans);
         }
     }
     if json {

@@ -8,7 +8,7 @@ use super::exit::Exit;
 use super::out::{BOLD, DIM, Out, Span, plain, styled};
 use super::{input, wait};
 use crate::error::Result;
-use crate::model::{Malformed, Question};
+use crate::model::{Author, Malformed, Question};
 use crate::ops::{self, Checkout};
 use crate::text::count;
 
@@ -16,10 +16,12 @@ pub fn run(checkout: &Checkout, command: args::Question, out: &mut Out) -> Resul
     match command {
         args::Question::Add {
             text,
+            option,
             wait,
             timeout,
         } => {
-            let asked = ops::ask(checkout, &input::text(text, "question", out)?)?;
+            let text = input::text(text, "question", out)?;
+            let asked = ops::ask_with_options(checkout, &text, &option)?;
             if wait {
                 return wait::after_asking(checkout, asked, timeout, out);
             }
@@ -83,9 +85,12 @@ struct Listed<'a> {
     id: &'a str,
     task: &'a str,
     text: &'a str,
+    options: &'a [String],
+    asked_by: Option<&'a Author>,
     asked_on: Option<NaiveDate>,
     answer: Option<&'a str>,
     resolved_on: Option<NaiveDate>,
+    answered_by: Option<&'a Author>,
 }
 
 fn list(checkout: &Checkout, args: &List, out: &mut Out) -> Result<()> {
@@ -104,9 +109,12 @@ fn list(checkout: &Checkout, args: &List, out: &mut Out) -> Result<()> {
             id: &question.id,
             task: &question.task,
             text: &question.text,
+            options: &question.options,
+            asked_by: question.author.as_ref(),
             asked_on: question.asked_on,
             answer: question.answer.as_ref().map(|answer| answer.text.as_str()),
             resolved_on: question.answer.as_ref().map(|answer| answer.on),
+            answered_by: question.answer.as_ref().and_then(|it| it.author.as_ref()),
         });
     let listed: Vec<_> = listed
         .filter(|it| args.task.as_ref().is_none_or(|task| task == it.task))
@@ -125,7 +133,7 @@ fn list(checkout: &Checkout, args: &List, out: &mut Out) -> Result<()> {
             "no open questions"
         });
     }
-    out.table(&listed.iter().map(row).collect::<Vec<_>>());
+    out.table(&listed.iter().flat_map(rows).collect::<Vec<_>>());
     let path = checkout.store.questions_path();
     out.warn(questions.malformed.iter().map(|it| {
         format!(
@@ -146,23 +154,32 @@ fn list(checkout: &Checkout, args: &List, out: &mut Out) -> Result<()> {
     Ok(())
 }
 
-fn row(listed: &Listed<'_>) -> Vec<Span> {
-    vec![
-        listed
-            .number
-            .map_or_else(|| styled(DIM, "resolved"), |number| styled(BOLD, number)),
+/// The first line of a question beside its number, and its other lines and options below that.
+fn rows(listed: &Listed<'_>) -> Vec<Vec<Span>> {
+    let mut text = listed.text.to_owned();
+    match listed.answer {
+        Some(answer) => text += &format!(" — {answer}"),
+        None => {
+            for option in listed.options {
+                text += &format!("\n  - {}", option.replace('\n', "\n    "));
+            }
+        }
+    }
+    let number = match listed.number {
+        Some(number) => styled(BOLD, number),
+        None => styled(DIM, "resolved"),
+    };
+    let asked_on = listed.asked_on.map(|date| date.to_string());
+    let mut cells = vec![
+        number,
         plain(listed.id),
         styled(DIM, listed.task),
-        styled(
-            DIM,
-            listed
-                .asked_on
-                .map(|date| date.to_string())
-                .unwrap_or_default(),
-        ),
-        listed.answer.map_or_else(
-            || plain(listed.text),
-            |answer| plain(format_args!("{} — {answer}", listed.text)),
-        ),
-    ]
+        styled(DIM, asked_on.unwrap_or_default()),
+    ];
+    let mut rows = Vec::new();
+    for line in text.lines() {
+        rows.push([&cells[..], &[plain(line)]].concat());
+        cells.fill(plain(""));
+    }
+    rows
 }

@@ -7,6 +7,7 @@ use super::out::Out;
 use crate::error::Result;
 use crate::live::{Interrupt, Wait};
 use crate::ops::{Asked, Checkout};
+use crate::text::harmless;
 
 pub fn after_asking(
     checkout: &Checkout,
@@ -40,6 +41,10 @@ pub fn run(
         ));
         return Ok(Exit::Pending);
     };
-    out.line(answer.text);
+    for line in answer.text.lines() {
+        // An answer may hold code, in which a tab means something.
+        let pieces: Vec<_> = line.split('\t').map(harmless).collect();
+        out.verbatim(&(pieces.join("\t") + "\n"));
+    }
     Ok(Exit::Success)
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Time;
+use super::{Author, Time};
 
 /// One line of the timeline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -11,6 +11,9 @@ pub struct HistoryEntry {
     /// The recorded name, such as `question.resolved`.
     pub event: String,
     pub task_id: Option<String>,
+    /// Unknown if another tool or an older donedeck wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
     /// What happened, in one sentence for a person.
     pub summary: String,
     /// The other recorded fields.

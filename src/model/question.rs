@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use serde::Serialize;
 
-use super::Time;
+use super::{Author, Time};
 
 /// Where a checkout keeps its questions, from its root.
 pub const QUESTIONS_PATH: &str = ".ai/local/state/open-questions.md";
@@ -14,7 +14,12 @@ pub struct Question {
     pub id: String,
     /// The id of the task that asked, or `none`.
     pub task: String,
+    /// It may have several lines.
     pub text: String,
+    /// The answers that the asker proposes. Any other answer is as good.
+    pub options: Vec<String>,
+    /// Who asked; unknown unless donedeck wrote the entry.
+    pub author: Option<Author>,
     /// Absent only from a resolved entry that another tool wrote.
     pub asked_on: Option<NaiveDate>,
     /// The exact moment, known when donedeck wrote the entry.
@@ -28,6 +33,8 @@ pub struct Question {
 pub struct Answer {
     pub text: String,
     pub on: NaiveDate,
+    /// Who answered; unknown unless donedeck wrote the answer.
+    pub author: Option<Author>,
 }
 
 /// A line that looks like an entry and is none.
@@ -43,6 +50,14 @@ pub struct Malformed {
 pub struct Questions {
     pub entries: Vec<Question>,
     pub malformed: Vec<Malformed>,
+}
+
+impl Question {
+    /// Whether the answer is known to be an agent's, and so no person's decision.
+    pub fn is_answered_by_agent(&self) -> bool {
+        let answer = self.answer.as_ref();
+        answer.is_some_and(|answer| answer.author == Some(Author::Agent))
+    }
 }
 
 impl Questions {

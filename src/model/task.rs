@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Reading, Time};
+use super::{Author, Reading, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Task {
@@ -24,6 +24,15 @@ pub struct Task {
     pub head: Reading<Option<String>>,
     /// Whether the working tree was dirty at the start.
     pub dirty: bool,
+    /// Who started it; unknown if another tool or an older donedeck did.
+    pub author: Option<Author>,
+}
+
+/// Paths that were added to a task's scope after its start.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Widening {
+    pub paths: Vec<String>,
+    pub author: Option<Author>,
 }
 
 /// What `current.yaml` amounts to.

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::author_of_process;
 use crate::error::Result;
-use crate::model::{Head, Reading};
+use crate::model::{Author, Head, Reading};
 use crate::repo::Repo;
 use crate::store::Store;
 
@@ -19,10 +20,24 @@ pub struct Checkout {
 impl Checkout {
     /// Opens the checkout that holds `dir`.
     pub fn open(dir: &Path) -> Result<Self> {
-        Ok(Self {
+        let checkout = Self {
             dir: dir.to_owned(),
             ..Self::from(Repo::discover(dir)?)
-        })
+        };
+        checkout.store.protect_first_time();
+        Ok(checkout)
+    }
+
+    /// Who acts here, and is named in each record that is written. By default, whoever runs this
+    /// process.
+    pub fn author(&self) -> &Author {
+        self.store.author()
+    }
+
+    #[must_use]
+    pub fn with_author(mut self, author: Author) -> Self {
+        self.store = self.store.with_author(author);
+        self
     }
 
     pub fn root(&self) -> &Path {
@@ -35,7 +50,7 @@ impl Checkout {
 
     /// The records of any checkout of this repository, also one that is gone.
     pub fn store_of(&self, root: &Path) -> Store {
-        Store::new(root.to_owned(), self.common().to_owned())
+        Store::new(root.to_owned(), self.common().to_owned()).with_author(self.author().clone())
     }
 
     /// Where any checkout of this repository stands. One that git has forgotten has no branch and no commit.
@@ -75,7 +90,8 @@ impl From<Repo> for Checkout {
     fn from(repo: Repo) -> Self {
         let dir = repo.root().to_owned();
         Self {
-            store: Store::new(dir.clone(), repo.common().to_owned()),
+            store: Store::new(dir.clone(), repo.common().to_owned())
+                .with_author(author_of_process()),
             dir,
             repo,
         }

@@ -70,9 +70,9 @@ pub fn handover(checkout: &Checkout, note: &str, close: bool) -> Result<HandedOv
 fn still_open(questions: &Reading<Questions>) -> String {
     let lines: Vec<_> = match questions {
         Ok(questions) => {
-            let open = questions
-                .open()
-                .map(|question| format!("- {}: {}", question.id, question.text));
+            let open = questions.open().map(|question| {
+                format!("- {}: {}", question.id, question.text.replace('\n', "\n  "))
+            });
             let malformed = questions
                 .malformed
                 .iter()

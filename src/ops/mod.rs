@@ -30,7 +30,9 @@ pub use fetch::fetch;
 pub use finish::{FinishRequest, Finished, Note, finish};
 pub use handover::{HandedOver, handover};
 pub use history::history;
-pub use questions::{Asked, Resolved, ask, checkout_of, find_question, resolve, waiting_elsewhere};
+pub use questions::{
+    Asked, Resolved, ask, ask_with_options, checkout_of, find_question, resolve, waiting_elsewhere,
+};
 pub use refresh::{Refreshed, forge_plan, refresh};
 pub use scope::{Widened, widen_scope};
 pub use shell::Stop;

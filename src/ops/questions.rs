@@ -27,7 +27,11 @@ pub struct Resolved {
 }
 
 pub fn ask(checkout: &Checkout, text: &str) -> Result<Asked> {
-    let text = QuestionText::new(text)?;
+    ask_with_options(checkout, text, &[])
+}
+
+pub fn ask_with_options(checkout: &Checkout, text: &str, options: &[String]) -> Result<Asked> {
+    let text = QuestionText::new(text)?.with_options(options)?;
     let head = checkout.repo.head();
     let locked = checkout.store.lock()?;
     let task = active_task_id(&checkout.store);
@@ -103,19 +107,19 @@ pub fn waiting_elsewhere(checkout: &Checkout) -> Result<Vec<PathBuf>> {
     Ok(checkouts)
 }
 
-/// The question with this id, or the newest that this text matches, open or not.
+/// The question with this id, or the newest that this text matches: an open one if there is any.
 pub fn find_question<'a>(questions: &'a Questions, id_or_text: &str) -> Result<&'a Question> {
     let found = match as_id(id_or_text) {
         Some(id) => questions.entries.iter().find(|question| question.id == id),
-        // An answer that only the safety copy has comes last in the list, and is not the newer for it.
-        None => matching(questions.entries.iter(), id_or_text)?
-            .into_iter()
-            .max_by_key(|question| {
-                (
-                    question.asked_on,
-                    question.line.is_some() || question.answer.is_none(),
-                )
-            }),
+        None => {
+            let mut matches = matching(questions.open(), id_or_text)?;
+            if matches.is_empty() {
+                matches = matching(questions.entries.iter(), id_or_text)?;
+            }
+            // An answer that only the safety copy has comes last, and is not the newer for it.
+            let age = |it: &&Question| (it.asked_on, it.line.is_some() || it.answer.is_none());
+            matches.into_iter().max_by_key(age)
+        }
     };
     found.ok_or_else(|| {
         Error::missing(format!("no question matches {:?}", id_or_text.trim()))
@@ -188,8 +192,12 @@ fn matching<'a>(
     }
     let folded = typed.to_lowercase();
     let (exact, partial): (Vec<_>, Vec<_>) = questions
-        .filter(|question| question.text.to_lowercase().contains(&folded))
-        .partition(|it| it.text == typed);
+        .filter(|question| {
+            text::one_line(&question.text)
+                .to_lowercase()
+                .contains(&folded)
+        })
+        .partition(|it| text::one_line(&it.text) == typed);
     Ok(if exact.is_empty() { partial } else { exact })
 }
 

@@ -7,7 +7,7 @@ use chrono::{SubsecRound, Utc};
 use super::{Checkout, scope};
 use crate::error::{Error, Result};
 use crate::model::{Census, Question, TEXT_LIMIT, Task, TaskRecord, TaskState, Time};
-use crate::store::{Event, new_task_id};
+use crate::store::{Event, majordomus, new_task_id};
 use crate::text::one_line;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,10 +47,11 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
     )?;
     let scope = scope::normalise(&new.scope)?;
     if new.scope.is_empty() && checkout.store.is_governed() {
-        return Err(
-            Error::usage("majordomus governs this checkout, and its tasks need a scope")
-                .hint("add --scope PATH,…"),
-        );
+        return Err(Error::usage(format!(
+            "{} governs this checkout, and its tasks need a scope",
+            majordomus::NAME
+        ))
+        .hint("add --scope PATH,…"));
     }
     refuse_if_active(&checkout.store.task()?)?;
 
@@ -68,6 +69,7 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
         branch: head.branch.clone(),
         head: Ok(checkout.repo.checked_out()?.map(|id| id.to_string())),
         dirty: !census.dirty.is_empty(),
+        author: Some(checkout.author().clone()),
     };
 
     let locked = checkout.store.lock()?;

@@ -1,15 +1,15 @@
 //! Reading within a limit, and writing so that a kill or a full disk leaves the old content whole.
 
 use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::io::{self, BufRead, ErrorKind, Read, Write};
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
-use crate::model::{OrUnread, Reading};
+use crate::model::{NOTE_LIMIT, OrUnread, Reading};
 use crate::text;
 
 /// The mode of a new file, before the umask.
@@ -63,6 +63,38 @@ pub fn read_all(file: &File, limit: u64) -> io::Result<Vec<u8>> {
     } else {
         Ok(bytes)
     }
+}
+
+/// A line, cut short if it is longer than any event, and its whole length.
+pub fn read_line(reader: &mut impl BufRead) -> io::Result<(Vec<u8>, usize)> {
+    let mut bytes = Vec::new();
+    let mut length = reader
+        .by_ref()
+        .take(2 * NOTE_LIMIT)
+        .read_until(b'\n', &mut bytes)?;
+    if length as u64 == 2 * NOTE_LIMIT && !bytes.ends_with(b"\n") {
+        length += reader.skip_until(b'\n')?;
+    }
+    Ok((bytes, length))
+}
+
+/// Appends with one write, on a new line even if the last one is torn.
+pub fn append_lines(path: &Path, lines: &[u8]) -> io::Result<()> {
+    let mut file = open_to_append(path)?;
+    let mut last = *b"\n";
+    if let Some(end) = file.metadata()?.len().checked_sub(1) {
+        file.read_exact_at(&mut last, end)?;
+    }
+    let opening: &[u8] = if last == *b"\n" { b"" } else { b"\n" };
+    file.write_all(&[opening, lines].concat())?;
+    file.sync_data()
+}
+
+/// False only if there is certainly nothing at `path`.
+pub fn is_present(path: &Path) -> bool {
+    !path
+        .symlink_metadata()
+        .is_err_and(|error| is_absence(&error))
 }
 
 /// The paths in a folder; none if there is no such folder.

@@ -31,7 +31,7 @@ pub struct Handover<'a> {
 impl Store {
     /// Oldest first.
     pub fn handovers(&self) -> Reading<Vec<HandoverFile>> {
-        let mut paths = disk::list(&self.handovers_dir())?;
+        let mut paths = self.list_records(&self.handovers_dir())?;
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
         // A name tells only the second.
         paths.sort_by_cached_key(|path| {
@@ -101,6 +101,6 @@ impl Locked<'_> {
             note.trim_end(),
         );
         self.put(&path, content.as_bytes(), disk::PRIVATE)?;
-        Ok(path)
+        Ok(self.store.locate(&path))
     }
 }

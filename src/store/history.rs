@@ -1,27 +1,46 @@
 //! Reading what happened: the ledger and our own events as one timeline, a line at a time.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{NOTE_LIMIT, Store, disk, json::SCHEMA};
-use crate::model::{HistoryEntry, OrUnread, Reading, Time};
+use super::safety::LogPart;
+use super::{Store, disk, json::SCHEMA};
+use crate::model::{Author, HistoryEntry, OrUnread, Reading, Time, Widening};
 use crate::text;
 
 impl Store {
     /// Oldest first.
     pub fn history(&self) -> Reading<History> {
         Ok(History {
-            ledger: Log::open(self.ledger_path())?,
-            ours: Log::open(self.own_events_path())?,
+            ledger: Log::new(self.log_parts(&self.ledger_path())?),
+            ours: Log::new(self.log_parts(&self.own_events_path())?),
         })
+    }
+
+    /// What was added to a task's scope after its start, and by whom. Oldest first.
+    pub fn widenings(&self, task_id: &str) -> Reading<Vec<Widening>> {
+        let own_events = History {
+            ledger: Log::new(Vec::new()),
+            ours: Log::new(self.log_parts(&self.own_events_path())?),
+        };
+        let mut widenings = Vec::new();
+        for entry in own_events {
+            let entry = entry?;
+            if entry.event == "scope.widened" && entry.task_id.as_deref() == Some(task_id) {
+                let paths = entry.fields.get("paths").cloned().unwrap_or_default();
+                widenings.push(Widening {
+                    paths: serde_json::from_value(paths).reading("a widening of the scope")?,
+                    author: entry.author,
+                });
+            }
+        }
+        Ok(widenings)
     }
 }
 
-#[derive(Debug)]
 pub struct History {
     ledger: Log,
     ours: Log,
@@ -32,7 +51,8 @@ impl History {
     pub fn malformed(&self) -> Option<(&Path, usize)> {
         [&self.ledger, &self.ours]
             .into_iter()
-            .find_map(|log| Some((log.path.as_path(), log.malformed?)))
+            .find_map(|log| log.malformed.as_ref())
+            .map(|(path, line)| (path.as_path(), *line))
     }
 
     /// How many of the lines read so far were the start of an event, and no more.
@@ -58,17 +78,15 @@ impl Iterator for History {
     }
 }
 
-#[derive(Debug)]
 struct Log {
-    path: PathBuf,
-    /// `None` after the end or an error.
-    reader: Option<BufReader<File>>,
+    /// What is left to read. `offset` and `lines` count within the first.
+    parts: VecDeque<LogPart>,
     offset: u64,
     /// The next event, with how long the ledger was before it.
     next: Option<(HistoryEntry, u64)>,
     lines: usize,
     torn: usize,
-    malformed: Option<usize>,
+    malformed: Option<(PathBuf, usize)>,
 }
 
 #[derive(Deserialize)]
@@ -76,6 +94,7 @@ struct Line {
     ts: Time,
     event: String,
     task_id: Option<String>,
+    author: Option<Author>,
     schema: Option<u64>,
     ledger_length: Option<u64>,
     #[serde(flatten)]
@@ -83,26 +102,27 @@ struct Line {
 }
 
 impl Log {
-    fn open(path: PathBuf) -> Reading<Self> {
-        let reader = disk::open_existing(&path)?.map(BufReader::new);
-        Ok(Self {
-            path,
-            reader,
+    fn new(parts: Vec<LogPart>) -> Self {
+        Self {
+            parts: parts.into(),
             offset: 0,
             next: None,
             lines: 0,
             torn: 0,
             malformed: None,
-        })
+        }
     }
 
     /// Where the next event belongs in the timeline.
     fn peek(&mut self) -> Reading<Option<(Time, u64)>> {
         while self.next.is_none()
-            && let Some(mut reader) = self.reader.take()
+            && let Some(mut part) = self.parts.pop_front()
         {
-            let (bytes, length) = read_line(&mut reader).reading(self.path.display())?;
-            self.reader = Some(reader).filter(|_| length > 0);
+            let (bytes, length) = disk::read_line(&mut part.reader).reading(part.path.display())?;
+            if length == 0 {
+                (self.offset, self.lines) = (0, 0);
+                continue;
+            }
             self.lines += 1;
             let bytes = bytes
                 .strip_prefix("\u{feff}".as_bytes())
@@ -113,28 +133,20 @@ impl Log {
                 (_, []) => {}
                 // A crash can leave zeros where a line was to go.
                 (_, [b'{'] | [b'{', b'"', ..] | [0, ..]) => self.torn += 1,
-                _ => _ = self.malformed.get_or_insert(self.lines),
+                _ => {
+                    _ = self
+                        .malformed
+                        .get_or_insert((part.path.clone(), self.lines))
+                }
             }
             self.offset += length as u64;
+            self.parts.push_front(part);
         }
         Ok(self
             .next
             .as_ref()
             .map(|(entry, ledger_length)| (entry.ts, *ledger_length)))
     }
-}
-
-/// A line, cut short if it is longer than any event, and its whole length.
-fn read_line(reader: &mut impl BufRead) -> io::Result<(Vec<u8>, usize)> {
-    let mut bytes = Vec::new();
-    let mut length = reader
-        .by_ref()
-        .take(2 * NOTE_LIMIT)
-        .read_until(b'\n', &mut bytes)?;
-    if length as u64 == 2 * NOTE_LIMIT && !bytes.ends_with(b"\n") {
-        length += reader.skip_until(b'\n')?;
-    }
-    Ok((bytes, length))
 }
 
 impl Line {
@@ -146,6 +158,7 @@ impl Line {
             ts,
             event,
             task_id,
+            author,
             ledger_length,
             mut fields,
             ..
@@ -156,6 +169,7 @@ impl Line {
                 ts,
                 event,
                 task_id,
+                author,
                 summary,
                 fields,
             },

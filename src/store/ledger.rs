@@ -1,19 +1,16 @@
 //! Recording what happened: in the ledger where majordomus has a name for it, else in a file of our own.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use chrono::Utc;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::disk::{self, Writing};
 use super::task::{DETACHED, NO_COMMIT};
 use super::{Locked, Store, json::SCHEMA};
 use crate::error::Result;
-use crate::model::{Head, Outcome, Run};
+use crate::model::{Author, Head, Outcome, Run};
 use crate::text;
 
 /// How one question stood in the contract of a finish.
@@ -149,6 +146,7 @@ struct Line<'a> {
     head: &'a str,
     branch: &'a str,
     by: &'static str,
+    author: &'a Author,
     #[serde(skip_serializing_if = "Option::is_none")]
     task_id: Option<&'a str>,
     #[serde(flatten)]
@@ -173,7 +171,8 @@ impl Locked<'_> {
         if is_ours {
             fields["schema"] = SCHEMA.into();
             // Times have whole seconds, so this orders it among the ledger's events of the same second.
-            fields["ledger_length"] = path.metadata().map_or(0, |ledger| ledger.len()).into();
+            let ledger = self.store.locate(&path).metadata();
+            fields["ledger_length"] = ledger.map_or(0, |ledger| ledger.len()).into();
             path = self.store.own_events_path();
         }
         let line = Line {
@@ -182,21 +181,10 @@ impl Locked<'_> {
             head: head.commit.as_deref().unwrap_or(NO_COMMIT),
             branch: head.branch.as_deref().unwrap_or(DETACHED),
             by: concat!("donedeck/", env!("CARGO_PKG_VERSION")),
+            author: &self.store.author,
             task_id,
             fields,
         };
-        append(&self.prepare(&path)?, &line).writing(&path)
+        self.append_json(&path, &line)
     }
-}
-
-/// Appends with one write, on a new line even if the last one is torn.
-fn append(path: &Path, line: &Line<'_>) -> io::Result<()> {
-    let mut file = disk::open_to_append(path)?;
-    let mut last = *b"\n";
-    if let Some(end) = file.metadata()?.len().checked_sub(1) {
-        file.read_exact_at(&mut last, end)?;
-    }
-    let opening = if last == *b"\n" { "" } else { "\n" };
-    file.write_all(format!("{opening}{}\n", serde_json::to_string(line)?).as_bytes())?;
-    file.sync_data()
 }

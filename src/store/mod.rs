@@ -8,10 +8,13 @@ pub mod json;
 mod ledger;
 mod lock;
 mod locked;
+pub mod majordomus;
 pub mod observation;
 mod questions;
 pub mod rules;
 mod runs;
+mod safety;
+mod shield;
 mod task;
 mod yaml;
 
@@ -26,8 +29,10 @@ pub use locked::{Locked, Staged};
 pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 
-use crate::model::{FILE_LIMIT, LOCAL_DIR, TEXT_LIMIT};
+use crate::model::{Author, FILE_LIMIT, LOCAL_DIR, TEXT_LIMIT};
 use crate::model::{NOTE_LIMIT, QUESTIONS_PATH};
+
+const OWN_DIR: &str = "donedeck";
 
 /// Where the records that all checkouts of a repository share are kept.
 pub fn shared_dir(common: &Path) -> PathBuf {
@@ -38,12 +43,27 @@ pub fn shared_dir(common: &Path) -> PathBuf {
 pub struct Store {
     root: PathBuf,
     common: PathBuf,
+    /// Whom the records that are written through this store name.
+    author: Author,
 }
 
 impl Store {
     /// Both paths are canonical. The checkout at `root` may be gone.
     pub fn new(root: PathBuf, common: PathBuf) -> Self {
-        Self { root, common }
+        Self {
+            root,
+            common,
+            author: Author::Script,
+        }
+    }
+
+    #[must_use]
+    pub fn with_author(self, author: Author) -> Self {
+        Self { author, ..self }
+    }
+
+    pub fn author(&self) -> &Author {
+        &self.author
     }
 
     pub fn root(&self) -> &Path {
@@ -54,21 +74,13 @@ impl Store {
         state_dir(&self.root)
     }
 
-    /// Whether majordomus has the last word on finishing here.
-    pub fn is_governed(&self) -> bool {
-        self.root
-            .join(".ai/manifest.yaml")
-            .symlink_metadata()
-            .is_ok()
-    }
-
     fn is_checkout(&self) -> bool {
         self.root.join(".git").exists()
     }
 
-    /// The folder of the records that majordomus does not know.
+    /// The folder of the records that no other tool knows.
     fn own_dir(&self) -> PathBuf {
-        self.state_dir().join("donedeck")
+        self.state_dir().join(OWN_DIR)
     }
 }
 

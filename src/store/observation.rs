@@ -1,24 +1,32 @@
-//! The recorded pull requests: ours for the whole repository, and majordomus's for one checkout.
+//! The recorded pull requests: ours for the whole repository, and another tool's for one checkout.
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::Value;
+use chrono::{TimeDelta, Utc};
 
-use super::{FILE_LIMIT, json, read_limited, shared_dir, state_dir};
+use super::{json, majordomus, shared_dir};
 use crate::error::Result;
-use crate::model::{Observation, OrUnread, Pull, Reading, Time};
+use crate::model::{Observation, Reading, Unread};
+use crate::text;
+
+/// How far ahead the clock of a container or a virtual machine may be.
+const CLOCK_SLACK: TimeDelta = TimeDelta::seconds(5);
 
 /// The newer of the two. If either cannot be read, neither can be shown to be the newer.
 pub fn read(common: &Path, root: &Path) -> Reading<Option<Observation>> {
+    let both = [majordomus::read_observation(root)?, read_file(common)?];
+    let dated = both.into_iter().flatten().map(refuse_future);
     // Of two from one moment this takes the last, which is ours and has the checks.
-    Ok([read_theirs(root)?, read_ours(common)?]
-        .into_iter()
-        .flatten()
-        .max_by_key(|found| found.observed_at))
+    dated
+        .max_by_key(|found| found.as_ref().ok().map(|it| it.observed_at))
+        .transpose()
 }
 
 pub fn read_ours(common: &Path) -> Reading<Option<Observation>> {
+    read_file(common)?.map(refuse_future).transpose()
+}
+
+fn read_file(common: &Path) -> Reading<Option<Observation>> {
     Ok(json::read(&path(common))?.map(|observation| Observation {
         ours: true,
         ..observation
@@ -34,62 +42,13 @@ pub fn path(common: &Path) -> PathBuf {
     shared_dir(common).join("observation.json")
 }
 
-#[derive(Deserialize)]
-struct Theirs {
-    observed_at: Time,
-    pull_requests: Vec<TheirPull>,
-}
-
-/// Only the number must be there. Another field of an unexpected type is left out, and spoils nothing else.
-#[derive(Deserialize)]
-struct TheirPull {
-    number: u64,
-    created_at: Option<Value>,
-    title: Option<Value>,
-    author: Option<Value>,
-    head_ref: Option<Value>,
-    head_sha: Option<Value>,
-    base_ref: Option<Value>,
-    draft: Option<Value>,
-}
-
-fn read_theirs(root: &Path) -> Reading<Option<Observation>> {
-    let path = state_dir(root).join("integration/observation.json");
-    let Some(bytes) = read_limited(&path, FILE_LIMIT)? else {
-        return Ok(None);
-    };
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let Theirs {
-        observed_at,
-        pull_requests,
-    } = serde_json::from_slice(json).reading(path.display())?;
-    let pulls = pull_requests.into_iter().map(Pull::from).collect();
-    Ok(Some(Observation {
-        observed_at,
-        complete: true,
-        ours: false,
-        pulls,
-    }))
-}
-
-impl From<TheirPull> for Pull {
-    fn from(pull: TheirPull) -> Self {
-        let text = |value: Option<Value>| {
-            value.and_then(|value| serde_json::from_value::<String>(value).ok())
-        };
-        Self {
-            number: pull.number,
-            title: text(pull.title).unwrap_or_default(),
-            author: text(pull.author),
-            branch: text(pull.head_ref),
-            foreign: false,
-            head: text(pull.head_sha),
-            base: text(pull.base_ref),
-            draft: pull.draft == Some(Value::Bool(true)),
-            created_at: text(pull.created_at).and_then(|date| date.parse().ok()),
-            url: None,
-            checks: None,
-            review: None,
-        }
+/// A date in the future comes from a clock that was wrong, so the observation may be of any age.
+fn refuse_future(observation: Observation) -> Reading<Observation> {
+    if observation.observed_at <= Utc::now() + CLOCK_SLACK {
+        return Ok(observation);
     }
+    Err(Unread::new(format!(
+        "the observation of the forge is dated {}, in the future; donedeck prs refresh takes a new one",
+        text::stamp(observation.observed_at)
+    )))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Locked, Store, json};
+use super::{Locked, Store};
 use crate::error::Result;
 use crate::model::{Reading, Run, Runs, id};
 
@@ -22,7 +22,8 @@ struct Blocks {
 
 impl Store {
     pub fn runs(&self) -> Reading<Runs> {
-        Ok(json::read::<Recorded>(&self.runs_path())?
+        Ok(self
+            .read_json::<Recorded>(&self.runs_path())?
             .map(|recorded| recorded.runs)
             .unwrap_or_default())
     }
@@ -51,7 +52,9 @@ impl Locked<'_> {
     /// Notes that the stop hook holds a task back for the reason `key`. True the first time.
     pub fn remember_block(&self, task_id: &str, key: &str) -> Result<bool> {
         let path = self.store.own_dir().join("blocks.json");
-        let earlier = json::read::<Blocks>(&path)
+        let earlier = self
+            .store
+            .read_json::<Blocks>(&path)
             .ok()
             .flatten()
             .filter(|blocks| blocks.task_id == task_id);

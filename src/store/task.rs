@@ -5,17 +5,22 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
+use super::shield::YAML_OPENING;
 use super::yaml::{self, quoted, scalar};
 use super::{
-    Locked, NOTE_LIMIT, Staged, Store, disk, is_name_char, json, name_part, name_stamp, random_hex,
-    read_limited,
+    Locked, NOTE_LIMIT, Staged, Store, disk, is_name_char, majordomus, name_part, name_stamp,
+    random_hex, read_limited,
 };
-use crate::error::{Error, Result};
-use crate::model::{Census, Head, Outcome, Reading, Task, TaskRecord, TaskState, Time, Unread};
+use crate::error::{Doing, Error, Result};
+use crate::model::{
+    Author, Census, Head, Outcome, Reading, Task, TaskRecord, TaskState, Time, Unread,
+};
 use crate::text;
 
 pub(super) const DETACHED: &str = "DETACHED";
 pub(super) const NO_COMMIT: &str = "NONE";
+/// Opens the line that says who started the task. It is a comment, as the keys are a fixed set.
+const AUTHOR: &str = "# author: ";
 
 pub fn new_task_id(now: Time) -> String {
     format!(
@@ -42,13 +47,28 @@ struct Fields {
     working_tree: Option<String>,
 }
 
+impl Fields {
+    fn read(record: &str) -> Result<Self, String> {
+        // What majordomus writes may be no YAML, or mean something else as YAML.
+        let as_theirs = || serde_json::from_value(majordomus::read_task(record)?).ok();
+        if majordomus::wrote_task(record)
+            && let Some(fields) = as_theirs()
+        {
+            return Ok(fields);
+        }
+        serde_saphyr::from_str(record).or_else(|error| {
+            as_theirs().ok_or_else(|| text::one_line(&error.without_snippet().to_string()))
+        })
+    }
+}
+
 impl Store {
     pub fn task_path(&self) -> PathBuf {
         self.state_dir().join("current.yaml")
     }
 
     pub fn task(&self) -> Reading<TaskRecord> {
-        let Some(bytes) = read_limited(&self.task_path(), NOTE_LIMIT)? else {
+        let Some(bytes) = self.read_record(&self.task_path(), NOTE_LIMIT)? else {
             return Ok(TaskRecord::Absent);
         };
         Ok(match self.parse_task(&bytes) {
@@ -62,16 +82,19 @@ impl Store {
 
     /// `None` when another tool started the task.
     pub fn census(&self, task_id: &str) -> Reading<Option<Census>> {
-        json::read(&self.census_path(task_id))
+        self.read_json(&self.census_path(task_id))
     }
 
     /// A task that a later one has replaced, if its record can still be read.
     pub fn archived_task(&self, id: &str) -> Option<Task> {
-        self.parse_task(&read_limited(&self.archive_path(&name_part(id)), NOTE_LIMIT).ok()??)
-            .ok()
+        self.task_at(&self.locate(&self.archive_path(&name_part(id))))
     }
 
-    fn archive_path(&self, name: &str) -> PathBuf {
+    pub(super) fn task_at(&self, path: &Path) -> Option<Task> {
+        self.parse_task(&read_limited(path, NOTE_LIMIT).ok()??).ok()
+    }
+
+    pub(super) fn archive_path(&self, name: &str) -> PathBuf {
         self.state_dir().join(format!("archive/{name}.yaml"))
     }
 
@@ -81,8 +104,8 @@ impl Store {
     }
 
     fn parse_task(&self, bytes: &[u8]) -> Result<Task, String> {
-        let fields: Fields = serde_saphyr::from_str(disk::decode(bytes)?)
-            .map_err(|error| text::one_line(&error.without_snippet().to_string()))?;
+        let record = disk::decode(bytes)?;
+        let fields = Fields::read(record)?;
         if fields.id.is_empty() || !fields.id.chars().all(is_name_char) {
             return Err(format!(
                 "its id {:?} is not made of letters, digits and dashes",
@@ -118,6 +141,7 @@ impl Store {
             dirty: fields
                 .working_tree
                 .is_some_and(|tree| tree.eq_ignore_ascii_case("dirty")),
+            author: author(record),
         })
     }
 
@@ -148,6 +172,11 @@ fn scope(written: &[String]) -> Vec<String> {
     }
 }
 
+fn author(record: &str) -> Option<Author> {
+    let written = record.lines().find_map(|line| line.strip_prefix(AUTHOR))?;
+    serde_json::from_str(written).ok()
+}
+
 fn started_at(written: &str) -> Reading<Time> {
     let unread = |_| Unread::new(format!("the task's started_at, {written:?}, is not a time"));
     written.parse::<DateTime<Utc>>().map_err(unread)
@@ -176,9 +205,10 @@ impl Locked<'_> {
             branch: task.branch.clone(),
             commit: task.head.clone()?,
         };
+        let author = serde_json::to_string(&store.author).doing("write the author")?;
         let record = format!(
-            "id: {}\ntask: {}\nprofile: {}\nowner: {}\n{}\nstarted_at: {started_at}\ncheckpoint_at: {started_at}\n\
-             outcome: {}\n{}\n",
+            "{YAML_OPENING}id: {}\ntask: {}\nprofile: {}\nowner: {}\n{}\nstarted_at: {started_at}\ncheckpoint_at: {started_at}\n\
+             outcome: {}\n{}\n{AUTHOR}{author}\n",
             task.id,
             quoted(&task.title),
             scalar(&task.profile),
@@ -189,7 +219,7 @@ impl Locked<'_> {
         );
         self.check_task(&record, |_| true)?;
         self.put_json(&store.census_path(&task.id), census)?;
-        if let Some(previous) = read_limited(&store.task_path(), NOTE_LIMIT)? {
+        if let Some(previous) = store.read_record(&store.task_path(), NOTE_LIMIT)? {
             let unusable = |_| format!("unusable-{}-{}", name_stamp(Utc::now()), random_hex(4));
             let name = store
                 .parse_task(&previous)
@@ -227,11 +257,13 @@ impl Locked<'_> {
             .state_dir()
             .join(format!("completed/{}.md", name_part(task_id)));
         self.put(&path, note.as_bytes(), disk::ORDINARY)?;
-        Ok(path)
+        Ok(self.store.locate(&path))
     }
 
     fn task_text(&self) -> Result<String> {
-        let bytes = read_limited(&self.store.task_path(), NOTE_LIMIT)?;
+        let bytes = self
+            .store
+            .read_record(&self.store.task_path(), NOTE_LIMIT)?;
         let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
         text.ok_or_else(|| {
             Error::missing("there is no task").hint("donedeck start \"what you are about to do\"")

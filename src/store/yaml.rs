@@ -1,4 +1,4 @@
-//! Writing the plain YAML that majordomus reads: block style, one value a line, nothing folded.
+//! Writing plain YAML: block style, one value a line, nothing folded.
 
 use std::borrow::Cow;
 

@@ -290,8 +290,11 @@ fn a_bad_call_is_an_error_and_the_session_goes_on() {
         .call("finish", json!({ "outcome": "done" }))
         .fails("completed, partial");
     session
-        .call("ask", json!({ "question": "This — or that?" }))
-        .fails("cannot hold");
+        .call(
+            "ask",
+            json!({ "question": "This — or that?", "options": [" "] }),
+        )
+        .fails("the option is blank");
     session
         .call("ask", json!({ "question": "x".repeat(1 << 20) }))
         .fails("16 KiB");

@@ -104,8 +104,6 @@ fn a_question_still_blocks_after_git_erased_the_store() {
         assert!(!repo.path(STORE).exists());
         repo.run(["check"]).exits(10).says("should a --> b");
 
-        repo.run(["start", "second"]).succeeds();
-        assert!(repo.read(STORE).contains("And the one after it?"));
         repo.run(["question", "resolve", "1", "--answer", "yes"])
             .succeeds();
         complete(&repo).exits(10).says("And the one after it?");

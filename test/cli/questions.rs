@@ -119,7 +119,6 @@ fn bad_input_writes_nothing() {
             OsStr::from_bytes(text),
         ])
     };
-    add("this — or that?".as_bytes()).refuses(2, "'—'");
     add(b"").refuses(2, "blank");
     add(b"caf\xe9?").refuses(2, "UTF-8");
     add(&[b'x'; 16 * 1024 + 1]).refuses(2, "16 KiB");
@@ -149,7 +148,7 @@ fn text_may_start_with_a_dash_come_from_stdin_or_fill_the_limit() {
         ["question", "resolve", "1", "--answer", "-"],
     )
     .succeeds();
-    assert_eq!(listed(&repo, "text"), ["--force or not?", "two lines?"]);
+    assert_eq!(listed(&repo, "text"), ["--force or not?", "two\nlines?"]);
     assert_eq!(listed(&repo, "answer"), ["-1", &longest]);
 }
 

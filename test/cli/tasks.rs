@@ -160,7 +160,7 @@ fn the_history_tells_a_task_in_order() {
             .succeeds()
             .says("asked: Why?")
             .stdout
-            .ends_with("as blocked\n")
+            .ends_with("as blocked  (by a script)\n")
     );
 }
 

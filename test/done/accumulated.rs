@@ -56,7 +56,7 @@ fn without_a_census_the_reflogs_date_them() {
     let repo = Repo::new();
     long_ago(&repo, "git branch old; git worktree add -q ../older");
     repo.sh(
-        "donedeck start first; rm -r .ai/local/state/donedeck/census; git branch -m old renamed",
+        "donedeck start first; rm -r .ai/local/state/donedeck/census .git/donedeck; git branch -m old renamed",
     );
     repo.answers(ACCUMULATED, "pass");
     assert!(repo.json()["branches"]["gone"].is_null());

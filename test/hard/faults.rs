@@ -173,9 +173,12 @@ fn a_baseline() {
 #[test]
 fn the_observation() {
     let repo = owing_everything("git config --unset donedeck.forge");
-    let observation = r#"{"observed_at": "2100-01-01T00:00:00Z",
-        "pull_requests": [{"number": 1, "created_at": "2100-01-01T00:00:00Z"}]}"#;
-    repo.write(".ai/local/state/integration/observation.json", observation);
+    let now = chrono::Utc::now();
+    let observation = serde_json::json!({"observed_at": now, "pull_requests": [{"number": 1, "created_at": now}]});
+    repo.write(
+        ".ai/local/state/integration/observation.json",
+        observation.to_string(),
+    );
     survives(
         &repo,
         "ls .ai/local/state/integration/*",

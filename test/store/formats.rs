@@ -139,7 +139,9 @@ fn a_new_entry_starts_its_own_line_in_the_style_of_the_file() {
     let on = ask(&store, "Two\r\nlines?\n").asked_on.unwrap();
     assert_eq!(
         repo.read(STORE),
-        format!("# Mine\r\nno last newline\r\n- [unresolved] t-1 — Two lines? ({on})\r\n")
+        format!(
+            "# Mine\r\nno last newline\r\n- [unresolved] t-1 — Two&line-break;lines? ({on})\r\n"
+        )
     );
 }
 

@@ -1,10 +1,13 @@
 //! The records, through the library.
 
+mod erasing;
 mod formats;
+mod majordomus;
 mod properties;
 mod records;
 mod rules;
 mod safety;
+mod text;
 
 use donedeck::error::Error;
 use donedeck::model::{Question, Questions};

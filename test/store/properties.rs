@@ -5,7 +5,7 @@ use std::fs;
 
 use donedeck::model::{Outcome, Task, TaskState};
 use donedeck::store::{Store, rules};
-use donedeck::text::one_line;
+use donedeck::text::lines;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -24,6 +24,9 @@ const TRICKY: &[&str] = &[
     "amp;",
     "lt;!--",
     "gt;",
+    "line-break;",
+    "em-dash;",
+    "option;",
     " — ",
     "—",
     " (2027-01-02)",
@@ -61,10 +64,6 @@ fn text() -> impl Strategy<Value = String> {
         .prop_filter("blank", |text| !text.trim().is_empty())
 }
 
-fn question() -> impl Strategy<Value = String> {
-    text().prop_map(|text| text.replace('—', "-"))
-}
-
 /// The store needs nothing of git but a folder to keep its copy in.
 fn fresh() -> (TempDir, Store) {
     let folder = TempDir::new().unwrap();
@@ -78,15 +77,15 @@ proptest! {
     #![proptest_config(seeded(48))]
 
     #[test]
-    fn any_text_survives_asking_and_answering(question in question(), answer in text()) {
+    fn any_text_survives_asking_and_answering(question in text(), answer in text()) {
         let (_folder, store) = fresh();
         let id = ask(&store, &question).id;
         ask(&store, "And the next one?");
-        prop_assert_eq!(open_texts(&store), [one_line(&question), "And the next one?".into()]);
+        prop_assert_eq!(open_texts(&store), [lines(&question), "And the next one?".into()]);
         resolve(&store, &id, &answer);
         fs::remove_dir_all(store.safe_dir()).unwrap();
-        prop_assert_eq!(&store.questions().unwrap().entries[0].text, &one_line(&question));
-        prop_assert_eq!(answer_to(&store, &id), Some(one_line(&answer)));
+        prop_assert_eq!(&store.questions().unwrap().entries[0].text, &lines(&question));
+        prop_assert_eq!(answer_to(&store, &id), Some(lines(&answer)));
     }
 
     #[test]
@@ -96,8 +95,9 @@ proptest! {
         fs::write(store.questions_path(), &before).unwrap();
         let asked = ask(&store, "Only this line?");
         prop_assert!(content().starts_with(&before));
-        // The close of a comment would take the question for a part of it.
-        let whole = content() + &after.replace("-->", "");
+        // The close of a comment would take the question for a part of it, and an indented
+        // line is a part of the question.
+        let whole = content() + "." + &after.replace("-->", "");
         fs::write(store.questions_path(), &whole).unwrap();
         let on = resolve(&store, &asked.id, "yes").answer.unwrap().on;
         let line = format!("t-1 — Only this line? ({})", asked.asked_on.unwrap());
@@ -157,9 +157,9 @@ proptest! {
     }
 
     #[test]
-    fn noise_is_never_a_task_and_never_a_panic(lines in vec(text(), 0..6)) {
+    fn noise_is_never_a_task_and_never_a_panic(rows in vec(text(), 0..6)) {
         let (_folder, store) = fresh();
-        let noise = lines.join("\n");
+        let noise = rows.join("\n");
         fs::write(store.task_path(), &noise).unwrap();
         fs::write(store.questions_path(), &noise).unwrap();
         prop_assert!(store.task().unwrap().latest().is_none() && store.questions().is_ok());

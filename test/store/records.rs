@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use donedeck::model::{Census, Head, Observation, Outcome, Run, Task, TaskRecord, TaskState};
+use donedeck::model::{
+    Author, Census, Head, Observation, Outcome, Run, Task, TaskRecord, TaskState,
+};
 use donedeck::store::{self, Event, Store, archive, observation};
 
 use super::{LEDGER, TASK};
@@ -25,6 +27,7 @@ pub fn task(id: &str) -> Task {
         branch: Some("oauth".into()),
         head: Ok(Some(HASH.into())),
         dirty: false,
+        author: Some(Author::Script),
     }
 }
 
@@ -64,9 +67,10 @@ fn the_record_has_exactly_the_shared_keys() {
     let (repo, store) = started();
     let root = repo.root().display();
     let expected = format!(
-        "id: t-1\ntask: \"fix the callback\"\nprofile: implementation\nowner: \"ann\"\nscope:\n  - lib/auth\n\
+        "# yamllint disable-file\nid: t-1\ntask: \"fix the callback\"\nprofile: implementation\nowner: \"ann\"\nscope:\n  - lib/auth\n\
          started_at: 2027-01-02T09:18:00Z\ncheckpoint_at: 2027-01-02T09:18:00Z\noutcome: active\n\
-         repository_id: {root}/.git\nworktree: {root}\nbranch: oauth\nhead: {HASH}\nworking_tree: clean\n"
+         repository_id: {root}/.git\nworktree: {root}\nbranch: oauth\nhead: {HASH}\nworking_tree: clean\n\
+         # author: {{\"kind\":\"script\"}}\n"
     );
     assert_eq!(repo.read(TASK), expected);
     assert_eq!(store.census("t-1").unwrap().unwrap().branches, ["main"]);
@@ -160,7 +164,7 @@ fn a_start_that_stops_at_any_write_leaves_the_old_task_whole() {
         begin(&store, &task("t-2")).unwrap();
         assert!(
             repo.read(".ai/local/state/archive/t-1.yaml")
-                .starts_with("id: t-1\n")
+                .contains("\nid: t-1\n")
         );
     }
 }
@@ -280,10 +284,10 @@ fn the_newer_observation_is_used_and_an_unreadable_one_is_not_passed_over() {
     repo.write(
         THEIRS,
         format!(
-            r#"{{"schema":4,"observed_at":"2027-01-02T11:00:00+01:00","pull_requests":{pulls}}}"#
+            r#"{{"schema":4,"observed_at":"2020-01-02T11:00:00+01:00","pull_requests":{pulls}}}"#
         ),
     );
-    observe("2027-01-02T09:00:00Z");
+    observe("2020-01-02T09:00:00Z");
     let theirs = read().unwrap().unwrap();
     assert_eq!(
         (
@@ -294,7 +298,7 @@ fn the_newer_observation_is_used_and_an_unreadable_one_is_not_passed_over() {
         (false, None, Some("billing"))
     );
 
-    observe("2027-01-02T10:00:00Z");
+    observe("2020-01-02T10:00:00Z");
     assert!(read().unwrap().unwrap().ours);
     repo.write(THEIRS, "{");
     assert!(read().is_err());

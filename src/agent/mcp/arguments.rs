@@ -15,8 +15,10 @@ const CHECKOUT: &str =
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ask {
-    /// One question that can be answered without your context, with the options that you see. It cannot hold an em dash.
+    /// One question that can be answered without your context. It may have several lines.
     pub question: String,
+    /// The answers that you see, for the person to pick from. They may also write another.
+    pub options: Option<Vec<String>>,
     #[schemars(description = CHECKOUT)]
     pub checkout: Option<PathBuf>,
 }

@@ -7,6 +7,7 @@ use super::transcript::Transcript;
 use crate::error::{Doing, Error, Result};
 use crate::model::{Question, id};
 use crate::ops::{Asked, Document, Finished, HandedOver, Started};
+use crate::store::majordomus;
 
 pub fn asked(
     Asked {
@@ -85,7 +86,7 @@ pub fn finished(finished: Finished, mut transcript: Transcript) -> CallToolResul
         }
         Finished::Delegated { exit } => json!({
             "status": if exit == 0 { "finished" } else { "refused" },
-            "by": "majordomus",
+            "by": majordomus::NAME,
             "exit": exit,
             "output": transcript.take_tail(),
         }),

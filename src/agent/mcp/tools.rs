@@ -14,7 +14,7 @@ use super::transcript::Transcript;
 use crate::agent::runtime::aside;
 use crate::error::{Error, Result};
 use crate::live::{Interrupt, Wait};
-use crate::model::Outcome;
+use crate::model::{Author, Outcome};
 use crate::ops::{self, Checkout, FinishRequest, NewTask, Note, Query, Stop};
 
 /// Short of the minute after which the least patient agent gives up on a call.
@@ -46,9 +46,17 @@ impl Tools {
         idempotent_hint = true,
         open_world_hint = false
     ))]
-    async fn ask(&self, Parameters(Ask { question, checkout }): Parameters<Ask>) -> CallToolResult {
+    async fn ask(
+        &self,
+        Parameters(Ask {
+            question,
+            options,
+            checkout,
+        }): Parameters<Ask>,
+    ) -> CallToolResult {
         self.in_checkout(checkout, move |opened| {
-            ops::ask(opened, &question).map(replies::asked)
+            ops::ask_with_options(opened, &question, &options.unwrap_or_default())
+                .map(replies::asked)
         })
         .await
     }
@@ -241,7 +249,7 @@ fn open(home: &Checkout, checkout: Option<&Path>) -> Result<Checkout> {
             Error::usage(format!("{} belongs to another repository", path.display())).hint(hint()),
         );
     }
-    Ok(opened)
+    Ok(opened.with_author(Author::Agent))
 }
 
 /// A question outlives its worktree, so the wait for it does not need the folder.

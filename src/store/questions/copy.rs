@@ -1,6 +1,6 @@
 //! The safety copy of a checkout's questions, kept in the git directory where nothing that cleans a checkout reaches.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::Result;
-use crate::model::{Answer, Question, Reading, Time, Unread};
+use crate::model::{Answer, Author, Question, Reading, Time, Unread};
 use crate::store::disk::{self, Writing};
-use crate::store::{FILE_LIMIT, Store, TEXT_LIMIT, json, read_limited, shared_dir};
+use crate::store::{FILE_LIMIT, Locked, Store, TEXT_LIMIT, json, read_limited, shared_dir};
 
 const COPY: &str = "questions.json";
 /// Names the checkout while a question is open there, so that finding those that wait need not parse any copy.
@@ -23,16 +23,27 @@ const ANSWERED: &str = "answered";
 /// An entry takes more room as JSON than as a line.
 const COPY_LIMIT: u64 = 8 * FILE_LIMIT;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
     pub task: String,
     pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub postscript: Option<String>,
     pub asked_on: Option<NaiveDate>,
     pub asked_at: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked_by: Option<Author>,
     pub answer: Option<(String, NaiveDate)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<Author>,
     /// The store had no line for it when the copy was written.
     pub shelved: bool,
+    /// The store does not have the answer yet. One that is in a stash will come back without it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub answer_pending: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,49 +51,40 @@ struct Copy<Records> {
     entries: Records,
 }
 
-impl From<&Question> for Record {
-    fn from(question: &Question) -> Self {
-        let Question {
-            id,
-            task,
-            text,
-            asked_on,
-            asked_at,
-            line,
-            answer,
-        } = question.clone();
-        let answer = answer.map(|answer| (answer.text, answer.on));
-        Self {
-            id,
-            task,
-            text,
-            asked_on,
-            asked_at,
-            answer,
-            shelved: line.is_none(),
+impl Record {
+    /// Makes the postscript a part of the text, before the question is written on one line.
+    pub fn absorb_postscript(&mut self) {
+        if let Some(postscript) = self.postscript.take() {
+            self.text = format!("{}\n{postscript}", self.text);
         }
     }
-}
 
-impl From<&Record> for Question {
-    fn from(record: &Record) -> Self {
-        let Record {
-            id,
-            task,
-            text,
-            asked_on,
-            asked_at,
-            answer,
-            shelved: _,
-        } = record.clone();
-        Self {
-            id,
-            task,
-            text,
-            asked_on,
-            asked_at,
-            line: None,
-            answer: answer.map(|(text, on)| Answer { text, on }),
+    /// Whether `other` would add nothing. That a line has come or gone is nothing to keep.
+    pub fn says_all_of(&self, other: &Self) -> bool {
+        let shelved = self.shelved;
+        *self
+            == Self {
+                shelved,
+                ..other.clone()
+            }
+    }
+
+    pub fn into_question(mut self, line: Option<usize>) -> Question {
+        self.absorb_postscript();
+        Question {
+            id: self.id,
+            task: self.task,
+            text: self.text,
+            options: self.options,
+            author: self.asked_by,
+            asked_on: self.asked_on,
+            asked_at: self.asked_at,
+            line,
+            answer: self.answer.map(|(text, on)| Answer {
+                text,
+                on,
+                author: self.answered_by,
+            }),
         }
     }
 }
@@ -137,7 +139,37 @@ impl Store {
         )
     }
 
+    /// The safety copy, with what its stand-in adds.
     pub(super) fn read_copy(&self) -> Reading<Vec<Record>> {
+        let mut records = self.read_shared_copy()?;
+        // The store has every question of the stand-in, so a damaged one costs only the authors.
+        let stand_in = json::read::<Copy<Vec<Record>>>(&self.stand_in_path());
+        let Ok(Some(stand_in)) = stand_in else {
+            return Ok(records);
+        };
+        let ids = records.iter().map(|record| record.id.clone());
+        let places: HashMap<_, _> = ids.zip(0..).collect();
+        for record in stand_in.entries {
+            match places.get(&record.id) {
+                None => records.push(record),
+                Some(&place) => {
+                    let kept: &mut Record = &mut records[place];
+                    if kept.answer.is_none() || kept.answer == record.answer {
+                        *kept = record;
+                    }
+                }
+            }
+        }
+        Ok(records)
+    }
+
+    /// What takes the copy's place in the checkout while a sandbox forbids writing the real one.
+    /// It keeps what a line has no room for, such as who asked and who answered.
+    fn stand_in_path(&self) -> PathBuf {
+        self.own_dir().join(COPY)
+    }
+
+    fn read_shared_copy(&self) -> Reading<Vec<Record>> {
         let mut records = self
             .moved_from()
             .map_or(Ok(Vec::new()), |before| before.read_own_copy())?;
@@ -150,7 +182,7 @@ impl Store {
         Ok(records)
     }
 
-    fn read_own_copy(&self) -> Reading<Vec<Record>> {
+    pub(super) fn read_own_copy(&self) -> Reading<Vec<Record>> {
         match json::read_within::<Copy<Vec<Record>>>(&self.safe_dir().join(COPY), COPY_LIMIT) {
             Ok(copy) => Ok(copy.map(|copy| copy.entries).unwrap_or_default()),
             Err(unread) => Err(Unread::new(format!(
@@ -174,7 +206,32 @@ impl Store {
         if !waits && flag.exists() {
             fs::rename(&flag, dir.join(ANSWERED)).writing(&flag)?;
         }
-        Ok(())
+        self.drop_copy_from_before_move()
+    }
+}
+
+impl Locked<'_> {
+    /// Writes the copy if it is behind, or else its stand-in.
+    pub(super) fn save_copy(&self, entries: &[Record]) -> Result<()> {
+        let store = self.store;
+        let stand_in = store.stand_in_path();
+        let is_current = store.read_own_copy()? == entries && store.moved_from().is_none();
+        let written = if is_current {
+            Ok(())
+        } else {
+            store.write_copy(entries)
+        };
+        if !self.writes_in_checkout() {
+            return written;
+        }
+        if written.is_err() {
+            json::write(&self.place(&stand_in)?, &Copy { entries })?;
+            return written;
+        }
+        if stand_in.exists() {
+            fs::remove_file(self.place(&stand_in)?).writing(&stand_in)?;
+        }
+        self.mark_home()
     }
 }
 

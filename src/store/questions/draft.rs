@@ -2,28 +2,29 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::ops::Range;
 use std::path::PathBuf;
 
+use chrono::Utc;
+
 use super::copy::Record;
-use super::format::{self, ENTRY_LIMIT};
+use super::format::{self, ENTRY_LIMIT, Entry};
 use super::merge;
 use crate::error::{Error, Result};
-use crate::model::{Answer, OrUnread, Questions, Reading};
+use crate::model::{Malformed, OrUnread, Question, Questions, Unread};
 use crate::store::disk::{self, Writing};
 use crate::store::{FILE_LIMIT, Locked};
 use crate::text;
 
 pub struct Draft<'a> {
     locked: &'a Locked<'a>,
-    pub questions: Questions,
-    /// `None` for a checkout that is gone.
+    /// One for each of `entries`, in that order, and then those that have no line.
+    pub records: Vec<Record>,
+    entries: Vec<Entry>,
+    malformed: Vec<Malformed>,
+    /// `None` for a checkout that is gone, or whose store is in a stash.
     original: Option<Original>,
     content: String,
-    edited: bool,
-    /// Where each question that has a line is in `content`.
-    spans: Vec<Range<usize>>,
-    copy: Reading<Vec<Record>>,
+    unread_copy: Option<Unread>,
 }
 
 /// The file that was read. It stays open, to show what others append to it meanwhile.
@@ -37,124 +38,159 @@ impl<'a> Draft<'a> {
         locked.mended.set(true);
         let store = locked.store;
         let (mut original, mut content) = (None, String::new());
-        if !locked.is_gone() {
+        if locked.writes_in_checkout() {
             let path = locked.place(&store.questions_path())?;
             let file = disk::open_to_append(&path).writing(&path)?;
             let bytes = disk::read_all(&file, FILE_LIMIT).reading(path.display())?;
             content.push_str(disk::decode(&bytes).reading(path.display())?);
             original = Some(Original { file, path });
         }
-        let copy = store.read_copy();
-        let (mut lines, malformed) =
+        let (mut entries, malformed) =
             format::parse(&content).reading(store.questions_path().display())?;
-        // A copy that cannot be read must not keep anyone from asking or answering. Saving warns of it.
-        let entries = merge::merge(
-            &mut lines,
-            copy.as_deref().unwrap_or_default(),
-            store.label(),
-        );
-        let spans = lines.into_iter().map(|line| line.span).collect();
+        // A copy that cannot be read must not keep anyone from asking or answering. Saving warns.
+        let copy = store.read_copy();
+        let known = copy.as_deref().unwrap_or_default();
         Ok(Self {
             locked,
-            questions: Questions { entries, malformed },
+            records: merge::merge(&mut entries, known, store.label()),
+            entries,
+            malformed,
             original,
             content,
-            edited: false,
-            spans,
-            copy,
+            unread_copy: copy.err(),
         })
     }
 
-    /// Rewrites the question's line and no other byte. A draft takes one answer.
-    pub fn answer(&mut self, id: &str, answer: Answer) {
-        let mut questions = self.questions.entries.iter_mut().enumerate();
-        let Some((place, question)) = questions.find(|(_, question)| question.id == id) else {
+    pub fn questions(&self) -> Questions {
+        super::assemble(self.records.clone(), &self.entries, self.malformed.clone())
+    }
+
+    pub fn answer(&mut self, id: &str, answer: &str) {
+        let Some(record) = self.records.iter_mut().find(|record| record.id == id) else {
             return;
         };
-        question.answer = Some(answer);
-        match self.spans.get(place) {
-            Some(span) => {
-                self.content
-                    .replace_range(span.clone(), &format::render(question));
-                self.edited = true;
-            }
-            None => self.put_back(Some(place)),
-        }
+        record.answer = Some((answer.to_owned(), Utc::now().date_naive()));
+        record.answered_by = Some(self.locked.store.author.clone());
+        // A checkout that is gone has no line that could come back.
+        record.answer_pending = !self.locked.is_gone();
     }
 
     /// Writes the store, then the copy: a kill in between leaves a line that the next write copies.
-    pub fn save(mut self) -> Result<Questions> {
-        self.put_back(None);
-        if let Some(original) = self.original.as_ref().filter(|_| self.edited) {
-            let lines = self
-                .questions
-                .entries
-                .iter()
-                .filter(|question| question.line.is_some())
-                .count();
-            if self.content.len() as u64 > FILE_LIMIT
-                || lines + self.questions.malformed.len() > ENTRY_LIMIT
-            {
-                let (path, size) = (original.path.display(), text::size(FILE_LIMIT));
-                let message =
-                    format!("{path} would pass its limit of {size} or {ENTRY_LIMIT} entries");
-                return Err(Error::usage(message).hint("delete resolved entries from it"));
+    pub fn save(mut self) -> Result<Saved> {
+        let mut lines: Vec<_> = self.entries.iter().map(|it| Some(it.line)).collect();
+        lines.resize(self.records.len(), None);
+        if let Some(original) = self.original.take() {
+            let mut content = self.with_answers();
+            self.put_back(&mut content, &mut lines);
+            if content != self.content {
+                let entries = lines.iter().flatten().count() + self.malformed.len();
+                original.check_limits(&content, entries)?;
+                original
+                    .replace(content.as_bytes())
+                    .writing(&original.path)?;
             }
-            original
-                .replace(self.content.as_bytes())
-                .writing(&original.path)?;
+            for record in &mut self.records {
+                record.answer_pending = false;
+            }
         }
-        let records: Vec<_> = self.questions.entries.iter().map(Record::from).collect();
-        let store = self.locked.store;
-        let copied = match self.copy {
-            Ok(copy) if copy == records && store.moved_from().is_none() => Ok(()),
-            Ok(_) => store
-                .write_copy(&records)
-                .and_then(|()| self.locked.settle()),
-            Err(unread) => Err(unread.into()),
+        let copied = match self.unread_copy {
+            None => self.locked.save_copy(&self.records),
+            Some(unread) => Err(unread.into()),
         };
         match copied {
-            Err(error) if self.original.is_none() => return Err(error),
+            Err(error) if !self.locked.writes_in_checkout() => return Err(error),
             Err(error) => self
                 .locked
                 .warn(format!("the questions have no safety copy: {error}")),
             Ok(()) => {}
         }
-        Ok(self.questions)
+        Ok(Saved {
+            records: self.records,
+            lines,
+        })
     }
 
-    /// Gives a line to each open question that has none, and to the one just `answered`. Older answers return only
-    /// to a store that was erased whole: from one that is still there, a person may have pruned them.
-    fn put_back(&mut self, answered: Option<usize>) {
-        let erased = self.content.is_empty();
-        let mut absent = (self.questions.entries.iter_mut().enumerate())
-            .filter(|(place, it)| {
-                it.line.is_none() && (erased || it.answer.is_none() || Some(*place) == answered)
-            })
-            .peekable();
-        if self.original.is_none() || absent.peek().is_none() {
+    /// The store with each entry that has got an answer rewritten, and no other byte.
+    fn with_answers(&mut self) -> String {
+        let mut content = String::with_capacity(self.content.len());
+        let mut done = 0;
+        for (entry, record) in self.entries.iter().zip(&mut self.records) {
+            if entry.body.answer.is_some() || record.answer.is_none() {
+                continue;
+            }
+            record.absorb_postscript();
+            let question = record.clone().into_question(None);
+            if let Some(answer) = &question.answer {
+                content += &self.content[done..entry.span.start];
+                content += &entry.resolved(&question, answer);
+                done = entry.span.end;
+            }
+        }
+        content + &self.content[done..]
+    }
+
+    /// Gives a line to each open question that has none, and to those just answered. Older answers
+    /// return only to a store that was erased whole: from one that is still there, a person may
+    /// have pruned them.
+    fn put_back(&mut self, content: &mut String, lines: &mut [Option<usize>]) {
+        let erased = content.is_empty();
+        let is_due = |record: &Record| {
+            record.shelved && (erased || record.answer.is_none() || record.answer_pending)
+        };
+        if !self.records.iter().any(is_due) {
             return;
         }
-        let newline = if self.content.contains("\r\n") {
+        let newline = if content.contains("\r\n") {
             "\r\n"
         } else {
             "\n"
         };
         if erased {
-            self.content.push_str(format::PREAMBLE);
-        } else if !self.content.ends_with('\n') {
-            self.content.push_str(newline);
+            content.push_str(format::PREAMBLE);
+        } else if !content.ends_with('\n') {
+            content.push_str(newline);
         }
-        for (line, (_, question)) in (self.content.lines().count() + 1..).zip(absent) {
-            question.line = Some(line);
-            self.content.push_str(&format::render(question));
-            self.content.push_str(newline);
+        let mut last_line = content.lines().count();
+        for (record, line) in self.records.iter_mut().zip(lines) {
+            if !is_due(record) {
+                continue;
+            }
+            last_line += 1;
+            *line = Some(last_line);
+            record.shelved = false;
+            record.absorb_postscript();
+            content.push_str(&format::render(&record.clone().into_question(None)));
+            content.push_str(newline);
         }
-        self.edited = true;
+    }
+}
+
+/// The questions as they were written.
+pub struct Saved {
+    records: Vec<Record>,
+    lines: Vec<Option<usize>>,
+}
+
+impl Saved {
+    pub fn take(self, id: &str) -> Question {
+        let mut all = self.records.into_iter().zip(self.lines);
+        let (record, line) = all
+            .find(|(record, _)| record.id == id)
+            .expect("saving drops no question");
+        record.into_question(line)
     }
 }
 
 impl Original {
+    fn check_limits(&self, content: &str, entries: usize) -> Result<()> {
+        if content.len() as u64 <= FILE_LIMIT && entries <= ENTRY_LIMIT {
+            return Ok(());
+        }
+        let (path, size) = (self.path.display(), text::size(FILE_LIMIT));
+        let message = format!("{path} would pass its limit of {size} or {ENTRY_LIMIT} entries");
+        Err(Error::usage(message).hint("delete resolved entries from it"))
+    }
+
     /// Replaces the file, and carries over what a writer that takes no lock has appended since it was read.
     fn replace(&self, content: &[u8]) -> io::Result<()> {
         let staged = disk::stage(&self.path, content, disk::ORDINARY)?;

@@ -9,16 +9,16 @@ use sha2::{Digest, Sha256};
 
 use super::copy::{Record, hex};
 use super::format::{Body, Entry};
-use crate::model::{Answer, Question};
 
-/// The questions of `entries` in their order, then those that only the copy has. `checkout` salts new ids.
-pub fn merge(entries: &mut [Entry<'_>], records: &[Record], checkout: &[u8]) -> Vec<Question> {
+/// A record for each of `entries` in their order, then those that only the copy has. `checkout`
+/// salts new ids.
+pub fn merge(entries: &mut [Entry], records: &[Record], checkout: &[u8]) -> Vec<Record> {
     let mut unpaired = Unpaired::new(records);
     for entry in entries.iter_mut() {
-        if !unpaired.knows(entry.task, &entry.body.text)
+        if !unpaired.knows(&entry.task, &entry.body.text)
             && let Some(undated) = entry
                 .undated()
-                .filter(|undated| unpaired.knows(entry.task, &undated.text))
+                .filter(|undated| unpaired.knows(&entry.task, &undated.text))
         {
             entry.body = undated;
         }
@@ -30,43 +30,55 @@ pub fn merge(entries: &mut [Entry<'_>], records: &[Record], checkout: &[u8]) -> 
         .collect();
 
     let mut ids = Ids::new(checkout, records.iter().map(|record| record.id.clone()));
-    let mut questions = Vec::with_capacity(entries.len());
+    let mut merged = Vec::with_capacity(entries.len());
     for (entry, answered) in entries.iter().zip(answered) {
-        let record = answered.or_else(|| unpaired.take(entry, may_have_become));
-        let Body {
-            text,
-            asked_on,
-            answer,
-        } = &entry.body;
-        questions.push(Question {
-            id: record.map_or_else(|| ids.next(entry.task, text), |record| record.id.clone()),
-            task: entry.task.to_owned(),
-            text: text.to_string(),
-            asked_on: asked_on.or(record.and_then(|record| record.asked_on)),
-            asked_at: record.and_then(|record| record.asked_at),
-            line: Some(entry.line),
-            answer: answer.as_ref().map(|(text, on)| Answer {
-                text: text.to_string(),
-                on: *on,
-            }),
-        });
+        let line = &entry.body;
+        let mut record = match answered.or_else(|| unpaired.take(entry, may_have_become)) {
+            Some(known) => known.clone(),
+            None => Record {
+                id: ids.next(&entry.task, &line.text),
+                task: entry.task.clone(),
+                text: line.text.clone(),
+                ..Record::default()
+            },
+        };
+        update(&mut record, entry);
+        merged.push(record);
     }
-    questions.extend(unpaired.rest().map(Question::from));
-    questions
+    merged.extend(unpaired.rest().map(|record| Record {
+        shelved: true,
+        ..record.clone()
+    }));
+    merged
 }
 
-fn has_same_answer(record: &Record, line: &Body<'_>) -> bool {
+/// Takes over what the record's own line says.
+fn update(record: &mut Record, entry: &Entry) {
+    let line = &entry.body;
+    record.shelved = false;
+    record.asked_on = line.asked_on.or(record.asked_on);
+    record.postscript.clone_from(&entry.postscript);
+    if !line.options.is_empty() {
+        record.options.clone_from(&line.options);
+    }
+    if line.answer.is_some() && line.answer != record.answer {
+        record.answer.clone_from(&line.answer);
+        record.answered_by = None;
+    }
+}
+
+fn has_same_answer(record: &Record, line: &Body) -> bool {
     matches!((&record.answer, &line.answer), (Some((kept, kept_on)), Some((text, on))) if kept == text && kept_on == on)
 }
 
 /// Whether the line is the record's own, perhaps after someone resolved it or reworded its answer.
-fn may_have_become(record: &Record, line: &Body<'_>) -> bool {
+fn may_have_become(record: &Record, line: &Body) -> bool {
     let same_day = line.asked_on.is_none() || line.asked_on == record.asked_on;
     match (&record.answer, &line.answer) {
         (None, None) => true,
         (None, Some(_)) => same_day,
         (Some(_), Some(_)) => same_day && !record.shelved,
-        (Some(_), None) => false,
+        (Some(_), None) => record.answer_pending,
     }
 }
 
@@ -96,14 +108,10 @@ impl<'a> Unpaired<'a> {
             .is_some_and(|texts| texts.contains_key(text))
     }
 
-    fn take(
-        &mut self,
-        entry: &Entry<'_>,
-        fits: fn(&Record, &Body<'_>) -> bool,
-    ) -> Option<&'a Record> {
+    fn take(&mut self, entry: &Entry, fits: fn(&Record, &Body) -> bool) -> Option<&'a Record> {
         let places = self
             .places
-            .get_mut(entry.task)?
+            .get_mut(&*entry.task)?
             .get_mut(&*entry.body.text)?;
         let first = places
             .iter()

@@ -7,15 +7,19 @@ mod merge;
 mod moving;
 mod wording;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use chrono::{SubsecRound, Utc};
 pub use wording::{AnswerText, QuestionText};
 
+use self::copy::Record;
 use self::draft::Draft;
+use self::format::Entry;
 use super::{FILE_LIMIT, Locked, Store, disk, read_limited};
 use crate::error::Result;
-use crate::model::{Answer, OrUnread, Question, Questions, Reading};
+use crate::model::{Malformed, OrUnread, Question, Questions, Reading};
+use crate::text::one_line;
 
 impl Store {
     pub fn questions_path(&self) -> PathBuf {
@@ -25,90 +29,116 @@ impl Store {
     /// What the store holds, and then what only its safety copy still has.
     pub fn questions(&self) -> Reading<Questions> {
         // The copy is written last and read first, so a change in between cannot show a question twice.
-        let records = self.read_copy()?;
+        let known = self.read_copy()?;
+        let (mut entries, malformed) = self.read_entries()?;
+        let records = merge::merge(&mut entries, &known, self.label());
+        Ok(assemble(records, &entries, malformed))
+    }
+
+    fn read_entries(&self) -> Reading<(Vec<Entry>, Vec<Malformed>)> {
         let path = self.questions_path();
         let bytes = read_limited(&path, FILE_LIMIT)?.unwrap_or_default();
-        let (mut entries, malformed) = disk::decode(&bytes)
+        disk::decode(&bytes)
             .and_then(format::parse)
-            .reading(path.display())?;
-        Ok(Questions {
-            entries: merge::merge(&mut entries, &records, self.label()),
-            malformed,
-        })
+            .reading(path.display())
+    }
+
+    pub(super) fn has_uncopied_questions(&self) -> bool {
+        self.next_copy().is_some()
+    }
+
+    /// The caller holds the lock in the git directory.
+    pub(super) fn copy_questions(&self) -> Result<()> {
+        match self.next_copy() {
+            Some(records) => self.write_copy(&records),
+            None => Ok(()),
+        }
+    }
+
+    /// What the copy should hold, if it lacks something. What cannot be read is left for
+    /// [`questions`](Self::questions) to report.
+    fn next_copy(&self) -> Option<Vec<Record>> {
+        let known = self.read_copy().ok()?;
+        let (mut entries, _) = self.read_entries().ok()?;
+        let records = merge::merge(&mut entries, &known, self.label());
+        let copied = self.read_own_copy().ok()?;
+        let by_id: HashMap<_, _> = copied.iter().map(|record| (&record.id, record)).collect();
+        let is_safe = |record: &Record| {
+            by_id
+                .get(&record.id)
+                .is_some_and(|it| it.says_all_of(record))
+        };
+        (!records.iter().all(is_safe)).then_some(records)
+    }
+}
+
+/// `records` begins with one for each of `entries`.
+fn assemble(records: Vec<Record>, entries: &[Entry], malformed: Vec<Malformed>) -> Questions {
+    let mut lines = entries.iter().map(|entry| entry.line);
+    let questions = records.into_iter().map(|it| it.into_question(lines.next()));
+    Questions {
+        entries: questions.collect(),
+        malformed,
     }
 }
 
 impl Locked<'_> {
-    /// Opens a question, unless that text is open already. Gives the question, and whether it is new.
-    pub fn ask(
-        &self,
-        task_id: &str,
-        QuestionText(text): &QuestionText,
-    ) -> Result<(Question, bool)> {
+    /// Opens a question, unless it is open already. Gives the question, and whether it is new.
+    pub fn ask(&self, task_id: &str, asked: &QuestionText) -> Result<(Question, bool)> {
         let mut draft = Draft::read(self)?;
-        let open = draft
-            .questions
-            .open()
-            .find(|question| question.text == *text)
-            .map(|question| question.id.clone());
-        let is_new = open.is_none();
-        let id = open.unwrap_or_else(|| {
-            let used = draft
-                .questions
-                .entries
-                .iter()
-                .map(|question| question.id.clone());
-            let id = merge::Ids::new(self.store.label(), used).next(task_id, text);
-            let now = Utc::now().trunc_subsecs(0);
-            draft.questions.entries.push(Question {
-                id: id.clone(),
-                task: task_id.to_owned(),
-                text: text.clone(),
-                asked_on: Some(now.date_naive()),
-                asked_at: Some(now),
-                line: None,
-                answer: None,
-            });
-            id
+        let words = one_line(&asked.text);
+        let is_same = |record: &&Record| {
+            record.answer.is_none()
+                && one_line(&record.text) == words
+                && (asked.options.is_empty() || record.options == asked.options)
+        };
+        if let Some(open) = draft.records.iter().find(is_same) {
+            let id = open.id.clone();
+            return Ok((draft.save()?.take(&id), false));
+        }
+        let used = draft.records.iter().map(|record| record.id.clone());
+        let id = merge::Ids::new(self.store.label(), used).next(task_id, &asked.text);
+        let now = Utc::now().trunc_subsecs(0);
+        draft.records.push(Record {
+            id: id.clone(),
+            task: task_id.to_owned(),
+            text: asked.text.clone(),
+            options: asked.options.clone(),
+            asked_on: Some(now.date_naive()),
+            asked_at: Some(now),
+            asked_by: Some(self.store.author.clone()),
+            shelved: true,
+            ..Record::default()
         });
-        Ok((take(draft.save()?, &id), is_new))
+        Ok((draft.save()?.take(&id), true))
     }
 
     /// Answers the open question that `pick` chooses from the questions as they are now.
     pub fn resolve(
         &self,
         pick: impl FnOnce(&Questions) -> Result<&Question>,
-        AnswerText(answer): &AnswerText,
+        answer: &AnswerText,
     ) -> Result<Question> {
         let mut draft = Draft::read(self)?;
-        let id = pick(&draft.questions)?.id.clone();
-        draft.answer(
-            &id,
-            Answer {
-                text: answer.clone(),
-                on: Utc::now().date_naive(),
-            },
-        );
-        Ok(take(draft.save()?, &id))
+        let id = pick(&draft.questions())?.id.clone();
+        draft.answer(&id, answer.as_str());
+        Ok(draft.save()?.take(&id))
     }
 
     /// Puts erased questions back and copies new ones. A store that cannot be read holds up no other record.
     pub(super) fn mend_questions(&self) {
         let has_any =
             || self.store.questions_path().exists() || self.store.read_copy() != Ok(Vec::new());
-        if !self.mended.replace(true)
-            && has_any()
-            && let Err(error) = Draft::read(self).and_then(Draft::save)
-        {
+        if self.mended.replace(true) || !self.writes_in_checkout() {
+            return;
+        }
+        let mended = if has_any() {
+            Draft::read(self).and_then(Draft::save).map(drop)
+        } else {
+            self.mark_home()
+        };
+        if let Err(error) = mended {
             self.warn(error.message);
         }
     }
-}
-
-fn take(questions: Questions, id: &str) -> Question {
-    questions
-        .entries
-        .into_iter()
-        .find(|question| question.id == id)
-        .expect("saving drops no question")
 }

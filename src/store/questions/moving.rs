@@ -22,7 +22,7 @@ impl Store {
     /// The checkout as it was before a move, until the next write.
     pub(super) fn moved_from(&self) -> Option<Self> {
         let before = Self::labelled(&self.common, self.home()?.label.as_bytes());
-        (before != *self && !before.is_checkout()).then_some(before)
+        (before.root != self.root && !before.is_checkout()).then_some(before)
     }
 
     /// What [`moved_from`](Self::moved_from) gives for every linked worktree.
@@ -44,28 +44,40 @@ impl Store {
         json::read(&self.home_path()).ok()?
     }
 
-    fn home_path(&self) -> PathBuf {
+    pub(in crate::store) fn home_path(&self) -> PathBuf {
         self.own_dir().join("home.json")
+    }
+
+    /// False in a folder that no write has filled since it was erased.
+    pub(in crate::store) fn has_home(&self) -> bool {
+        self.home_path().exists()
+    }
+
+    pub(in crate::store) fn is_own_home(&self, file: &[u8]) -> bool {
+        serde_json::from_slice::<Home>(file).is_ok_and(|home| home == self.own_home())
+    }
+
+    fn own_home(&self) -> Home {
+        Home {
+            label: String::from_utf8_lossy(self.label()).into_owned(),
+        }
+    }
+
+    /// Follows a write of the copy, which by then has all that the copy from before a move had.
+    pub(super) fn drop_copy_from_before_move(&self) -> Result<()> {
+        match self.moved_from().map(|before| before.safe_dir()) {
+            Some(left) if left.exists() => fs::remove_dir_all(&left).writing(&left),
+            _ => Ok(()),
+        }
     }
 }
 
 impl Locked<'_> {
-    /// Follows a write of the copy, which by then has all that the copy from before a move had.
-    pub(super) fn settle(&self) -> Result<()> {
-        if let Some(left) = self
-            .store
-            .moved_from()
-            .map(|before| before.safe_dir())
-            .filter(|left| left.exists())
-        {
-            fs::remove_dir_all(&left).writing(&left)?;
-        }
-        let home = Home {
-            label: String::from_utf8_lossy(self.store.label()).into_owned(),
-        };
-        if self.is_gone() || self.store.home().as_ref() == Some(&home) {
+    pub(in crate::store) fn mark_home(&self) -> Result<()> {
+        let home = self.store.own_home();
+        if self.store.home().as_ref() == Some(&home) {
             return Ok(());
         }
-        self.put_json(&self.store.home_path(), &home)
+        json::write(&self.place(&self.store.home_path())?, &home)
     }
 }

@@ -6,23 +6,44 @@ use crate::error::{Error, Result};
 use crate::model::TEXT_LIMIT;
 use crate::text;
 
-/// A question that fits on one line of the store.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct QuestionText(pub(super) String);
+/// Stands between a question and each of its options.
+pub const OPTION: &str = "&option;";
+// These are no entities of HTML, so that a text about `&mdash;` or `&#10;` needs no escaping, also
+// where it is typed into the store by hand.
+const LINE_BREAK: &str = "&line-break;";
+const DASH: &str = "&em-dash;";
 
-/// An answer that fits on one line of the store.
+/// A question with its options, within the limits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QuestionText {
+    pub(super) text: String,
+    pub(super) options: Vec<String>,
+}
+
+/// An answer within the limits.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AnswerText(pub(super) String);
 
 impl QuestionText {
     pub fn new(typed: &str) -> Result<Self> {
-        if typed.contains('—') {
-            return Err(Error::usage(
-                "a question cannot hold '—', which separates the fields of an entry",
-            )
-            .hint("write '-' or ':' in its place"));
+        Ok(Self {
+            text: accept(typed, "question")?,
+            options: Vec::new(),
+        })
+    }
+
+    /// An option that is given twice counts once.
+    pub fn with_options(mut self, typed: &[String]) -> Result<Self> {
+        if typed.iter().map(String::len).sum::<usize>() as u64 > TEXT_LIMIT {
+            return Err(Error::too_long("list of options", TEXT_LIMIT));
         }
-        accept(typed, "question").map(Self)
+        for option in typed {
+            let option = accept(option, "option")?;
+            if !self.options.contains(&option) {
+                self.options.push(option);
+            }
+        }
+        Ok(self)
     }
 }
 
@@ -37,29 +58,35 @@ impl AnswerText {
 }
 
 fn accept(typed: &str, what: &str) -> Result<String> {
-    let line = text::one_line(typed);
+    let lines = text::lines(typed);
     let refuse = |why: &str, hint: &str| Err(Error::usage(format!("the {what} {why}")).hint(hint));
-    if line.is_empty() {
+    if lines.is_empty() {
         refuse("is blank", "write it out in a few words")
-    } else if line.len() as u64 > TEXT_LIMIT {
+    } else if lines.len() as u64 > TEXT_LIMIT {
         Err(Error::too_long(what, TEXT_LIMIT).hint("put the details in a file and name that"))
-    } else if line.contains('\0') {
+    } else if lines.contains('\0') {
         refuse("holds a NUL byte", "give it as UTF-8 text")
     } else {
-        Ok(line)
+        Ok(lines)
     }
 }
 
-/// Disguises the comment marks, which majordomus would obey anywhere in a line.
+/// As [`escape`], for a field that another follows, so that it holds no separator.
+pub fn escape_field(plain: &str) -> String {
+    escape(plain).replace('—', DASH)
+}
+
+/// Spells a text on one line, with no comment mark in it.
 pub fn escape(plain: &str) -> String {
     let mut spelled = String::with_capacity(plain.len());
     for (at, c) in plain.char_indices() {
         let (before, rest) = plain.split_at(at);
         match c {
+            '\n' => spelled.push_str(LINE_BREAK),
             '<' if rest.starts_with("<!--") => spelled.push_str("&lt;"),
             '>' if before.ends_with("--") => spelled.push_str("&gt;"),
-            // Text that already looks disguised gets one more layer, so that it comes back as it was typed.
-            '&' if is_disguise(before, rest) => spelled.push_str("&amp;"),
+            // Text that already looks escaped gets one more layer, so that it comes back as typed.
+            '&' if is_escape(before, rest) => spelled.push_str("&amp;"),
             c => spelled.push(c),
         }
     }
@@ -67,19 +94,23 @@ pub fn escape(plain: &str) -> String {
 }
 
 pub fn unescape(spelled: &str) -> Cow<'_, str> {
+    const MEANINGS: [(&str, char); 5] = [
+        ("&amp;", '&'),
+        ("&lt;", '<'),
+        ("&gt;", '>'),
+        (LINE_BREAK, '\n'),
+        (DASH, '—'),
+    ];
     let mut plain = String::new();
     let mut done = 0;
     for (at, _) in spelled.match_indices('&') {
         let (before, rest) = spelled.split_at(at);
-        let layers = [("&amp;", '&'), ("&lt;", '<'), ("&gt;", '>')];
-        if is_disguise(before, rest)
-            && let Some((entity, c)) = layers
-                .into_iter()
-                .find(|(entity, _)| rest.starts_with(entity))
+        if is_escape(before, rest)
+            && let Some((escape, c)) = MEANINGS.iter().find(|(it, _)| rest.starts_with(it))
         {
             plain.push_str(&before[done..]);
-            plain.push(c);
-            done = at + entity.len();
+            plain.push(*c);
+            done = at + escape.len();
         }
     }
     if done == 0 {
@@ -89,8 +120,12 @@ pub fn unescape(spelled: &str) -> Cow<'_, str> {
     }
 }
 
-/// Whether the `&` that opens `rest` is part of a disguised comment mark.
-fn is_disguise(before: &str, rest: &str) -> bool {
-    let entity = rest[1..].trim_start_matches("amp;");
-    entity.starts_with("lt;!--") || (before.ends_with("--") && entity.starts_with("gt;"))
+/// Whether the `&` that opens `rest` begins one of our escapes, under any number of layers.
+fn is_escape(before: &str, rest: &str) -> bool {
+    let name = rest[1..].trim_start_matches("amp;");
+    let is_named = |escape: &str| name.starts_with(&escape[1..]);
+    ["&lt;!--", LINE_BREAK, DASH, OPTION]
+        .into_iter()
+        .any(is_named)
+        || (before.ends_with("--") && is_named("&gt;"))
 }
