@@ -122,6 +122,12 @@ pub enum Command {
     /// Work with the forge's pull requests
     #[command(subcommand, after_help = examples!["donedeck prs refresh"])]
     Prs(Prs),
+    /// Print the work of a checkout or a branch as a patch, uncommitted and untracked files included
+    #[command(after_help = examples!["donedeck diff fix-wrap", "donedeck diff ../spike | git apply"])]
+    Diff {
+        /// A branch, or the path of a worktree; by default this checkout
+        name: Option<String>,
+    },
     /// Remove branches and worktrees that are safe to remove
     #[command(after_help = examples!["donedeck clean --landed --dry-run", "donedeck clean typo ../spike"])]
     Clean(Clean),

@@ -3,6 +3,7 @@
 mod agent;
 mod args;
 mod clean;
+mod diff;
 mod doctor;
 mod exit;
 mod finish;
@@ -89,6 +90,7 @@ fn dispatch(
         Command::Finish(args) => finish::finish(&checkout()?, args, out),
         Command::Handover { close } => task::handover(&checkout()?, close, out),
         Command::Prs(Prs::Refresh) => prs::refresh(&checkout()?, out),
+        Command::Diff { name } => diff::run(&checkout()?, name.as_deref(), since.as_deref(), out),
         Command::Clean(args) => clean::run(&checkout()?, &args, out),
         Command::History { json } => history::run(&checkout()?, json, out),
         Command::Doctor => Ok(doctor::run(&checkout()?, out)),
@@ -112,6 +114,7 @@ fn refuse_idle_flags(command: &Command, view: &View, since: bool) -> Result<()> 
         Command::Demo(_)
             | Command::Watch { .. }
             | Command::Serve { .. }
+            | Command::Diff { .. }
             | Command::Check { .. }
             | Command::Finish(args::Finish { check: true, .. })
     );
@@ -122,7 +125,7 @@ fn refuse_idle_flags(command: &Command, view: &View, since: bool) -> Result<()> 
         )
     } else if since && !measures {
         Err(Error::usage("--since does not apply to this command")
-            .hint("use it with the cockpit, --once, check, watch or serve"))
+            .hint("use it with the cockpit, --once, check, diff, watch or serve"))
     } else {
         Ok(())
     }

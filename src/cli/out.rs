@@ -110,7 +110,12 @@ impl Out {
 
     /// For text that is all our own.
     pub fn verbatim(&mut self, text: &str) {
-        self.attempt(|stdout| stdout.write_all(text.as_bytes()));
+        self.bytes(text.as_bytes());
+    }
+
+    /// For a program that needs them exactly. They must not go to a terminal.
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.attempt(|stdout| stdout.write_all(bytes));
     }
 
     pub fn flush(&mut self) {

@@ -14,6 +14,7 @@ mod history;
 mod questions;
 pub(crate) mod read;
 mod refresh;
+mod review;
 pub mod scope;
 mod shell;
 mod snapshot;
@@ -34,6 +35,7 @@ pub use questions::{
     Asked, Resolved, ask, ask_with_options, checkout_of, find_question, resolve, waiting_elsewhere,
 };
 pub use refresh::{Refreshed, forge_plan, refresh};
+pub use review::{Part, Review, Work, diff, review, work_named};
 pub use scope::{Widened, widen_scope};
 pub use shell::Stop;
 pub use snapshot::{Query, snapshot};

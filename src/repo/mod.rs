@@ -26,7 +26,7 @@ use std::sync::Arc;
 pub use baselines::BaselineGlobs;
 pub use birth::Birth;
 pub use cli::without_git_location;
-pub use diff::SizeCache;
+pub use diff::{BinaryFiles, ChangedWords, Diff, SizeCache, changed_words};
 pub use gix::ObjectId as Id;
 pub use merge::{Footprint, MergeMemory, Merger, Work};
 pub use provenance::{Moment, Provenance};

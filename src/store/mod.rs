@@ -8,6 +8,7 @@ pub mod json;
 mod ledger;
 mod lock;
 mod locked;
+mod looks;
 pub mod majordomus;
 pub mod observation;
 mod questions;
@@ -26,6 +27,7 @@ pub use history::History;
 pub use ledger::{Event, Mark};
 pub use lock::FileLock;
 pub use locked::{Locked, Staged};
+pub use looks::LookFolder;
 pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 

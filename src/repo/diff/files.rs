@@ -7,9 +7,9 @@ use gix::objs::tree::EntryKind;
 use rayon::prelude::*;
 
 use crate::model::Reading;
-use crate::repo::Status;
 use crate::repo::objects::{Change, Version};
 use crate::repo::status::Toolbox;
+use crate::repo::{Id, Status};
 
 /// A file before or after a change.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +25,8 @@ pub(super) enum Source {
     Objects,
     /// For a submodule: it has uncommitted work on top of its commit.
     WorkingTree,
+    /// A copy that was made when a person looked at it.
+    Copy,
 }
 
 /// One file that was added, deleted, changed or renamed. It has at least one side.
@@ -43,7 +45,7 @@ impl Side {
         })
     }
 
-    fn is_dirty_submodule(&self) -> bool {
+    pub fn is_dirty_submodule(&self) -> bool {
         self.version.kind == EntryKind::Commit && self.source == Source::WorkingTree
     }
 }
@@ -60,6 +62,29 @@ impl Pair {
     pub fn path(&self) -> &BString {
         let side = self.new.as_ref().or(self.old.as_ref());
         &side.expect("a pair has a side").path
+    }
+
+    pub fn ids(&self) -> [Option<Id>; 2] {
+        [&self.old, &self.new].map(|side| side.as_ref().map(|side| side.version.id))
+    }
+
+    /// Whether neither side is a link or a submodule.
+    pub fn is_of_files(&self) -> bool {
+        let mut sides = self.old.iter().chain(&self.new);
+        sides.all(|side| side.version.is_file())
+    }
+
+    pub fn is_attributes(&self) -> bool {
+        let mut sides = self.old.iter().chain(&self.new);
+        sides.any(|side| side.path.ends_with(b".gitattributes"))
+    }
+
+    /// The same change as a deletion and an addition.
+    pub fn halves(&self) -> impl Iterator<Item = Self> {
+        let deletion = Self::differing(self.old.clone(), None);
+        deletion
+            .into_iter()
+            .chain(Self::differing(None, self.new.clone()))
     }
 }
 

@@ -1,9 +1,12 @@
 //! The bytes of one side of a change, as git would store them.
 
+use std::fs;
+use std::path::Path;
+
 use gix::objs::tree::EntryKind;
 use gix::objs::{FindExt, Kind};
 
-use super::files::{Side, Source};
+use super::files::{Pair, Side, Source};
 use crate::model::{OrUnread, Reading};
 use crate::repo::objects::Objects;
 use crate::repo::open::chain;
@@ -17,6 +20,7 @@ pub(super) const LINES_LIMIT: u64 = 16 << 20;
 pub(super) struct Reader<'a> {
     pub objects: Objects,
     pub tools: &'a Toolbox<'a>,
+    copies: &'a Path,
 }
 
 #[derive(Default)]
@@ -30,7 +34,24 @@ impl<'a> Reader<'a> {
     pub fn new(repo: &Repo, tools: &'a Toolbox<'a>) -> Self {
         // Each blob is read once, so it would only be copied into a cache for nothing.
         let objects = Objects { gix: repo.local() };
-        Self { objects, tools }
+        let copies = Path::new("");
+        Self {
+            objects,
+            tools,
+            copies,
+        }
+    }
+
+    pub fn with_copies(self, copies: &'a Path) -> Self {
+        Self { copies, ..self }
+    }
+
+    /// The old bytes and the new; `None` if either is larger than `limit`.
+    pub fn read_both(&self, pair: &Pair, limit: u64) -> Reading<Option<[Blob; 2]>> {
+        let Some(new) = self.read(pair.new.as_ref(), limit)? else {
+            return Ok(None);
+        };
+        Ok(self.read(pair.old.as_ref(), limit)?.map(|old| [old, new]))
     }
 
     /// `None` if it is larger than `limit`. A side that is absent is empty.
@@ -53,6 +74,13 @@ impl<'a> Reader<'a> {
                 let found = self.objects.gix.objects.find_blob(&id, &mut bytes);
                 found.map_err(chain).reading(&side.path)?;
                 (bytes, None)
+            }
+            (_, Source::Copy) => {
+                let copy = fs::read(self.copies.join(id.to_string()));
+                (
+                    copy.reading(format_args!("{} as it was seen", side.path))?,
+                    None,
+                )
             }
             (_, Source::WorkingTree) => {
                 let Some(bytes) = self.tools.read(&side.path, limit)? else {

@@ -3,6 +3,7 @@
 //! gix has a tracker for this, but it starts afresh each time. Here a saved file is scored alone.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 
 use foldhash::{HashMap, HashMapExt};
 use gix::bstr::ByteSlice;
@@ -12,14 +13,16 @@ use rayon::prelude::*;
 use super::files::{Pair, Side};
 use super::read::{LINES_LIMIT, Reader};
 use crate::model::Reading;
+use crate::repo::Id;
 use crate::repo::objects::is_binary;
-use crate::repo::status::Toolbox;
-use crate::repo::{Id, Repo};
 
 /// With more pairs of a deleted and an added file than this, only equal files are renames, as in git.
 const MOST_PAIRS: usize = 1000 * 1000;
 /// A longer line is compared in pieces of this many bytes.
 const PIECE: usize = 64;
+
+/// Makes a reader for each thread.
+type NewReader<'a> = dyn Fn() -> Reader<'a> + Sync + 'a;
 
 /// What was learned about the files of the last search.
 #[derive(Default)]
@@ -53,7 +56,7 @@ struct Pieces {
 
 impl Renames {
     /// Returns the same changes with the renames joined, sorted by path.
-    pub fn join(&mut self, pairs: Vec<Pair>, repo: &Repo, tools: &Toolbox) -> Reading<Vec<Pair>> {
+    pub fn join(&mut self, pairs: Vec<Pair>, reader: &NewReader) -> Reading<Vec<Pair>> {
         let (mut joined, mut deleted, mut added) = (Vec::new(), Vec::new(), Vec::new());
         for pair in pairs {
             match (pair.old, pair.new) {
@@ -65,7 +68,7 @@ impl Renames {
         let equal = equal_files(&deleted, &added);
         joined.extend(take_renames(equal, &mut deleted, &mut added));
         if (1..=MOST_PAIRS).contains(&(deleted.len() * added.len())) {
-            let similar = self.similar_files(&deleted, &added, repo, tools)?;
+            let similar = self.similar_files(&deleted, &added, reader)?;
             joined.extend(take_renames(similar, &mut deleted, &mut added));
         } else {
             *self = Self::default();
@@ -85,10 +88,8 @@ impl Renames {
         &mut self,
         deleted: &[Side],
         added: &[Side],
-        repo: &Repo,
-        tools: &Toolbox,
+        reader: &NewReader,
     ) -> Reading<Vec<(usize, usize)>> {
-        let reader = || Reader::new(repo, tools);
         let ids: Vec<_> = deleted.iter().map(|side| side.version.id).collect();
         if ids != self.deleted.ids {
             let read = deleted.par_iter().map_init(reader, Pieces::read);
@@ -218,8 +219,6 @@ impl Pieces {
     }
 
     fn of(file: &[u8]) -> Self {
-        use std::hash::BuildHasher;
-
         let size = file.len();
         let unix_text = (!is_binary(file)).then(|| file.replace("\r\n", "\n"));
         let (hasher, mut bytes) = (foldhash::quality::FixedState::default(), HashMap::new());

@@ -30,7 +30,7 @@ struct Count {
     added: usize,
     removed: usize,
     /// The file was written while it was counted.
-    passing: bool,
+    rewritten: bool,
 }
 
 impl Status {
@@ -47,26 +47,26 @@ impl Status {
             cache.ends = ends;
         }
         let tools = self.tools();
+        let reader = || Reader::new(self.repo(), &tools);
         let (pairs, unread) = self.pairs_but_huge_additions(&cache.committed, &tools)?;
-        let pairs = cache.renames.join(pairs, self.repo(), &tools)?;
+        let pairs = cache.renames.join(pairs, &reader)?;
 
-        let is_attributes = |pair: &&Pair| pair.path().ends_with(b".gitattributes");
-        let attributes: Vec<_> = pairs.iter().filter(is_attributes).cloned().collect();
+        let attributes = pairs.iter().filter(|pair| pair.is_attributes());
+        let attributes: Vec<_> = attributes.cloned().collect();
         if attributes != cache.attributes {
             cache.attributes = attributes;
             cache.counts.clear();
         }
         let (mut counts, mut uncounted) = (HashMap::default(), Vec::new());
         for pair in pairs {
-            match cache.counts.get(&pair).filter(|count| !count.passing) {
+            match cache.counts.get(&pair).filter(|count| !count.rewritten) {
                 Some(count) => _ = counts.insert(pair, *count),
                 None => uncounted.push(pair),
             }
         }
-        let counted = uncounted.into_par_iter().map_init(
-            || Reader::new(self.repo(), &tools),
-            |reader, pair| count(reader, &pair).map(|count| (pair, count)),
-        );
+        let counted = uncounted.into_par_iter().map_init(reader, |reader, pair| {
+            count(reader, &pair).map(|count| (pair, count))
+        });
         counts.extend(counted.collect::<Reading<Vec<_>>>()?);
         cache.counts = counts;
         Ok(ChangeSize {
@@ -112,23 +112,21 @@ impl Status {
 }
 
 fn count(reader: &Reader, pair: &Pair) -> Reading<Count> {
-    let (old, new) = (pair.old.as_ref(), pair.new.as_ref());
-    let same_bytes = old.map(|old| old.version.id) == new.map(|new| new.version.id);
-    if same_bytes || reader.tools.attributes(pair.path())?.no_diff {
+    let [before, after] = pair.ids();
+    if before == after || reader.tools.attributes(pair.path())?.no_diff {
         return Ok(Count::default());
     }
-    let Some(new) = reader.read(new, LINES_LIMIT)? else {
+    let Some([old, new]) = reader.read_both(pair, LINES_LIMIT)? else {
         return Ok(Count::default());
     };
-    let (added, removed) = match reader.read(old, LINES_LIMIT)? {
-        Some(old) if !is_binary(&old.bytes) && !is_binary(&new.bytes) => {
-            lines::count(&old.bytes, &new.bytes)
-        }
-        _ => (0, 0),
+    let (added, removed) = if is_binary(&old.bytes) || is_binary(&new.bytes) {
+        (0, 0)
+    } else {
+        lines::count(&old.bytes, &new.bytes)
     };
     Ok(Count {
         added,
         removed,
-        passing: new.rewritten.is_some(),
+        rewritten: new.rewritten.is_some(),
     })
 }

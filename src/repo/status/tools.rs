@@ -45,7 +45,6 @@ pub struct DiffAttributes {
     /// `-diff` or `binary`: git shows no lines for it.
     pub no_diff: bool,
     /// `linguist-generated`, for which forges fold a file.
-    #[allow(dead_code)]
     pub generated: bool,
 }
 

@@ -1,0 +1,231 @@
+//! The work of a checkout or a branch, as it differs from the trunk.
+
+use std::collections::BTreeSet;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use chrono::Utc;
+
+use super::Checkout;
+use crate::error::{Error, Result};
+use crate::model::diff::{ChangedFile, CommitSummary};
+use crate::model::{Head, Look, Reading, Time};
+use crate::repo::{Diff, Id, Repo};
+use crate::store::LookFolder;
+use crate::text::short;
+
+/// A review lists no more commits than this.
+const MOST_COMMITS: usize = 500;
+
+/// Whose work is reviewed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Work {
+    pub root: PathBuf,
+    /// A branch that no checkout is on. `root` then only stands for the repository.
+    pub branch: Option<String>,
+}
+
+/// Which part of the work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    SinceLastLook,
+    Commit(String),
+}
+
+/// The work at one moment. The lines of its files are read from `diff` as they are needed.
+pub struct Review {
+    pub part: Part,
+    /// What the work is compared with, in words: `main`, `the start of the task`.
+    pub against: String,
+    pub head: Head,
+    /// The newest first.
+    pub commits: Vec<CommitSummary>,
+    pub commit_count: usize,
+    pub files: Vec<ChangedFile>,
+    pub diff: Diff,
+    pub looked_at: Option<Time>,
+    /// The paths that are not as they were at that look.
+    pub changed_since_look: BTreeSet<String>,
+    look_folder: LookFolder,
+    /// The whole change, whichever part is reviewed, as the next look records it.
+    seen: Look,
+}
+
+/// Where a piece of work begins.
+struct Base {
+    commit: Option<Id>,
+    name: String,
+    /// No commit that one of these has is part of the work.
+    hidden: Vec<Id>,
+}
+
+/// Finds the work that a branch's name or a worktree's path stands for.
+pub fn work_named(checkout: &Checkout, name: Option<&str>) -> Result<Work> {
+    let in_checkout = |root: PathBuf| Ok(Work { root, branch: None });
+    let Some(name) = name else {
+        return in_checkout(checkout.root().to_owned());
+    };
+    let mut trees = checkout.repo.worktrees()?;
+    trees.retain(|tree| !tree.missing);
+    for tree in &trees {
+        let head = checkout.repo.head_of(tree).ok();
+        if head.and_then(|head| head.branch).as_deref() == Some(name) {
+            return in_checkout(tree.path.clone());
+        }
+    }
+    if let Ok(Some(_)) = checkout.repo.tip(&format!("refs/heads/{name}")) {
+        return Ok(Work {
+            root: checkout.root().to_owned(),
+            branch: Some(name.to_owned()),
+        });
+    }
+    match checkout.dir.join(name).canonicalize() {
+        Ok(path) if trees.iter().any(|tree| tree.path == path) => in_checkout(path),
+        _ => Err(
+            Error::missing(format!("{name:?} is no branch and no worktree"))
+                .hint("git branch and git worktree list name them"),
+        ),
+    }
+}
+
+/// The whole of the work, from the revision `since` or else from where it left the trunk.
+pub fn diff(work: &Work, since: Option<&str>) -> Result<Diff> {
+    let checkout = Checkout::from(Repo::at(&work.root)?);
+    let head = head(&checkout, work)?;
+    let base = match since {
+        Some(revision) => Some(checkout.repo.resolve(revision)?.ok_or_else(|| {
+            Error::usage(format!("--since {revision:?} names no commit"))
+                .hint("give a branch, a tag or a hash that `git log` knows")
+        })?),
+        None => base(&checkout, work, &head)?.commit,
+    };
+    Ok(whole_diff(&checkout.repo, work, &head, base)?)
+}
+
+pub fn review(work: &Work, part: Part) -> Result<Review> {
+    let checkout = Checkout::from(Repo::at(&work.root)?);
+    let (repo, head) = (&checkout.repo, head(&checkout, work)?);
+    let base = base(&checkout, work, &head)?;
+    let (commits, commit_count) = match tip(&head)? {
+        Some(tip) => repo.commits(tip, &base.hidden, MOST_COMMITS)?,
+        None => Default::default(),
+    };
+    let subject = match &head.branch {
+        Some(branch) => branch.as_bytes(),
+        None => work.root.as_os_str().as_bytes(),
+    };
+    let look_folder = LookFolder::new(repo.common(), subject);
+    let look = look_folder.read();
+
+    let whole = whole_diff(repo, work, &head, base.commit)?;
+    let seen = Look {
+        at: Utc::now(),
+        files: whole.seen_files(),
+    };
+    let changed_since_look = look
+        .iter()
+        .flat_map(|look| whole.paths_changed_since(&look.files));
+    let changed_since_look = changed_since_look.collect();
+    let (diff, against) = match (&part, &look) {
+        (Part::SinceLastLook, Some(look)) => {
+            (whole.since(&look.files, look_folder.path())?, base.name)
+        }
+        (Part::Commit(hash), _) => {
+            let commit = Repo::id(hash)?;
+            let diff = repo.diff(repo.first_parent(commit)?, commit)?;
+            (diff, format!("the parent of {}", short(hash)))
+        }
+        _ => (whole, base.name),
+    };
+    Ok(Review {
+        part,
+        against,
+        head,
+        commits,
+        commit_count,
+        files: diff.files()?,
+        diff,
+        looked_at: look.map(|look| look.at),
+        changed_since_look,
+        look_folder,
+        seen,
+    })
+}
+
+impl Review {
+    /// Records that the person has seen this. One commit is not a look at the work.
+    pub fn record_look(&self) -> Result<()> {
+        if matches!(self.part, Part::Commit(_)) {
+            return Ok(());
+        }
+        let folder = &self.look_folder;
+        self.diff
+            .copy_uncommitted(|hash, bytes| folder.keep_copy(hash, bytes))?;
+        let look = Look {
+            at: Utc::now(),
+            ..self.seen.clone()
+        };
+        let versions = look.files.iter().filter_map(|file| file.seen.as_deref());
+        let hashes = versions.filter_map(|version| version.split(' ').next_back());
+        folder.write(&look, &hashes.map(str::to_owned).collect())
+    }
+}
+
+fn head(checkout: &Checkout, work: &Work) -> Result<Head> {
+    let Some(branch) = &work.branch else {
+        return Ok(checkout.repo.head()?);
+    };
+    match checkout.repo.tip(&format!("refs/heads/{branch}"))? {
+        Some(tip) => Ok(Head {
+            branch: Some(branch.clone()),
+            commit: Some(tip.to_string()),
+        }),
+        None => Err(Error::missing(format!("the branch {branch} is gone"))
+            .hint("git branch names those that are left")),
+    }
+}
+
+fn tip(head: &Head) -> Reading<Option<Id>> {
+    head.commit.as_deref().map(Repo::id).transpose()
+}
+
+fn whole_diff(repo: &Repo, work: &Work, head: &Head, base: Option<Id>) -> Reading<Diff> {
+    match tip(head)? {
+        Some(tip) if work.branch.is_some() => repo.diff(base, tip),
+        _ => repo.status(None)?.into_diff(base),
+    }
+}
+
+/// Where the work left the trunk. On the trunk itself, or with none, it is the start of the active
+/// task, and failing that the last commit.
+fn base(checkout: &Checkout, work: &Work, head: &Head) -> Result<Base> {
+    let repo = &checkout.repo;
+    let at = |commit: Option<Id>, name: &str| Base {
+        commit,
+        name: name.to_owned(),
+        hidden: Vec::from_iter(commit),
+    };
+    let Some(tip) = tip(head)? else {
+        return Ok(at(None, "nothing"));
+    };
+    let ruled = checkout.store.rules()?.and_then(|rules| rules.trunk);
+    let trunk = repo.trunk(ruled.as_deref())?;
+    if let Some(trunk) = trunk.filter(|trunk| Some(&trunk.name) != head.branch.as_ref()) {
+        return Ok(Base {
+            commit: repo.merge_base(tip, &trunk.tips())?,
+            hidden: trunk.tips(),
+            name: trunk.name,
+        });
+    }
+    match task_start(checkout).filter(|_| work.branch.is_none()) {
+        Some(start) => Ok(at(Some(start), "the start of the task")),
+        None => Ok(at(Some(tip), "the last commit")),
+    }
+}
+
+fn task_start(checkout: &Checkout) -> Option<Id> {
+    let record = checkout.store.task().ok()?;
+    let start = Repo::id(record.active()?.head.as_ref().ok()?.as_deref()?).ok()?;
+    checkout.repo.commit_time(start).is_ok().then_some(start)
+}
