@@ -129,7 +129,7 @@ impl Log {
                 .unwrap_or(&bytes)
                 .trim_ascii();
             match (serde_json::from_slice::<Line>(bytes), bytes) {
-                (Ok(line), _) => self.next = line.entry(self.offset),
+                (Ok(line), _) => self.next = line.entry(part.start + self.offset),
                 (_, []) => {}
                 // A crash can leave zeros where a line was to go.
                 (_, [b'{'] | [b'{', b'"', ..] | [0, ..]) => self.torn += 1,

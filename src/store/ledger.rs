@@ -171,8 +171,7 @@ impl Locked<'_> {
         if is_ours {
             fields["schema"] = SCHEMA.into();
             // Times have whole seconds, so this orders it among the ledger's events of the same second.
-            let ledger = self.store.locate(&path).metadata();
-            fields["ledger_length"] = ledger.map_or(0, |ledger| ledger.len()).into();
+            fields["ledger_length"] = self.store.log_length(&path).into();
             path = self.store.own_events_path();
         }
         let line = Line {

@@ -23,6 +23,8 @@ const COMPARED: u64 = 4096;
 pub struct LogPart {
     pub path: PathBuf,
     pub reader: Box<dyn BufRead + Send>,
+    /// How long the log was when the first line of this stretch was written.
+    pub start: u64,
 }
 
 impl LogPart {
@@ -30,11 +32,12 @@ impl LogPart {
         Ok(disk::open_existing(path)?.map(|file| Self {
             path: path.to_owned(),
             reader: Box::new(BufReader::new(file)),
+            start: 0,
         }))
     }
 
     /// The lines of `sources` that `main` does not have.
-    fn beyond(main: &Path, sources: &[&Path]) -> Reading<Option<Self>> {
+    fn beyond(main: &Path, sources: &[&Path], start: u64) -> Reading<Option<Self>> {
         let Some(first) = sources.iter().find(|source| source.is_file()) else {
             return Ok(None);
         };
@@ -42,6 +45,7 @@ impl LogPart {
         Ok(Some(Self {
             path: first.to_path_buf(),
             reader: Box::new(Cursor::new(lines)),
+            start,
         }))
     }
 }
@@ -56,13 +60,18 @@ pub fn parts(places: &Places) -> Reading<Vec<LogPart>> {
     if has_diverged(&places.copy, main) {
         displaced.push(&places.copy);
     }
-    let before = LogPart::beyond(main, &displaced)?;
-    let after = LogPart::beyond(main, &[&places.pending])?;
+    let before = LogPart::beyond(main, &displaced, 0)?;
+    let after = LogPart::beyond(main, &[&places.pending], length(main).unwrap_or(0))?;
     Ok([before, log, after].into_iter().flatten().collect())
 }
 
+/// Where the next line will begin, once all that is pending is in the log.
+pub fn end(places: &Places) -> u64 {
+    let written = length(&places.live).or(length(&places.copy));
+    written.unwrap_or(0) + length(&places.pending).unwrap_or(0)
+}
+
 pub fn needs_copy(places: &Places) -> bool {
-    let length = |path: &Path| path.metadata().ok().map(|file| file.len());
     !is_same_file(&places.live, &places.copy)
         && (length(&places.live) != length(&places.copy)
             || has_diverged(&places.copy, &places.live))
@@ -118,6 +127,10 @@ fn append_rest(live: &Path, copy: &Path) -> io::Result<()> {
     target.sync_data()
 }
 
+fn length(path: &Path) -> Option<u64> {
+    path.metadata().ok().map(|file| file.len())
+}
+
 fn is_same_file(one: &Path, other: &Path) -> bool {
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
     identity(one).is_some_and(|it| identity(other) == Some(it))
@@ -125,7 +138,7 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
 
 /// Whether the copy holds something else than the beginning of the log.
 fn has_diverged(copy: &Path, log: &Path) -> bool {
-    let Ok(length) = copy.metadata().map(|file| file.len()) else {
+    let Some(length) = length(copy) else {
         return false;
     };
     let start = length.saturating_sub(COMPARED);

@@ -166,6 +166,13 @@ impl Store {
         }
     }
 
+    pub(super) fn log_length(&self, path: &Path) -> u64 {
+        match self.places(path) {
+            Some(places) => log::end(&places),
+            None => path.metadata().map_or(0, |file| file.len()),
+        }
+    }
+
     /// Follows a write. Where a sandbox forbids the copy, the next who may write it makes it.
     pub(super) fn copy_record(&self, path: &Path) {
         if let Some(places) = self.places(path).filter(|places| places.live.is_file())
