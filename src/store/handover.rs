@@ -38,7 +38,7 @@ impl Store {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             (
                 name.split("--").next().map(String::from),
-                path.metadata().and_then(|file| file.modified()).ok(),
+                self.written_at(path),
             )
         });
         paths

@@ -1,9 +1,10 @@
 //! Keeps git and a project's own formatters and linters away from the records.
 
 use std::fs;
+use std::path::Path;
 
-use super::Store;
 use super::disk::{self, Writing};
+use super::{Store, shared_dir};
 use crate::error::Result;
 use crate::model::LOCAL_DIR;
 
@@ -15,9 +16,10 @@ const CONFIGS: [(&str, &str); 4] = [
         ".prettierrc",
         "{ \"requirePragma\": true, \"parser\": \"yaml\" }\n",
     ),
-    (".markdownlint.json", "{ \"default\": false }\n"),
+    MARKDOWNLINT,
     (".editorconfig", "root = true\n"),
 ];
+const MARKDOWNLINT: (&str, &str) = (".markdownlint.json", "{ \"default\": false }\n");
 
 /// The first line of a YAML record. yamllint reads no nested config either.
 pub const YAML_OPENING: &str = "# yamllint disable-file\n";
@@ -26,13 +28,23 @@ impl Store {
     pub(super) fn shield(&self) -> Result<()> {
         for (name, content) in CONFIGS {
             let path = self.confine(&self.root.join(LOCAL_DIR).join(name))?;
-            // An empty one is what a kill between creating and filling it leaves.
-            if path.metadata().is_ok_and(|file| file.len() > 0) {
-                continue;
-            }
-            disk::make_dirs(disk::parent(&path)).writing(&path)?;
-            fs::write(&path, content).writing(&path)?;
+            provide(&path, content)?;
         }
         Ok(())
     }
+
+    /// markdownlint follows `**/*.md` even into the git directory.
+    pub(super) fn shield_safety_copy(&self) -> Result<()> {
+        let (name, content) = MARKDOWNLINT;
+        provide(&shared_dir(&self.common).join(name), content)
+    }
+}
+
+fn provide(path: &Path, content: &str) -> Result<()> {
+    // An empty one is what a kill between creating and filling it leaves.
+    if path.metadata().is_ok_and(|file| file.len() > 0) {
+        return Ok(());
+    }
+    disk::make_dirs(disk::parent(path)).writing(path)?;
+    fs::write(path, content).writing(path)
 }

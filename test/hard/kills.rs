@@ -100,6 +100,54 @@ fn finish_leaves_the_task_active_or_finished_with_its_note_and_its_record() {
 }
 
 #[test]
+fn no_kill_followed_by_git_clean_loses_what_was_recorded_before() {
+    let repo = Repo::with_task("first");
+    repo.sh("donedeck question add Why?; echo Note | donedeck handover; donedeck finish --outcome blocked");
+    at_every_kill(&repo, &["start", "second", "--scope", "lib"], || {
+        repo.git(["clean", "-fdx"]);
+        let started = repo.json()["task"]["title"] == "second";
+        repo.run(["start", "second", "--scope", "lib"])
+            .exits(if started { 15 } else { 0 });
+        repo.answers("scope", "pass");
+        repo.answers("blockers", "fail").says("Why?");
+        repo.run(["history"]).says(": first").says("as blocked");
+        let handover = &repo.store().handovers().unwrap()[0];
+        assert!(repo.read(&handover.path).contains("Note"));
+    });
+}
+
+#[test]
+fn a_kill_while_records_are_put_back_loses_and_repeats_nothing() {
+    let erasures = [
+        "donedeck question resolve 1 --answer Because; donedeck scope add docs; git clean -fdx",
+        "git stash --all; donedeck question resolve 1 --answer Because; donedeck scope add docs
+         git stash pop",
+    ];
+    for erasure in erasures {
+        let repo = Repo::new();
+        repo.sh("donedeck start first --scope lib; donedeck question add Why?");
+        repo.sh(erasure);
+        let is_whole = || {
+            let history = repo.run(["history"]).succeeds().stdout;
+            for once in ["started", "asked: Why?", "Because", "widened"] {
+                assert_eq!(history.matches(&format!(" {once}")).count(), 1, "{history}");
+            }
+            assert_eq!(
+                repo.json()["task"]["scope"],
+                serde_json::json!(["lib", "docs"])
+            );
+            repo.run(["question", "list"]).never_says("Why?");
+        };
+        at_every_kill(&repo, &["question", "add", "Next?"], || {
+            is_whole();
+            repo.run(["question", "add", "Next?"]).succeeds();
+            is_whole();
+            repo.sh("cd .ai/local/state; grep docs current.yaml; grep Because open-questions.md ledger.jsonl");
+        });
+    }
+}
+
+#[test]
 fn clean_leaves_the_work_in_place_or_kept_and_can_be_repeated() {
     let repo = Repo::with_task("first");
     let oauth = repo.worktree("oauth");

@@ -51,7 +51,9 @@ fn everything(store: &Store) -> String {
 }
 
 fn checksums(repo: &Repo, folder: &str) -> String {
-    repo.sh(&format!("find {folder} -type f -exec cksum {{}} + | sort"))
+    repo.sh(&format!(
+        "find {folder} -type f ! -path '*/replaced/*' -exec cksum {{}} + | sort"
+    ))
 }
 
 #[test]

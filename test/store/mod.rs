@@ -7,7 +7,9 @@ mod properties;
 mod records;
 mod rules;
 mod safety;
+mod shield;
 mod text;
+mod upgrade;
 
 use donedeck::error::Error;
 use donedeck::model::{Question, Questions};

@@ -1,6 +1,7 @@
 //! Ids and the safety copy: what survives erasing, old buffers, other tools and moves.
 
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::mpsc;
 
@@ -266,6 +267,25 @@ fn a_line_appended_during_a_rewrite_is_carried_over() {
     );
     assert!(resolved.is_ok());
     assert_eq!(open_texts(&store), ["Meanwhile?"]);
+}
+
+#[test]
+fn a_line_whose_writer_opened_the_store_before_a_rewrite_is_not_lost() {
+    let repo = Repo::new();
+    let store = repo.store();
+    let first = ask(&store, "First?");
+    let mut writer = fs::File::options()
+        .append(true)
+        .open(repo.path(STORE))
+        .unwrap();
+    resolve(&store, &first.id, "yes");
+    writeln!(writer, "- [unresolved] t-2 — Late? (2027-01-02)").unwrap();
+    assert_eq!(open_texts(&store), ["Late?"]);
+
+    ask(&store, "Second?");
+    writeln!(writer, "- [unresolved] t-2 — Later? (2027-01-02)").unwrap();
+    ask(&store, "Third?");
+    assert_eq!(open_texts(&store), ["Late?", "Second?", "Later?", "Third?"]);
 }
 
 #[test]

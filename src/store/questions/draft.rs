@@ -1,7 +1,7 @@
 //! A change to the questions: read under the lock, edited in memory, then written to the store and to its copy.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
 
 use chrono::Utc;
@@ -9,6 +9,7 @@ use chrono::Utc;
 use super::copy::Record;
 use super::format::{self, ENTRY_LIMIT, Entry};
 use super::merge;
+use super::replaced::Replaced;
 use crate::error::{Error, Result};
 use crate::model::{Malformed, OrUnread, Question, Questions, Unread};
 use crate::store::disk::{self, Writing};
@@ -31,6 +32,7 @@ pub struct Draft<'a> {
 struct Original {
     file: File,
     path: PathBuf,
+    replaced: Replaced,
 }
 
 impl<'a> Draft<'a> {
@@ -40,10 +42,16 @@ impl<'a> Draft<'a> {
         let (mut original, mut content) = (None, String::new());
         if locked.writes_in_checkout() {
             let path = locked.place(&store.questions_path())?;
+            let replaced = Replaced(store.confine(&store.replaced().0)?);
+            replaced.take_over(&path).writing(&path)?;
             let file = disk::open_to_append(&path).writing(&path)?;
             let bytes = disk::read_all(&file, FILE_LIMIT).reading(path.display())?;
             content.push_str(disk::decode(&bytes).reading(path.display())?);
-            original = Some(Original { file, path });
+            original = Some(Original {
+                file,
+                path,
+                replaced,
+            });
         }
         let (mut entries, malformed) =
             format::parse(&content).reading(store.questions_path().display())?;
@@ -195,8 +203,15 @@ impl Original {
     fn replace(&self, content: &[u8]) -> io::Result<()> {
         let staged = disk::stage(&self.path, content, disk::ORDINARY)?;
         self.carry_over(|| staged.as_file().try_clone())?;
+        let held = self.replaced.hold(&self.path);
         disk::commit(staged, &self.path)?;
-        self.carry_over(|| disk::open_to_append(&self.path))
+        self.carry_over(|| disk::open_to_append(&self.path))?;
+        // The change is made by now, and a file system without hard links must not undo that.
+        let kept = held.and_then(|held| self.replaced.keep(held, (&self.file).stream_position()?));
+        if let Err(error) = kept {
+            tracing::debug!("the replaced store is not kept: {error}");
+        }
+        Ok(())
     }
 
     fn carry_over(&self, to: impl FnOnce() -> io::Result<File>) -> io::Result<()> {

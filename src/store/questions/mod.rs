@@ -5,6 +5,7 @@ mod draft;
 mod format;
 mod merge;
 mod moving;
+mod replaced;
 mod wording;
 
 use std::collections::HashMap;
@@ -37,7 +38,8 @@ impl Store {
 
     fn read_entries(&self) -> Reading<(Vec<Entry>, Vec<Malformed>)> {
         let path = self.questions_path();
-        let bytes = read_limited(&path, FILE_LIMIT)?.unwrap_or_default();
+        let mut bytes = read_limited(&path, FILE_LIMIT)?.unwrap_or_default();
+        self.replaced().add_late_lines(&mut bytes);
         disk::decode(&bytes)
             .and_then(format::parse)
             .reading(path.display())

@@ -14,6 +14,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 
@@ -158,6 +159,13 @@ impl Store {
         Ok(paths.iter().map(|path| self.locate(path)).collect())
     }
 
+    /// When a record was written. `git stash pop` gives the file a new time, but not its copy.
+    pub(super) fn written_at(&self, path: &Path) -> Option<SystemTime> {
+        let modified = |path: &Path| path.metadata().ok()?.modified().ok();
+        let copied = self.places(path).and_then(|it| modified(&it.copy));
+        copied.or_else(|| modified(path))
+    }
+
     /// All that is known of a log, oldest first.
     pub(super) fn log_parts(&self, path: &Path) -> Reading<Vec<LogPart>> {
         match self.places(path) {
@@ -192,7 +200,8 @@ impl Store {
         let Some(mirror) = self.confined_mirror() else {
             return Ok(());
         };
-        let mut result = disk::make_dirs(&mirror.dir).writing(&mirror.dir);
+        disk::make_dirs(&mirror.dir).writing(&mirror.dir)?;
+        let mut result = self.shield_safety_copy();
         for places in mirror.uncopied() {
             if places.live == self.task_path() {
                 result = result.and(self.archive_displaced_task(&places));
