@@ -3,14 +3,15 @@
 pub mod agent;
 pub mod cli;
 pub mod config;
+pub mod engine;
 pub mod error;
 pub mod forge;
 pub mod judge;
-pub mod live;
 pub mod model;
 pub mod ops;
 pub mod repo;
 pub mod store;
 pub mod sync;
 pub mod text;
-pub mod tui;
+// pub mod tui;
+mod watch;

@@ -12,4 +12,4 @@ mod modules;
 mod review;
 mod store;
 pub mod support;
-mod tui;
+// mod tui;

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Query;
 use crate::error::{Doing, Error, Result};
-use crate::model::{Done, Questions, Reading, Status};
-use crate::ops::{self, Checkout, Query};
+use crate::judge::Selection;
+use crate::model::{CheckResult, Finding, Questions, Status};
+use crate::ops::{self, Checkout};
 use crate::text::{count, harmless, size};
 
 /// The input may hold a whole prompt and its reply.
@@ -34,34 +36,28 @@ pub fn stop(input: impl Read, dir: &Path) -> Result<Option<Block>> {
     let checkout = Checkout::open(&dir.join(parse(input)?.cwd.unwrap_or_default()))?;
     // Most turns end here, before git is asked anything.
     if checkout.store.task()?.active().is_none()
-        || someone_must_answer(&checkout.store.questions())?
+        || someone_must_answer(&checkout.store.questions()?)
     {
         return Ok(None);
     }
-    let snapshot = ops::snapshot(
-        &checkout,
-        &Query {
-            failing: true,
-            ..Query::default()
-        },
-    )?;
-    let Some(task) = snapshot.here.task.as_ref().map_err(Clone::clone)?.active() else {
+    let query = Query {
+        checks: Selection::ThatCanFail,
+        ..Query::default()
+    };
+    let state = &ops::read(&checkout, &query)?.opened;
+    let Some(task) = state.task.as_ref().map_err(Clone::clone)?.active() else {
         return Ok(None);
     };
-    let failing: Vec<_> = snapshot
-        .done
-        .iter()
-        .filter(|done| done.status == Status::Fail)
-        .collect();
+    let mut failing: Vec<_> = state.checks.iter().collect();
+    failing.retain(|check| check.status == Status::Fail);
     if failing.is_empty()
-        || someone_must_answer(&snapshot.here.questions)?
+        || someone_must_answer(state.questions.as_ref().map_err(Clone::clone)?)
         || !is_news(&checkout, &task.id, &failing)?
     {
         return Ok(None);
     }
-    Ok(Some(Block {
-        reason: reason(&task.id, &failing),
-    }))
+    let reason = reason(&task.id, &failing);
+    Ok(Some(Block { reason }))
 }
 
 fn parse(input: impl Read) -> Result<Input> {
@@ -82,29 +78,19 @@ fn parse(input: impl Read) -> Result<Input> {
         .map_err(|cause| refuse(format!("is not an agent's JSON: {cause}")))
 }
 
-fn someone_must_answer(questions: &Reading<Questions>) -> Result<bool> {
-    Ok(questions
-        .as_ref()
-        .map_err(Clone::clone)?
-        .open()
-        .next()
-        .is_some())
+fn someone_must_answer(questions: &Questions) -> bool {
+    questions.open().next().is_some()
 }
 
-/// Counts a block, if one is due. Some agents have no limit of their own, so what cannot be counted is an error.
-fn is_news(checkout: &Checkout, task_id: &str, failing: &[&Done]) -> Result<bool> {
-    let ids = failing
-        .iter()
-        .map(|done| done.id.as_str())
-        .collect::<Vec<_>>()
-        .join(" ");
-    // Counts, line numbers and times move while a failure stays the same.
-    let items = failing
-        .iter()
-        .flat_map(|done| &done.items)
-        .map(|item| item.replace(char::is_numeric, ""));
+/// Counts a block, if one is due. Some agents have no limit of their own, so what cannot be counted
+/// is an error.
+fn is_news(checkout: &Checkout, task_id: &str, failing: &[&CheckResult]) -> Result<bool> {
+    let ids: Vec<_> = failing.iter().map(|check| check.id.as_str()).collect();
+    let ids = ids.join(" ");
+    let findings = failing.iter().flat_map(|check| &check.findings);
+    let subjects: BTreeSet<_> = findings.map(Finding::subject).collect();
     let mut hasher = DefaultHasher::new();
-    items.collect::<BTreeSet<_>>().hash(&mut hasher);
+    subjects.hash(&mut hasher);
 
     let locked = checkout.store.lock()?;
     if locked.remember_block(task_id, &format!("{ids}: items {:016x}", hasher.finish()))? {
@@ -117,13 +103,13 @@ fn is_news(checkout: &Checkout, task_id: &str, failing: &[&Done]) -> Result<bool
     Ok(false)
 }
 
-fn reason(task_id: &str, failing: &[&Done]) -> String {
-    let line = |done: &&Done| {
+fn reason(task_id: &str, failing: &[&CheckResult]) -> String {
+    let line = |check: &&CheckResult| {
         format!(
             "- {}: {}. Next: {}\n",
-            done.id,
-            harmless(&done.evidence),
-            harmless(&done.remediation)
+            check.id,
+            harmless(&check.evidence),
+            harmless(&check.remediation)
         )
     };
     format!(

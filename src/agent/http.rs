@@ -13,8 +13,9 @@ use serde_json::json;
 use subtle::ConstantTimeEq;
 
 use super::runtime::{aside, block_on};
+use crate::engine::{CheckContext, Query};
 use crate::error::{Doing, Error, Result};
-use crate::ops::{self, Checkout, Query};
+use crate::ops::{self, Checkout};
 
 const PATH: &str = "/api/v1/completion";
 
@@ -33,20 +34,9 @@ struct Site {
 impl Server {
     /// Port 0 takes any that is free.
     pub fn bind(checkout: &Checkout, since: Option<String>, port: u16) -> Result<Self> {
-        let query = Query {
-            since,
-            panes: true,
-            ..Query::default()
-        };
+        let query = Query::panes(since);
         // What every request would be refused for is refused now.
-        ops::snapshot(
-            checkout,
-            &Query {
-                since: query.since.clone(),
-                only: Some(Vec::new()),
-                ..Query::default()
-            },
-        )?;
+        CheckContext::of(&checkout.repo, &query).checked()?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| {
             let refusal = if cause.kind() == ErrorKind::AddrInUse {
                 Error::conflict
@@ -148,8 +138,8 @@ impl Site {
     }
 
     fn document(&self) -> Result<String> {
-        let snapshot = ops::snapshot(&Checkout::open(&self.root)?, &self.query)?;
-        serde_json::to_string(&ops::document(&snapshot, &self.query)).doing("write the JSON")
+        let repo = ops::read(&Checkout::open(&self.root)?, &self.query)?;
+        serde_json::to_string(&ops::document(&repo, &self.query)).doing("write the JSON")
     }
 }
 

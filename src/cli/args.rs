@@ -27,7 +27,7 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub view: View,
-    /// Work in the checkout that holds DIR
+    /// Work in the checkout that holds DIR; repeat it to show several repositories
     #[arg(
         short = 'C',
         long,
@@ -35,7 +35,7 @@ pub struct Cli {
         value_name = "DIR",
         display_order = 100
     )]
-    pub repo: Option<PathBuf>,
+    pub repo: Vec<PathBuf>,
     /// Measure from this commit and its date, not from the start of the task
     #[arg(long, global = true, value_name = "REV", display_order = 100)]
     pub since: Option<String>,
@@ -76,11 +76,7 @@ pub enum Command {
     Demo(View),
     /// Print the status line, and again whenever it changes
     #[command(after_help = examples!["donedeck watch", "donedeck watch --json | jq --unbuffered -c .blocking"])]
-    Watch {
-        /// Print the JSON document, on one line
-        #[arg(long)]
-        json: bool,
-    },
+    Watch(Watch),
     /// Start a task, and take the census that it is measured against
     #[command(after_help = examples!["donedeck start \"fix the callback\" --scope lib/auth,test/auth"])]
     Start(Start),
@@ -167,6 +163,16 @@ pub enum Command {
         /// The shell to complete in
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Debug, Args)]
+pub struct Watch {
+    /// Print the JSON document, on one line
+    #[arg(long)]
+    pub json: bool,
+    /// Count and list the other checkouts' done questions too
+    #[arg(long)]
+    pub all: bool,
 }
 
 #[derive(Debug, Args)]

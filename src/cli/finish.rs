@@ -6,9 +6,10 @@ use super::args::Finish;
 use super::exit::Exit;
 use super::out::{BOLD, DIM, Out, colour, plain, styled};
 use super::{input, panes, question};
+use crate::engine::Query;
 use crate::error::Result;
-use crate::model::{Done, Progress, Run, Status};
-use crate::ops::{self, Checkout, FinishRequest, Finished, Note, Query, Stop};
+use crate::model::{CheckResult, Progress, Run, Status};
+use crate::ops::{self, Checkout, FinishRequest, Finished, Note, Stop};
 use crate::text;
 
 pub fn verify(checkout: &Checkout, command: Option<String>, out: &mut Out) -> Result<Exit> {
@@ -35,35 +36,27 @@ pub fn check(
         since,
         ..Query::default()
     };
-    let snapshot = ops::snapshot(checkout, &query)?;
-    let task = snapshot
-        .here
-        .task
-        .as_ref()
-        .ok()
-        .and_then(|record| record.active());
+    let repo = ops::read(checkout, &query)?;
+    let (state, task) = (&repo.opened, repo.opened.active_task());
     if json {
-        out.json(&ops::document(&snapshot, &query))?;
+        out.json(&ops::document(&repo, &query))?;
     } else {
-        out.spans(&[styled(DIM, panes::measured_from(&snapshot))]);
-        for gate in snapshot.done.iter().filter(|done| done.gate) {
-            let status = if snapshot.blocking.contains(&gate.id) {
-                Status::Fail
-            } else {
-                gate.status
-            };
+        out.spans(&[styled(DIM, panes::measured_from(state))]);
+        for gate in state.checks.iter().filter(|check| check.gate) {
+            let blocks = state.blocking.contains(&gate.id);
+            let status = if blocks { Status::Fail } else { gate.status };
             name_gate(gate, status, task.map_or("none", |task| &task.id), out);
         }
-        name_owed(&snapshot.done, out);
+        name_owed(&state.checks, out);
     }
-    out.warn(&snapshot.warnings);
+    out.warn(&state.warnings);
     if task.is_none() {
         out.remark("No task is active; donedeck start TITLE starts one.");
     }
-    Ok(if task.is_none() && snapshot.blocking.is_empty() {
-        without_task
-    } else {
-        Exit::failing_if(!snapshot.blocking.is_empty())
+    Ok(match (state.blocking.is_empty(), task) {
+        (false, _) => Exit::Failing,
+        (true, Some(_)) => Exit::Success,
+        (true, None) => without_task,
     })
 }
 
@@ -171,21 +164,21 @@ fn show(progress: Progress, out: &mut Out) {
     }
 }
 
-fn name_gate(gate: &Done, status: Status, task_id: &str, out: &mut Out) {
+fn name_gate(gate: &CheckResult, status: Status, task_id: &str, out: &mut Out) {
     let rest = plain(format_args!(" {} {task_id} — {}", gate.id, gate.evidence));
     out.spans(&[
-        styled(colour(status).bold(), status.name().to_uppercase()),
+        styled(colour(status).bold(), status.to_string().to_uppercase()),
         rest,
     ]);
 }
 
-fn name_owed(done: &[Done], out: &mut Out) {
-    let owed = done.iter().filter(|done| done.status != Status::Pass);
+fn name_owed(checks: &[CheckResult], out: &mut Out) {
+    let owed = checks.iter().filter(|check| !check.passes());
     let mut line = vec![plain("done:")];
-    line.extend(owed.flat_map(|done| {
+    line.extend(owed.flat_map(|check| {
         [
-            plain(format_args!(" {}=", done.id)),
-            styled(colour(done.status), done.status),
+            plain(format_args!(" {}=", check.id)),
+            styled(colour(check.status), check.status),
         ]
     }));
     if line.len() == 1 {

@@ -10,6 +10,7 @@ mod finish;
 mod history;
 mod hook;
 mod input;
+mod log;
 mod once;
 mod out;
 mod panes;
@@ -47,6 +48,7 @@ pub fn main() -> ExitCode {
 
 fn run() -> Exit {
     let mut out = Out::new();
+    log::start(&mut out);
     let result = Cli::try_parse().map_or_else(
         |refusal| usage::explain(&refusal),
         |cli| dispatch(cli, &mut out),
@@ -68,15 +70,24 @@ fn dispatch(
     }: Cli,
     out: &mut Out,
 ) -> Result<Exit> {
-    let dir = repo.unwrap_or_else(|| PathBuf::from("."));
+    let dirs = if repo.is_empty() {
+        vec![PathBuf::from(".")]
+    } else {
+        repo
+    };
     let Some(command) = command else {
-        return once::show(&dir, view, since, out);
+        return once::show(&dirs, view, since, out);
     };
     refuse_idle_flags(&command, &view, since.is_some())?;
+    if dirs.len() > 1 && !matches!(command, Command::Watch(_)) {
+        let hint = "repeat -C only for the cockpit, --once and watch";
+        return Err(Error::usage("this command works in one repository").hint(hint));
+    }
+    let dir = dirs[0].clone();
     let checkout = || Checkout::open(&dir);
     match command {
-        Command::Demo(view) => once::show(Demo::build()?.path(), view, since, out),
-        Command::Watch { json } => watch::run(&dir, since, json, out),
+        Command::Demo(view) => once::show(&[Demo::build()?.path().to_owned()], view, since, out),
+        Command::Watch(args) => watch::run(&dirs, since, &args, out),
         Command::Start(args) => task::start(&checkout()?, args, out),
         Command::Scope(Scope::Add { paths }) => task::widen_scope(&checkout()?, &paths, out),
         Command::Question(command) => question::run(&checkout()?, command, out),
@@ -112,7 +123,7 @@ fn refuse_idle_flags(command: &Command, view: &View, since: bool) -> Result<()> 
     let measures = matches!(
         command,
         Command::Demo(_)
-            | Command::Watch { .. }
+            | Command::Watch(_)
             | Command::Serve { .. }
             | Command::Diff { .. }
             | Command::Check { .. }

@@ -1,55 +1,95 @@
 //! The bare command: the cockpit, or one reading of it as text, JSON or a line.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::args::View;
 use super::exit::Exit;
 use super::out::Out;
-use super::tally::status_line;
+use super::tally::Tally;
 use super::{panes, prs};
-use crate::error::Result;
-use crate::model::Status;
-use crate::ops::{self, Checkout, Query};
-use crate::tui;
+use crate::engine::{self, Others, Query};
+use crate::error::{Doing, Result};
+use crate::judge::Selection;
+use crate::model::{CheckId, Workspace};
+use crate::ops::{self, Checkout};
 
-pub fn show(dir: &Path, view: View, since: Option<String>, out: &mut Out) -> Result<Exit> {
+pub fn show(dirs: &[PathBuf], view: View, since: Option<String>, out: &mut Out) -> Result<Exit> {
     if view.refresh {
-        let failure = prs::observe(&Checkout::open(dir)?, out).err();
+        observe_forges(dirs, out)?;
+    }
+    let is_headless = view.once || view.json || view.line || view.only.is_some();
+    if !is_headless && io::stdout().is_terminal() {
+        // TUI: tui::run(dirs, tui::Options { theme: view.theme, ascii: view.ascii, since })
+    }
+
+    let query = query(&view, since);
+    let workspace = engine::read(dirs, &query)?;
+    let tally = Tally::of(&workspace, &query);
+    if view.line {
+        out.line(&tally);
+    } else if !view.json {
+        panes::print(&workspace, &query, out);
+    } else if let ([repo], false) = (&workspace.repos[..], engine::stands_for_several(dirs)) {
+        out.json(&ops::document(repo, &query))?;
+    } else {
+        print_documents(&workspace, &query, out)?;
+    }
+    out.warn(warnings(&workspace));
+    Ok(tally.exit())
+}
+
+fn query(view: &View, since: Option<String>) -> Query {
+    let is_whole = view.only.is_none();
+    let checks = match &view.only {
+        Some(ids) => Selection::Only(ids.iter().map(|id| CheckId::from(&**id)).collect()),
+        None => Selection::Usual,
+    };
+    let others = if view.all {
+        Others::Judge
+    } else if is_whole || view.line {
+        Others::Inbox
+    } else {
+        Others::Skip
+    };
+    Query {
+        since,
+        checks,
+        others,
+        panes: is_whole && !view.line,
+        ..Query::default()
+    }
+}
+
+fn observe_forges(dirs: &[PathBuf], out: &mut Out) -> Result<()> {
+    let nothing = Query {
+        checks: Selection::Only(Vec::new()),
+        ..Query::default()
+    };
+    for repo in engine::read(dirs, &nothing)?.repos {
+        let failure = prs::observe(&Checkout::open(&repo.opened.id)?, out).err();
         out.warn(failure.map(|error| format!("the forge was not observed: {error}")));
     }
-    let whole = view.only.is_none();
-    if whole && !(view.once || view.json || view.line) && io::stdout().is_terminal() {
-        return tui::run(
-            dir,
-            tui::Options {
-                theme: view.theme,
-                ascii: view.ascii,
-                since,
-            },
-        )
-        .map(|()| Exit::Success);
+    Ok(())
+}
+
+/// One document a line.
+fn print_documents(workspace: &Workspace, query: &Query, out: &mut Out) -> Result<()> {
+    for repo in &workspace.repos {
+        let document = serde_json::to_string(&ops::document(repo, query));
+        out.json_text(&document.doing("write the JSON")?);
     }
-    let query = Query {
-        since,
-        only: view.only,
-        all: view.all,
-        panes: whole && !view.line,
-        inbox: whole || view.line,
-        failing: false,
-    };
-    let snapshot = ops::snapshot(&Checkout::open(dir)?, &query)?;
-    if view.json {
-        out.json(&ops::document(&snapshot, &query))?;
-    } else if view.line {
-        out.line(status_line(&snapshot));
-    } else {
-        panes::print(&snapshot, out);
+    for broken in &workspace.broken {
+        out.json_text(&ops::broken_document(broken).to_string());
     }
-    out.warn(&snapshot.warnings);
-    Ok(match snapshot.done.iter().map(|done| done.status).min() {
-        Some(Status::Fail) => Exit::Failing,
-        Some(Status::Queued | Status::Unknown) => Exit::Pending,
-        Some(Status::Pass) | None => Exit::Success,
-    })
+    Ok(())
+}
+
+pub fn warnings(workspace: &Workspace) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for repo in &workspace.repos {
+        warnings.extend(repo.opened.warnings.iter().chain(&repo.warnings).cloned());
+    }
+    warnings.extend(workspace.broken.iter().map(|it| it.error.message.clone()));
+    warnings
 }

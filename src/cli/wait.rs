@@ -5,8 +5,7 @@ use std::time::Duration;
 use super::exit::Exit;
 use super::out::Out;
 use crate::error::Result;
-use crate::live::{Interrupt, Wait};
-use crate::ops::{Asked, Checkout};
+use crate::ops::{Asked, Checkout, Interrupt, Wait};
 use crate::text::harmless;
 
 pub fn after_asking(

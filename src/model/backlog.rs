@@ -1,12 +1,19 @@
 //! The open pull requests as a reading finds them.
 
+use std::sync::Arc;
+
+use serde::Serialize;
+
 use super::Observation;
 
 /// What is known of the forge.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Backlog {
     /// `git config donedeck.forge none`.
     Off,
+    /// No remote is on a forge, which is no error.
+    NoForge,
     NotObserved,
-    Observed(Observation),
+    Observed(Arc<Observation>),
 }

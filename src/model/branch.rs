@@ -1,11 +1,15 @@
-//! Branches and worktrees, as they stand against the start and the trunk.
+//! Branches and worktrees, and how they relate to the start and the trunk.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::Reading;
+use serde::Serialize;
+
+use super::Load;
 
 /// Whether something was created since the start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Age {
     New,
     Older,
@@ -13,17 +17,17 @@ pub enum Age {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Branch {
     pub name: String,
     pub age: Age,
     pub trunk: bool,
-    /// `None` until it is read. New branches and those of a worktree always have it.
-    pub relation: Option<Reading<TrunkRelation>>,
+    /// New branches and those of a worktree always have it; the others only on request.
+    pub relation: Load<TrunkRelation>,
 }
 
 /// How a commit relates to the trunk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct TrunkRelation {
     /// Some commit of the trunk held all of its changes.
     pub landed: bool,
@@ -31,59 +35,56 @@ pub struct TrunkRelation {
     pub behind: usize,
 }
 
-/// The `state` that users see: `landed`, `unlanded` or `unknown`.
-pub fn landed_state(relation: Option<&Reading<TrunkRelation>>) -> &'static str {
-    match relation {
-        Some(Ok(TrunkRelation { landed: true, .. })) => "landed",
-        Some(Ok(_)) => "unlanded",
-        Some(Err(_)) | None => "unknown",
+/// The word for a branch. A checkout has a [`State`](super::State) instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum BranchState {
+    Landed,
+    Unlanded,
+    Unknown,
+}
+
+impl Branch {
+    pub fn state(&self) -> BranchState {
+        match self.relation.ready() {
+            Some(relation) if relation.landed => BranchState::Landed,
+            Some(_) => BranchState::Unlanded,
+            None => BranchState::Unknown,
+        }
     }
 }
 
-/// Every local branch, by name, and those of the census that no longer exist.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Branches {
+    /// Every local branch, by name.
     pub all: Vec<Branch>,
-    /// `None` without a census.
+    /// Those of the census that no longer exist; `None` without a census.
     pub gone: Option<Vec<String>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WorktreeInfo {
-    pub path: PathBuf,
-    /// `None` when detached.
-    pub branch: Option<String>,
-    pub age: Age,
-    /// False for the main working tree, which is never new and is not counted.
-    pub linked: bool,
-    pub locked: bool,
-    pub missing: bool,
-    /// It has no commit of its own yet, so that it has landed says nothing.
-    pub fresh: bool,
-    /// Set for a detached HEAD, which has no branch to carry it.
-    pub relation: Option<Reading<TrunkRelation>>,
+impl Branches {
+    pub fn named(&self, name: &str) -> Option<&Branch> {
+        let place = self.all.binary_search_by(|it| it.name.as_str().cmp(name));
+        Some(&self.all[place.ok()?])
+    }
+
+    pub fn aged(&self, age: Age) -> impl Iterator<Item = &Branch> {
+        self.all.iter().filter(move |branch| branch.age == age)
+    }
 }
 
-/// Every working tree, the main one first, and those of the census that no longer exist.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Worktrees {
-    pub all: Vec<WorktreeInfo>,
-    /// `None` without a census.
+    /// The main working tree is never new, and is not counted.
+    pub linked: BTreeMap<PathBuf, Age>,
+    /// Those of the census that no longer exist; `None` without a census.
     pub gone: Option<Vec<PathBuf>>,
 }
 
-impl Branches {
-    pub fn new_ones(&self) -> impl Iterator<Item = &Branch> {
-        self.all.iter().filter(|branch| branch.age == Age::New)
-    }
-}
-
 impl Worktrees {
-    pub fn linked(&self) -> impl Iterator<Item = &WorktreeInfo> {
-        self.all.iter().filter(|worktree| worktree.linked)
-    }
-
-    pub fn new_ones(&self) -> impl Iterator<Item = &WorktreeInfo> {
-        self.linked().filter(|worktree| worktree.age == Age::New)
+    pub fn aged(&self, age: Age) -> impl Iterator<Item = &PathBuf> {
+        let aged = self.linked.iter().filter(move |(_, own)| **own == age);
+        aged.map(|(path, _)| path)
     }
 }

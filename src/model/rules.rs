@@ -1,5 +1,7 @@
 //! The repository's rules.
 
+use super::CheckId;
+
 /// Where the rules live, from the root.
 pub const RULES_PATH: &str = ".ai/repo/donedeck.toml";
 
@@ -8,17 +10,17 @@ pub const RULES_PATH: &str = ".ai/repo/donedeck.toml";
 pub struct Rules {
     pub verify: Option<String>,
     pub trunk: Option<String>,
-    pub require: Vec<String>,
-    pub skip: Vec<String>,
+    pub require: Vec<CheckId>,
+    pub skip: Vec<CheckId>,
     /// Globs from the root, beside `.ai/repo/*-baseline.txt`.
     pub baselines: Vec<String>,
     pub checks: Vec<AddedCheck>,
 }
 
-/// A question that the rules add, answered like `tested`.
+/// A check that the rules add, answered like `tested`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AddedCheck {
-    pub id: String,
+    pub id: CheckId,
     pub question: String,
     pub run: String,
 }

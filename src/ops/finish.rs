@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::active::active_task;
-use super::read::{CheckContext, Parts, TrunkRelations, inbox};
 use super::shell::{Shell, Stop};
-use super::{Checkout, Query, snapshot, verify};
+use super::{Checkout, verify};
+use crate::engine::{self, CheckContext, Query};
 use crate::error::{Doing, Error, Result};
+use crate::judge::{CHECKS, Facts};
 use crate::model::{
-    Done, NOTE_LIMIT, Outcome, Progress, Question, Run, Snapshot, Status, Task, TaskState, id,
+    CheckId, CheckResult, NOTE_LIMIT, Outcome, Progress, Question, Run, Status, Task, TaskState,
 };
 use crate::store::{Event, Locked, Mark};
 
@@ -35,19 +36,17 @@ pub enum Finished {
     Accepted {
         task_id: String,
         outcome: Outcome,
-        /// The questions that do not pass.
-        owed: Vec<Done>,
+        /// The checks that do not pass.
+        owed: Vec<CheckResult>,
         open: Vec<Question>,
         warnings: Vec<String>,
     },
     Refused {
         task_id: String,
-        unmet: Vec<Done>,
+        unmet: Vec<CheckResult>,
     },
     /// majordomus governs this checkout, and this is what it made of the request.
-    Delegated {
-        exit: i32,
-    },
+    Delegated { exit: i32 },
 }
 
 pub fn finish(
@@ -56,14 +55,10 @@ pub fn finish(
     stop: &Stop,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Finished> {
-    if request
-        .note
-        .as_ref()
-        .is_some_and(|note| note.text.len() as u64 > NOTE_LIMIT)
-    {
+    let note_length = request.note.as_ref().map_or(0, |note| note.text.len());
+    if note_length as u64 > NOTE_LIMIT {
         return Err(Error::too_long("note", NOTE_LIMIT));
     }
-    let context = CheckContext::of(checkout, &Query::default());
     let task = active_task(checkout)?;
     let ending = Ending {
         checkout,
@@ -71,85 +66,73 @@ pub fn finish(
         request,
     };
     if request.outcome != Outcome::Completed {
-        return ending.conclude(&Arc::new(context), &[], None);
+        return ending.conclude(Vec::new(), None);
     }
 
-    let context = Arc::new(context.checked()?);
-    let first = snapshot::take(&context, &[]);
-    let is_run =
-        |id: &str| id == id::TESTED || context.rules.checks.iter().any(|check| check.id == id);
-    let mut unmet: Vec<_> = unmet(&first)
-        .filter(|done| !is_run(&done.id))
-        .cloned()
-        .collect();
-    let shell = &mut Shell {
-        root: checkout.root(),
-        stop,
-        progress,
-    };
-    if unmet.is_empty() && checkout.store.is_governed() {
-        return delegate(request, shell);
+    let context = Arc::new(CheckContext::of(&checkout.repo, &Query::default()).checked()?);
+    let checks = engine::read_from(&context).opened.checks.clone();
+    let mut unmet = unmet_gates(&checks);
+    unmet.retain(|gate| !gate.runnable);
+    let is_governed = checkout.store.is_governed();
+    if unmet.is_empty() && is_governed {
+        let root = checkout.root();
+        return delegate(
+            request,
+            &mut Shell {
+                root,
+                stop,
+                progress,
+            },
+        );
     }
     match verify::tested(&context, request.verify_command.as_deref()) {
         Ok(tested) if unmet.is_empty() => {
-            let jobs: Vec<_> = [tested]
-                .into_iter()
-                .chain(verify::checks(&context, |id| context.is_gate(id)))
-                .collect();
-            let mut ran = verify::run(&context, &jobs, shell)?;
-            ending.conclude(
-                &Arc::new(CheckContext::of(checkout, &Query::default())),
-                &ran.appeared,
-                ran.runs.remove(id::TESTED),
-            )
+            let mut jobs = vec![tested];
+            jobs.extend(verify::added_checks(&context, |id| {
+                context.checklist().is_gate(id)
+            }));
+            let mut ran = verify::run(checkout, &context, &jobs, stop, progress)?;
+            return ending.conclude(ran.appeared, ran.runs.remove(CheckId::TESTED.as_str()));
         }
-        tested => {
-            if let Some(fault) = tested.err().filter(|_| !checkout.store.is_governed()) {
-                let lacking = |done: &Done| Done {
-                    status: Status::Fail,
-                    evidence: fault.message.clone(),
-                    remediation: fault.hint.clone().unwrap_or_default(),
-                    ..done.clone()
-                };
-                unmet.extend(
-                    first
-                        .done
-                        .iter()
-                        .find(|done| done.id == id::TESTED)
-                        .map(lacking),
-                );
-            }
-            let mark = |done: &Done| {
-                if is_run(&done.id) {
-                    Mark::Skipped
-                } else {
-                    Mark::Pass
-                }
-            };
-            ending.refuse(&ending.lock()?, unmet, contract(&first, mark))
-        }
+        Err(fault) if !is_governed => unmet.extend(without_command(&checks, fault)),
+        _ => {}
     }
+    let mark = |gate: &CheckResult| {
+        if gate.runnable {
+            Mark::Skipped
+        } else {
+            Mark::Pass
+        }
+    };
+    ending.refuse(&ending.lock()?, unmet, contract(&checks, mark))
 }
 
-fn unmet(snapshot: &Snapshot) -> impl Iterator<Item = &Done> {
-    snapshot
-        .done
-        .iter()
-        .filter(|done| done.gate && done.status != Status::Pass)
+fn unmet_gates(checks: &[CheckResult]) -> Vec<CheckResult> {
+    let unmet = checks.iter().filter(|check| check.gate && !check.passes());
+    unmet.cloned().collect()
+}
+
+/// `tested`, failing because there is no command that could answer it.
+fn without_command(checks: &[CheckResult], fault: Error) -> Option<CheckResult> {
+    let tested = checks.iter().find(|check| check.id == CheckId::TESTED)?;
+    Some(CheckResult {
+        status: Status::Fail,
+        evidence: fault.message,
+        remediation: fault.hint.unwrap_or_default(),
+        ..tested.clone()
+    })
 }
 
 /// Each gate with its mark. A standing gate that was not asked counts as skipped.
-fn contract(snapshot: &Snapshot, mark: impl Fn(&Done) -> Mark) -> BTreeMap<String, Mark> {
-    let gates = snapshot
-        .done
-        .iter()
-        .filter(|done| done.gate)
-        .map(|done| (done.id.clone(), mark(done)));
-    id::STANDING_GATES
-        .map(|id| (id.to_owned(), Mark::Skipped))
-        .into_iter()
-        .chain(gates)
-        .collect()
+fn contract(checks: &[CheckResult], mark: impl Fn(&CheckResult) -> Mark) -> BTreeMap<String, Mark> {
+    let mut contract = BTreeMap::new();
+    for row in CHECKS.iter().filter(|row| row.is_standing_gate()) {
+        contract.insert(row.id.to_string(), Mark::Skipped);
+    }
+    for gate in checks.iter().filter(|check| check.gate) {
+        contract.insert(gate.id.to_string(), mark(gate));
+    }
+    contract
 }
 
 struct Ending<'a> {
@@ -171,65 +154,56 @@ impl Ending<'_> {
         Ok(locked)
     }
 
-    fn conclude(
-        &self,
-        context: &Arc<CheckContext>,
-        appeared: &[String],
-        verify: Option<Run>,
-    ) -> Result<Finished> {
+    /// Reads the gates again and writes the ending. Files that `appeared` during a run do not count.
+    fn conclude(&self, appeared: Vec<String>, verify: Option<Run>) -> Result<Finished> {
         let (outcome, task_id) = (self.request.outcome, self.task.id.clone());
-        let mut parts = Parts::take(context, &TrunkRelations::default(), appeared);
+        let query = Query {
+            overlook: appeared,
+            ..Query::default()
+        };
+        let context = Arc::new(CheckContext::of(&self.checkout.repo, &query));
+        let mut checks = engine::read_from(&context).opened.checks.clone();
+
         let locked = self.lock()?;
         // A question may have arrived since, and none can while the lock is held.
-        parts.here = Arc::new(inbox::here(self.checkout));
-        let snapshot = parts.snapshot();
+        let questions = self.checkout.store.questions().map(Arc::new);
+        for latest in context.checklist().judge(Facts::Questions(&questions)) {
+            if let Some(check) = checks.iter_mut().find(|check| check.id == latest.id) {
+                *check = latest;
+            }
+        }
 
-        let gated = outcome == Outcome::Completed;
-        let contract = contract(
-            &snapshot,
-            |_| if gated { Mark::Pass } else { Mark::Skipped },
-        );
-        let unmet: Vec<_> = unmet(&snapshot).cloned().collect();
-        if gated && !unmet.is_empty() {
+        let is_gated = outcome == Outcome::Completed;
+        let mark = if is_gated { Mark::Pass } else { Mark::Skipped };
+        let (contract, unmet) = (contract(&checks, |_| mark), unmet_gates(&checks));
+        if is_gated && !unmet.is_empty() {
             return self.refuse(&locked, unmet, contract);
         }
         if let Some(note) = &self.request.note {
             locked.write_note(&task_id, &note.text)?;
         }
         let ended = locked.end(TaskState::Finished(outcome))?;
-        // The ledger comes first, so that no task is completed without its evidence. An honest report needs none.
-        let unlogged = match self.log(
-            &locked,
-            Event::TaskFinished {
-                outcome,
-                contract,
-                verify,
-            },
-        ) {
-            Err(error) if gated => return Err(error),
-            logged => logged
-                .err()
-                .map(|error| format!("this is missing from the history: {error}")),
+        let event = Event::TaskFinished {
+            outcome,
+            contract,
+            verify,
+        };
+        // The ledger comes first, so that no task is completed without its evidence. An honest
+        // report needs none.
+        let unlogged = match self.log(&locked, event) {
+            Ok(()) => None,
+            Err(error) if is_gated => return Err(error),
+            Err(error) => Some(format!("this is missing from the history: {error}")),
         };
         ended.commit()?;
-        let warnings = locked.warnings().into_iter().chain(unlogged).collect();
-        let open = snapshot
-            .here
-            .questions
-            .iter()
-            .flat_map(|questions| questions.open().cloned())
-            .collect();
-        let owed = snapshot
-            .done
-            .into_iter()
-            .filter(|done| done.status != Status::Pass)
-            .collect();
+
+        checks.retain(|check| !check.passes());
         Ok(Finished::Accepted {
             task_id,
             outcome,
-            owed,
-            open,
-            warnings,
+            owed: checks,
+            open: questions.iter().flat_map(|it| it.open().cloned()).collect(),
+            warnings: locked.warnings().into_iter().chain(unlogged).collect(),
         })
     }
 
@@ -240,10 +214,10 @@ impl Ending<'_> {
     fn refuse(
         &self,
         locked: &Locked,
-        unmet: Vec<Done>,
+        unmet: Vec<CheckResult>,
         mut contract: BTreeMap<String, Mark>,
     ) -> Result<Finished> {
-        let refused: Vec<_> = unmet.iter().map(|done| done.id.clone()).collect();
+        let refused: Vec<_> = unmet.iter().map(|gate| gate.id.to_string()).collect();
         contract.extend(refused.iter().map(|id| (id.clone(), Mark::Fail)));
         let event = Event::TaskRefused {
             outcome: self.request.outcome,

@@ -12,21 +12,21 @@ mod finish;
 mod handover;
 mod history;
 mod questions;
-pub(crate) mod read;
+mod read;
 mod refresh;
 mod review;
 pub mod scope;
 mod shell;
-mod snapshot;
 mod start;
 mod verify;
+mod wait;
 
 pub use author::{author_of_process, require_person};
 pub use checkout::Checkout;
 pub use clean::{check_removal, plan_landed, plan_removal, remove};
 pub use demo::Demo;
 pub use doctor::{Diagnosis, Health, doctor};
-pub use document::{Document, document};
+pub use document::{Answer, Document, answers, broken_document, document};
 pub use fetch::fetch;
 pub use finish::{FinishRequest, Finished, Note, finish};
 pub use handover::{HandedOver, handover};
@@ -34,10 +34,11 @@ pub use history::history;
 pub use questions::{
     Asked, Resolved, ask, ask_with_options, checkout_of, find_question, resolve, waiting_elsewhere,
 };
+pub use read::{last_output, read};
 pub use refresh::{Refreshed, forge_plan, refresh};
 pub use review::{Part, Review, Work, diff, review, work_named};
 pub use scope::{Widened, widen_scope};
 pub use shell::Stop;
-pub use snapshot::{Query, snapshot};
 pub use start::{NewTask, Started, start};
 pub use verify::verify;
+pub use wait::{Interrupt, Wait};

@@ -1,4 +1,5 @@
-//! Running the verify command and the added checks, and recording each result with the content that it ran on.
+//! Running the verify command and the added checks, and recording each result with the content that
+//! it ran on.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -6,21 +7,22 @@ use std::time::Instant;
 
 use chrono::{SubsecRound, Utc};
 
-use super::read::CheckContext;
+use super::Checkout;
 use super::shell::{Shell, Stop};
-use super::{Checkout, Query};
+use crate::engine::{CheckContext, Query};
 use crate::error::{Error, Result};
 use crate::judge::proves_nothing;
-use crate::model::{Progress, RULES_PATH, Run, Runs, id};
+use crate::model::{CheckId, Progress, RULES_PATH, Run, RunOutput, Runs};
 use crate::store::Event;
 use crate::text::harmless;
 
-/// One question that commands answer.
+/// One check that commands answer.
 pub(super) struct Job {
-    id: String,
+    id: CheckId,
     commands: Vec<String>,
 }
 
+#[derive(Default)]
 pub(super) struct Ran {
     pub runs: Runs,
     /// Files that were not there before.
@@ -34,139 +36,136 @@ pub fn verify(
     stop: &Stop,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Runs> {
-    let context = CheckContext::of(checkout, &Query::default()).checked()?;
-    let checks = checks(&context, |id| context.asks(id));
-    let tested = match tested(&context, command) {
-        Err(_) if command.is_none() && context.rules.verify.is_none() && !checks.is_empty() => None,
-        tested => Some(tested?),
+    let context = CheckContext::of(&checkout.repo, &Query::default()).checked()?;
+    let added = added_checks(&context, |id| context.checklist().asks(id));
+    let only_added = command.is_none() && context.rules.verify.is_none() && !added.is_empty();
+    let mut jobs = match tested(&context, command) {
+        Ok(tested) => vec![tested],
+        Err(_) if only_added => Vec::new(),
+        Err(refusal) => return Err(refusal),
     };
-    let jobs: Vec<_> = tested.into_iter().chain(checks).collect();
-    let Ran { runs, warnings, .. } = run(
-        &context,
-        &jobs,
-        &mut Shell {
-            root: checkout.root(),
-            stop,
-            progress,
-        },
-    )?;
-    for warning in warnings {
+    jobs.extend(added);
+
+    let ran = run(checkout, &context, &jobs, stop, progress)?;
+    for warning in ran.warnings {
         progress(Progress::Line(format!("warning: {}", harmless(&warning))));
     }
-    Ok(runs)
+    Ok(ran.runs)
 }
 
 /// The rules' command and the given one; or else the one that was used last.
 pub(super) fn tested(context: &CheckContext, given: Option<&str>) -> Result<Job> {
-    let mut commands: Vec<_> = context
-        .rules
-        .verify
-        .iter()
-        .cloned()
-        .chain(given.map(|given| given.trim().to_owned()))
-        .collect();
-    commands.dedup();
     let hint =
         format!("give the command that runs the tests, or set verify = \"…\" in {RULES_PATH}");
+    let mut commands = Vec::from_iter(context.rules.verify.clone());
+    commands.extend(given.map(|given| given.trim().to_owned()));
+    commands.dedup();
     if commands.is_empty() {
-        commands.extend(
-            context
-                .checkout
-                .store
-                .last_command()
-                .map_err(|why| Error::from(why).hint(&hint))?,
-        );
+        let last_used = context.last_command();
+        commands.extend(last_used.map_err(|why| Error::from(why).hint(&hint))?);
     }
-    match commands.first() {
-        None => Err(Error::usage("there is no verify command").hint(hint)),
-        Some(first) if commands.iter().all(|command| proves_nothing(command)) => {
-            Err(Error::usage(format!("`{first}` is no verify command: it cannot fail")).hint(hint))
-        }
-        Some(_) => Ok(Job {
-            id: id::TESTED.to_owned(),
-            commands,
-        }),
-    }
-}
-
-pub(super) fn checks(context: &CheckContext, wanted: impl Fn(&str) -> bool) -> Vec<Job> {
-    let checks = context
-        .rules
-        .checks
-        .iter()
-        .filter(|check| wanted(&check.id));
-    checks
-        .map(|check| Job {
-            id: check.id.clone(),
-            commands: vec![check.run.clone()],
-        })
-        .collect()
-}
-
-/// Every job is held to the content from before the first, so that all of them vouch for the same files.
-pub(super) fn run(context: &CheckContext, jobs: &[Job], shell: &mut Shell) -> Result<Ran> {
-    let (repo, store) = (context.repo(), &context.checkout.store);
-    let task_id = context.active_task_id();
-    let before = repo.status(None)?.content()?;
-    let mut ran = Ran {
-        runs: Runs::new(),
-        appeared: Vec::new(),
-        warnings: BTreeSet::new(),
+    let Some(first) = commands.first() else {
+        return Err(Error::usage("there is no verify command").hint(hint));
     };
-    for Job { id, commands } in jobs {
+    if commands.iter().all(|command| proves_nothing(command)) {
+        let refusal = format!("`{first}` is no verify command: it cannot fail");
+        return Err(Error::usage(refusal).hint(hint));
+    }
+    let id = CheckId::TESTED;
+    Ok(Job { id, commands })
+}
+
+pub(super) fn added_checks(context: &CheckContext, wanted: impl Fn(&CheckId) -> bool) -> Vec<Job> {
+    let checks = context.rules.checks.iter().filter(|it| wanted(&it.id));
+    let jobs = checks.map(|check| Job {
+        id: check.id.clone(),
+        commands: vec![check.run.clone()],
+    });
+    jobs.collect()
+}
+
+/// Every job is held to the content from before the first, so that all vouch for the same files.
+pub(super) fn run(
+    checkout: &Checkout,
+    context: &CheckContext,
+    jobs: &[Job],
+    stop: &Stop,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Ran> {
+    let repo = &checkout.repo;
+    let before = repo.status(None)?.content()?;
+    let (mut ran, mut output) = (Ran::default(), RunOutput::default());
+    for job in jobs {
         let (at, clock) = (Utc::now().trunc_subsecs(0), Instant::now());
-        let mut exit = 0;
-        for command in commands {
-            (shell.progress)(Progress::Started {
-                id: id.clone(),
-                command: command.clone(),
-            });
-            exit = shell
-                .line(command)
-                .map_err(|cause| not_run(command, &cause))?;
-            if exit != 0 {
-                break;
-            }
-        }
+        let mut shell = Shell {
+            root: checkout.root(),
+            stop,
+            progress: &mut |news| {
+                output.follow(&news);
+                progress(news);
+            },
+        };
+        let exit = run_commands(job, &mut shell)?;
         let seconds = clock.elapsed().as_secs();
         let drift = before.drift_to(&repo.status(None)?.content()?, repo)?;
         let run = Run {
-            commands: commands.clone(),
+            commands: job.commands.clone(),
             exit,
             content: before.fingerprint(),
             spoiled_by: drift.altered,
             at,
             seconds,
         };
+        let id = job.id.to_string();
+        ran.warnings
+            .extend(record(checkout, context, &id, &run, &output)?);
 
-        let locked = store.lock()?;
-        locked.record_run(id, &run)?;
-        locked.log(
-            &repo.head()?,
-            task_id,
-            Event::VerifyRan {
-                id: id.clone(),
-                run: run.clone(),
-            },
-        )?;
-        ran.warnings.extend(locked.warnings());
-        drop(locked);
-
-        let appeared = drift
-            .appeared
-            .iter()
-            .filter(|path| !ran.appeared.contains(path))
-            .cloned()
-            .collect();
-        (shell.progress)(Progress::Ended {
-            id: id.clone(),
-            run: run.clone(),
-            appeared,
-        });
-        ran.runs.insert(id.clone(), run);
+        let mut appeared = drift.appeared.clone();
+        appeared.retain(|path| !ran.appeared.contains(path));
         ran.appeared = drift.appeared;
+        ran.runs.insert(id.clone(), run.clone());
+        progress(Progress::Ended { id, run, appeared });
     }
     Ok(ran)
+}
+
+/// Gives the exit code of the first command that fails, or 0.
+fn run_commands(job: &Job, shell: &mut Shell) -> Result<i32> {
+    for command in &job.commands {
+        (shell.progress)(Progress::Started {
+            id: job.id.to_string(),
+            command: command.clone(),
+        });
+        let exit = shell
+            .line(command)
+            .map_err(|cause| not_run(command, &cause))?;
+        if exit != 0 {
+            return Ok(exit);
+        }
+    }
+    Ok(0)
+}
+
+/// Gives the warnings of the write.
+fn record(
+    checkout: &Checkout,
+    context: &CheckContext,
+    id: &str,
+    run: &Run,
+    output: &RunOutput,
+) -> Result<Vec<String>> {
+    let locked = checkout.store.lock()?;
+    // The output comes first, so that it is there when a cockpit hears of the run.
+    let unrecorded = locked.record_output(output).err();
+    locked.record_run(id, run)?;
+    let event = Event::VerifyRan {
+        id: id.to_owned(),
+        run: run.clone(),
+    };
+    locked.log(&checkout.repo.head()?, context.active_task_id(), event)?;
+    let mut warnings = locked.warnings();
+    warnings.extend(unrecorded.map(|error| error.message));
+    Ok(warnings)
 }
 
 pub(super) fn not_run(command: &str, cause: &io::Error) -> Error {

@@ -11,6 +11,8 @@ mod locked;
 mod looks;
 pub mod majordomus;
 pub mod observation;
+mod output;
+mod paths;
 mod questions;
 pub mod rules;
 mod runs;
@@ -28,6 +30,7 @@ pub use ledger::{Event, Mark};
 pub use lock::FileLock;
 pub use locked::{Locked, Staged};
 pub use looks::LookFolder;
+pub use paths::{Record, visit_shared_folders};
 pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 

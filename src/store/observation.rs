@@ -1,6 +1,8 @@
 //! The recorded pull requests: ours for the whole repository, and another tool's for one checkout.
 
+use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use chrono::{TimeDelta, Utc};
 
@@ -12,9 +14,14 @@ use crate::text;
 /// How far ahead the clock of a container or a virtual machine may be.
 const CLOCK_SLACK: TimeDelta = TimeDelta::seconds(5);
 
-/// The newer of the two. If either cannot be read, neither can be shown to be the newer.
-pub fn read(common: &Path, root: &Path) -> Reading<Option<Observation>> {
-    let both = [majordomus::read_observation(root)?, read_file(common)?];
+pub fn read(common: &Path, root: &Path) -> Reading<Option<Arc<Observation>>> {
+    newest(read_file(common)?.map(Arc::new), root)
+}
+
+/// The newer of ours and the checkout's own. If either cannot be read, neither can be shown to be
+/// the newer.
+pub fn newest(ours: Option<Arc<Observation>>, root: &Path) -> Reading<Option<Arc<Observation>>> {
+    let both = [majordomus::read_observation(root)?.map(Arc::new), ours];
     let dated = both.into_iter().flatten().map(refuse_future);
     // Of two from one moment this takes the last, which is ours and has the checks.
     dated
@@ -26,7 +33,8 @@ pub fn read_ours(common: &Path) -> Reading<Option<Observation>> {
     read_file(common)?.map(refuse_future).transpose()
 }
 
-fn read_file(common: &Path) -> Reading<Option<Observation>> {
+/// Ours, whatever its date.
+pub fn read_file(common: &Path) -> Reading<Option<Observation>> {
     Ok(json::read(&path(common))?.map(|observation| Observation {
         ours: true,
         ..observation
@@ -43,12 +51,13 @@ pub fn path(common: &Path) -> PathBuf {
 }
 
 /// A date in the future comes from a clock that was wrong, so the observation may be of any age.
-fn refuse_future(observation: Observation) -> Reading<Observation> {
-    if observation.observed_at <= Utc::now() + CLOCK_SLACK {
+pub fn refuse_future<T: Borrow<Observation>>(observation: T) -> Reading<T> {
+    let observed_at = observation.borrow().observed_at;
+    if observed_at <= Utc::now() + CLOCK_SLACK {
         return Ok(observation);
     }
     Err(Unread::new(format!(
         "the observation of the forge is dated {}, in the future; donedeck prs refresh takes a new one",
-        text::stamp(observation.observed_at)
+        text::stamp(observed_at)
     )))
 }

@@ -8,7 +8,8 @@ use toml::Spanned;
 
 use super::{NOTE_LIMIT, Store, disk, is_name_char, read_limited};
 use crate::error::{Error, Result};
-use crate::model::{AddedCheck, BUILT_IN, RULES_PATH, Rules, id};
+use crate::judge::{CHECKS, Check, built_in};
+use crate::model::{AddedCheck, CheckId, RULES_PATH, Rules};
 use crate::text;
 
 type Text = Spanned<String>;
@@ -61,12 +62,6 @@ pub fn parse(bytes: &[u8]) -> Result<Rules> {
             .hint("correct that line")
     })?;
     let checks = source.checks(&file.check)?;
-    let all = |values: &[Text]| {
-        values
-            .iter()
-            .map(|value| source.filled(value))
-            .collect::<Result<Vec<_>>>()
-    };
     let rules = Rules {
         verify: file
             .verify
@@ -78,8 +73,8 @@ pub fn parse(bytes: &[u8]) -> Result<Rules> {
             .as_ref()
             .map(|trunk| source.filled(trunk))
             .transpose()?,
-        require: all(&file.require)?,
-        skip: all(&file.skip)?,
+        require: source.ids(&file.require)?,
+        skip: source.ids(&file.skip)?,
         baselines: file
             .baselines
             .iter()
@@ -111,6 +106,11 @@ impl Source<'_> {
         }
     }
 
+    fn ids(&self, values: &[Text]) -> Result<Vec<CheckId>> {
+        let id = |value| Ok(self.filled(value)?.as_str().into());
+        values.iter().map(id).collect()
+    }
+
     fn glob(&self, value: &Text) -> Result<String> {
         let filled = self.filled(value)?;
         let glob = filled.trim_start_matches("./").trim_start_matches('/');
@@ -135,16 +135,16 @@ impl Source<'_> {
             };
             if !id.chars().all(is_name_char) {
                 return Err(fault("holds more than letters, digits, '.', '_' and '-'"));
-            } else if BUILT_IN
+            } else if CHECKS
                 .iter()
-                .any(|(built_in, _)| built_in.eq_ignore_ascii_case(&id))
+                .any(|row| row.id.as_str().eq_ignore_ascii_case(&id))
             {
                 return Err(fault("belongs to a built-in question"));
-            } else if checks.iter().any(|earlier| earlier.id == id) {
+            } else if checks.iter().any(|earlier| earlier.id.as_str() == id) {
                 return Err(fault("belongs to an earlier check"));
             }
             checks.push(AddedCheck {
-                id,
+                id: id.as_str().into(),
                 question: self.filled(&check.question)?,
                 run: self.filled(&check.run)?,
             });
@@ -154,7 +154,11 @@ impl Source<'_> {
 
     fn check_ids(&self, file: &File, rules: &Rules) -> Result<()> {
         let added = rules.checks.iter().map(|check| check.id.as_str());
-        let known: Vec<_> = BUILT_IN.iter().map(|(id, _)| *id).chain(added).collect();
+        let known: Vec<_> = CHECKS
+            .iter()
+            .map(|row| row.id.as_str())
+            .chain(added)
+            .collect();
         let fault =
             |named: &Text, why| self.fault(named.span(), format!("{:?} {why}", named.get_ref()));
         for named in file.require.iter().chain(&file.skip) {
@@ -164,7 +168,7 @@ impl Source<'_> {
             }
         }
         for (named, id) in file.skip.iter().zip(&rules.skip) {
-            if id::STANDING_GATES.contains(&id.as_str()) {
+            if built_in(id).is_some_and(Check::is_standing_gate) {
                 return Err(fault(named, "is a standing gate and cannot be skipped")
                     .hint("take it out of skip"));
             } else if rules.require.contains(id) {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Locked, Store};
 use crate::error::Result;
-use crate::model::{Reading, Run, Runs, id};
+use crate::model::{Reading, Run, Runs};
 
 #[derive(Serialize, Deserialize)]
 struct Recorded {
@@ -26,14 +26,6 @@ impl Store {
             .read_json::<Recorded>(&self.runs_path())?
             .map(|recorded| recorded.runs)
             .unwrap_or_default())
-    }
-
-    /// The verify command that was used last in this checkout.
-    pub fn last_command(&self) -> Reading<Option<String>> {
-        Ok(self
-            .runs()?
-            .remove(id::TESTED)
-            .and_then(|mut run| run.commands.pop()))
     }
 
     fn runs_path(&self) -> PathBuf {

@@ -19,8 +19,8 @@ fn on_the_trunk_with_no_task_there_is_no_start() {
     let repo = Repo::new();
     assert_eq!(repo.json()["start"], Value::Null);
     assert_eq!(repo.json()["branches"]["new"], Value::Null);
+    repo.answers("tested", "queued");
     for id in [
-        "tested",
         "no-new-debt",
         "no-new-markers",
         "nothing-accumulated",
@@ -148,7 +148,7 @@ fn the_other_checkouts_are_listed_and_with_all_judged_from_their_own_starts() {
     );
     repo.answers("blockers", "pass");
 
-    let all = repo.run(["--once", "--json", "--all"]).exits(11).json();
+    let all = repo.run(["--once", "--json", "--all"]).exits(10).json();
     assert_eq!(
         all["other_checkouts"][0]["questions"],
         billing.json()["questions"]

@@ -235,7 +235,8 @@ fn damaged_runs_are_replaced_and_those_of_a_newer_version_are_not() {
         .unwrap()
         .record_run("tested", &run("make"))
         .unwrap();
-    assert_eq!(store.last_command().unwrap().unwrap(), "make");
+
+    assert_eq!(store.runs().unwrap()["tested"].commands, ["make"]);
 
     let newer = "{\"runs\":{},\"schema\":2}";
     assert!(

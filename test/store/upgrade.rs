@@ -97,7 +97,10 @@ fn assert_whole(repo: &Repo) {
     assert_eq!(task.scope, ["lib", "docs"]);
     assert_eq!(store.census(&task.id).unwrap().unwrap().branches, ["main"]);
     assert_eq!(store.widenings(&task.id).unwrap()[0].paths, ["docs"]);
-    assert_eq!(store.last_command().unwrap().unwrap(), "test -f README.md");
+    assert_eq!(
+        store.runs().unwrap()["tested"].commands,
+        ["test -f README.md"]
+    );
     let handovers = store.handovers().unwrap();
     assert!(repo.read(&handovers[0].path).contains("What is left."));
     let note = store.state_dir().join("completed/t-20270102112254-f49d.md");

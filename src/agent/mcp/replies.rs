@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::transcript::Transcript;
 use crate::error::{Doing, Error, Result};
-use crate::model::{Question, id};
-use crate::ops::{Asked, Document, Finished, HandedOver, Started};
+use crate::model::{CheckId, Question};
+use crate::ops::{Asked, Document, Finished, HandedOver, Started, answers};
 use crate::store::majordomus;
 
 pub fn asked(
@@ -70,19 +70,19 @@ pub fn finished(finished: Finished, mut transcript: Transcript) -> CallToolResul
             "status": "finished",
             "task": task_id,
             "outcome": outcome.name(),
-            "owed": owed,
+            "owed": answers(&owed),
             "open_questions": listed(&open),
             "runs": transcript.runs,
             "warnings": warnings,
         }),
         Finished::Refused { task_id, unmet } => {
             // The remedy for an open question is worded for the person.
-            let next = if unmet.iter().any(|gate| gate.id == id::BLOCKERS) {
+            let next = if unmet.iter().any(|gate| gate.id == CheckId::BLOCKERS) {
                 "Only the person resolves a question: call await_answer and then finish again, or finish as blocked."
             } else {
                 "Mend what is unmet and finish again, or finish with another outcome."
             };
-            json!({ "status": "refused", "task": task_id, "unmet": unmet, "runs": transcript.runs, "next": next })
+            json!({ "status": "refused", "task": task_id, "unmet": answers(&unmet), "runs": transcript.runs, "next": next })
         }
         Finished::Delegated { exit } => json!({
             "status": if exit == 0 { "finished" } else { "refused" },

@@ -12,10 +12,10 @@ use super::arguments::{Ask, AwaitAnswer, Completion, Finish, Handover, Start};
 use super::replies;
 use super::transcript::Transcript;
 use crate::agent::runtime::aside;
+use crate::engine::Query;
 use crate::error::{Error, Result};
-use crate::live::{Interrupt, Wait};
 use crate::model::{Author, Outcome};
-use crate::ops::{self, Checkout, FinishRequest, NewTask, Note, Query, Stop};
+use crate::ops::{self, Checkout, FinishRequest, Interrupt, NewTask, Note, Stop, Wait};
 
 /// Short of the minute after which the least patient agent gives up on a call.
 const LONGEST_WAIT: u64 = 45;
@@ -94,12 +94,9 @@ impl Tools {
         &self,
         Parameters(Completion { checkout }): Parameters<Completion>,
     ) -> CallToolResult {
-        let query = Query {
-            panes: true,
-            ..Query::default()
-        };
+        let query = Query::panes(None);
         self.in_checkout(checkout, move |opened| {
-            replies::document(&ops::document(&ops::snapshot(opened, &query)?, &query))
+            replies::document(&ops::document(&*ops::read(opened, &query)?, &query))
         })
         .await
     }

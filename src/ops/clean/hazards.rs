@@ -19,7 +19,7 @@ pub fn find(planner: &Planner, target: &Target) -> (Vec<String>, Ignored) {
         in_use_elsewhere(planner, target),
     ];
     match target.tree {
-        Some(tree) if tree.path == planner.context.checkout.root() => {
+        Some(tree) if tree.path == planner.checkout.root() => {
             found.push(hazard("it is this checkout"))
         }
         Some(tree) if !tree.linked => {
@@ -59,7 +59,7 @@ fn listed(reason: &str, items: &[impl std::fmt::Display]) -> Option<String> {
 }
 
 fn trunk(planner: &Planner, target: &Target) -> Hazard {
-    let trunk = planner.context.trunk.as_ref().ok().and_then(Option::as_ref);
+    let trunk = planner.context.trunk().unwrap_or_default();
     Ok(trunk
         .filter(|trunk| Some(&trunk.name) == target.branch.as_ref())
         .map(|_| "it is the trunk".to_owned()))
@@ -69,7 +69,7 @@ fn unlanded(planner: &Planner, target: &Target) -> Hazard {
     let Some(tip) = target.tip else {
         return Ok(None);
     };
-    let relation = planner.relations.of(&planner.context, tip)?;
+    let relation = planner.context.relation(tip)?;
     let kind = if target.branch.is_some() {
         "commit"
     } else {
@@ -102,12 +102,12 @@ fn in_use_elsewhere(planner: &Planner, target: &Target) -> Hazard {
 }
 
 fn operation(planner: &Planner, tree: &Worktree) -> Hazard {
-    let kind = planner.context.repo().operation_of(tree)?;
+    let kind = planner.context.repo.operation_of(tree)?;
     Ok(kind.map(|kind| format!("a {} is in progress", kind.noun())))
 }
 
 fn questions(planner: &Planner, tree: &Worktree) -> Hazard {
-    let questions = planner.context.checkout.store_of(&tree.path).questions()?;
+    let questions = planner.checkout.store_of(&tree.path).questions()?;
     let open = questions
         .open()
         .map(|question| &question.text)
@@ -116,7 +116,7 @@ fn questions(planner: &Planner, tree: &Worktree) -> Hazard {
 }
 
 fn task(planner: &Planner, tree: &Worktree) -> Hazard {
-    match planner.context.checkout.store_of(&tree.path).task()? {
+    match planner.checkout.store_of(&tree.path).task()? {
         TaskRecord::Unusable(why) => hazard(why),
         record => Ok(record
             .active()
@@ -143,7 +143,7 @@ fn uncommitted(planner: &Planner, tree: &Worktree, ignored: &mut Ignored) -> Haz
 
 /// Commits that were made on a detached HEAD and then left. Only this worktree's reflog or its own refs know them.
 fn abandoned_commits(planner: &Planner, tree: &Worktree) -> Hazard {
-    let repo = planner.context.repo();
+    let repo = &planner.context.repo;
     let log = repo.reflog(&tree.head_name())?;
     let left_detached = |message: &str| {
         let from = message
@@ -174,6 +174,7 @@ fn abandoned_commits(planner: &Planner, tree: &Worktree) -> Hazard {
     }
     let kept: Vec<_> = planner
         .context
+        .shared
         .branches()?
         .iter()
         .chain(&repo.refs_under("refs/remotes/")?)
@@ -181,9 +182,7 @@ fn abandoned_commits(planner: &Planner, tree: &Worktree) -> Hazard {
         .collect();
     let mut lost = Vec::new();
     for tip in tips {
-        if repo.commits_beyond(tip, &kept)? > 0
-            && !planner.relations.of(&planner.context, tip)?.landed
-        {
+        if repo.commits_beyond(tip, &kept)? > 0 && !planner.context.relation(tip)?.landed {
             lost.push(short(&tip.to_string()).to_owned());
         }
     }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{hazards, lasting};
+use crate::engine::{CheckContext, Query, has_own_commits};
 use crate::error::{Error, Result};
 use crate::model::{Age, Head, Reading, Removal};
-use crate::ops::read::{CheckContext, TrunkRelations, refs};
-use crate::ops::{Checkout, Query};
+use crate::ops::Checkout;
 use crate::repo::{Id, Repo, Worktree};
 
 /// A branch, a worktree, or both.
@@ -19,7 +19,7 @@ pub struct Target<'a> {
 /// The repository as one look at it found it.
 pub struct Planner {
     pub context: CheckContext,
-    pub relations: TrunkRelations,
+    pub checkout: Checkout,
     pub trees: Vec<(Worktree, Reading<Head>)>,
 }
 
@@ -53,12 +53,12 @@ pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
     let planner = Planner::new(checkout)?;
     let context = &planner.context;
     let every_worktree = all || context.start.is_none();
-    let (branches, worktrees) = (refs::branches(context)?, refs::worktrees(context)?);
+    let (branches, worktrees) = (context.branches()?, context.worktrees()?);
     let mut targets = Vec::new();
-    for (branch, found) in branches.all.iter().zip(context.branches()?) {
+    for (branch, found) in branches.all.iter().zip(context.shared.branches()?) {
         let tree = planner.trees_on(&branch.name).next();
         let in_new_worktree =
-            tree.is_some_and(|tree| worktrees.new_ones().any(|new| new.path == tree.path));
+            tree.is_some_and(|tree| worktrees.linked.get(&tree.path) == Some(&Age::New));
         let in_swept_worktree =
             in_new_worktree || (every_worktree && tree.is_some_and(|tree| tree.linked));
         if !branch.trunk && (all || branch.age == Age::New || in_swept_worktree) {
@@ -69,20 +69,19 @@ pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
             });
         }
     }
-    for worktree in worktrees
-        .linked()
-        .filter(|worktree| every_worktree || worktree.age == Age::New)
+    for (path, _) in worktrees
+        .linked
+        .iter()
+        .filter(|(_, age)| every_worktree || **age == Age::New)
     {
         targets.extend(
             planner
-                .worktree(&worktree.path)?
+                .worktree(path)?
                 .filter(|target| target.branch.is_none()),
         );
     }
 
-    planner
-        .relations
-        .learn(context, targets.iter().filter_map(|target| target.tip));
+    context.learn_relations(targets.iter().filter_map(|target| target.tip));
     let plan = |target: &Target| {
         let mut removal = planner.plan(target);
         removal.hazards.extend(planner.reason_to_leave(target));
@@ -107,21 +106,22 @@ fn shown<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
 
 impl Planner {
     pub fn new(checkout: &Checkout) -> Result<Self> {
-        let context = CheckContext::of(checkout, &Query::default()).checked()?;
+        let context = CheckContext::of(&checkout.repo, &Query::default()).checked()?;
         let trees = context
-            .trees()?
+            .shared
+            .worktrees()?
             .iter()
             .map(|tree| (tree.clone(), checkout.repo.head_of(tree)))
             .collect();
         Ok(Self {
             context,
-            relations: TrunkRelations::default(),
+            checkout: checkout.clone(),
             trees,
         })
     }
 
     pub fn branch(&self, name: &str) -> Reading<Option<Target<'_>>> {
-        let tip = self.context.repo().tip(&format!("refs/heads/{name}"))?;
+        let tip = self.context.repo.tip(&format!("refs/heads/{name}"))?;
         Ok(tip.map(|tip| Target {
             branch: Some(name.to_owned()),
             tree: self.trees_on(name).next(),
@@ -167,7 +167,7 @@ impl Planner {
     /// Why a sweep passes over something that could be removed by name.
     fn reason_to_leave(&self, target: &Target) -> Option<String> {
         if let Some(branch) = &target.branch {
-            match lasting::why_lasting(self.context.repo(), branch) {
+            match lasting::why_lasting(&self.context.repo, branch) {
                 Ok(Some(why)) => return Some(format!("it is a long-lived branch, {why}")),
                 Ok(None) => {}
                 Err(why) => return Some(why.to_string()),
@@ -177,13 +177,12 @@ impl Planner {
         if tree.missing {
             return Some("its folder is missing, perhaps on a disk that is not mounted".to_owned());
         }
-        let fresh = refs::is_fresh(
-            &self.context,
-            &self.relations,
-            tree,
-            target.branch.as_deref(),
-            target.tip,
-        );
-        fresh.then(|| "it has no commit of its own yet".to_owned())
+        let log = match &target.branch {
+            Some(branch) => format!("refs/heads/{branch}"),
+            None => tree.head_name(),
+        };
+        let relation = target.tip.and_then(|tip| self.context.relation(tip).ok());
+        let has_commits = relation.is_none_or(|it| has_own_commits(&self.context.repo, &log, it));
+        (target.tip.is_none() || !has_commits).then(|| "it has no commit of its own yet".to_owned())
     }
 }

@@ -1,0 +1,205 @@
+//! Adds up the parts that have been read to the state that front ends show.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Others;
+use super::core::Site;
+use super::read::{Place, Records, part_of};
+use super::slots::{CheckoutParts, CheckoutSlot};
+use crate::engine::jobs::Part;
+use crate::judge::{self, CHECKS, Checklist};
+use crate::model::{
+    ChangeSize, CheckId, CheckResult, CheckoutState, Load, RepoState, Rules, TaskRecord, Time,
+};
+use crate::sync::locked;
+
+impl Site<'_> {
+    pub fn assemble(&self) -> Arc<RepoState> {
+        let (repo, query) = (self.repo, &self.core.query);
+        let (mut listed, mut branches, mut worktrees) = {
+            let parts = locked(&repo.parts);
+            (
+                parts.listed.clone(),
+                parts.branches.clone(),
+                parts.worktrees.clone(),
+            )
+        };
+        let slots = repo.checkouts();
+        let checkouts: Vec<_> = slots.iter().filter_map(|it| self.state_of(it)).collect();
+        let opened = checkouts.iter().find(|it| it.id == repo.opened.id);
+        let opened = Arc::clone(opened.expect("the opened checkout's records are read first"));
+
+        if query.others == Others::Skip {
+            listed = Load::NotAsked;
+        } else if checkouts.len() < slots.len() {
+            listed = Load::Pending;
+        }
+        if !query.panes {
+            (branches, worktrees) = (Load::NotAsked, Load::NotAsked);
+        }
+        let (backlog, new_pulls) = match &locked(&repo.reference().parts).forge {
+            Some(forge) => (forge.backlog.clone(), forge.new_pulls.clone()),
+            None => (Load::Pending, None),
+        };
+        let coverage = self.core.coverage.as_ref();
+        let polling = coverage.and_then(|coverage| coverage.warning(&slots));
+        Arc::new(RepoState {
+            common: Arc::clone(&repo.common),
+            name: self.name(&slots),
+            opened,
+            checkouts,
+            listed,
+            branches,
+            worktrees,
+            backlog,
+            new_pulls,
+            warnings: polling.into_iter().collect(),
+        })
+    }
+
+    fn name(&self, slots: &[Arc<CheckoutSlot>]) -> String {
+        let common = &*self.repo.common;
+        let first = slots.first().map(|slot| slot.place());
+        let folder = match &first {
+            Some(Place::Registered(worktree)) if !worktree.linked => &worktree.path,
+            _ if is_hidden(common) => common.parent().unwrap_or(common),
+            _ => common,
+        };
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        name.trim_end_matches(".git").to_owned()
+    }
+
+    /// `None` until its records are read.
+    fn state_of(&self, slot: &CheckoutSlot) -> Option<Arc<CheckoutState>> {
+        let coverage = self.core.coverage.as_ref();
+        let is_polled = coverage.is_some_and(|it| it.is_blind() || it.is_polled(&slot.id));
+        let mut parts = locked(&slot.parts);
+        let polled_at = parts.swept_at.filter(|_| is_polled);
+        let known = parts.state.as_ref().filter(|it| it.polled_at == polled_at);
+        if known.is_none() || !parts.state_is_current {
+            let state = self.add_up(slot, &parts, parts.records.as_ref()?, polled_at);
+            parts.state = Some(Arc::new(state));
+            parts.state_is_current = true;
+        }
+        parts.state.clone()
+    }
+
+    fn add_up(
+        &self,
+        slot: &CheckoutSlot,
+        parts: &CheckoutParts,
+        records: &Records,
+        polled_at: Option<Time>,
+    ) -> CheckoutState {
+        let is_judged = self.is_judged(slot);
+        let (frame, files, refs) = (&parts.frame, &parts.files, &parts.refs);
+        let checks = if is_judged {
+            checks(parts, records)
+        } else {
+            Vec::new()
+        };
+        let mut state = CheckoutState {
+            id: slot.id.clone(),
+            gone: records.gone,
+            locked: records.locked,
+            head: records.head.clone(),
+            task: records.task.clone(),
+            questions: records.questions.clone(),
+            went_on: records.went_on,
+            operation: from_part(is_judged, frame, |it| it.operation.clone()),
+            start: from_part(is_judged, frame, |it| it.start.clone()),
+            verify_command: from_part(is_judged, frame, |it| it.verify_command.clone()),
+            last_run: frame.as_ref().and_then(|frame| frame.last_run.clone()),
+            blocking: judge::blocking(&checks, &records.task),
+            checks,
+            pending: if is_judged {
+                self.pending(parts)
+            } else {
+                Vec::new()
+            },
+            dirty: match &parts.dirty {
+                Some(dirty) => dirty.clone().into(),
+                None => from_part(is_judged, files, |it| it.dirty.clone()),
+            },
+            relation: from_part(is_judged, refs, |it| it.relation.clone()),
+            own_work: from_part(is_judged, refs, |it| it.own_work.clone()),
+            size: from_part(is_judged, files, |it| it.size.clone()),
+            summary: None,
+            active_at: files.as_ref().and_then(|files| files.active_at),
+            polled_at,
+            warnings: task_warning(records).into_iter().collect(),
+        };
+        state.size = with_commits(&state);
+        if self.core.query.panes {
+            state.summary = judge::state(&state);
+        }
+        // Just after a commit one part may be newer than the other, and the two add up to nonsense.
+        if let (Some(files), Some(refs), Some(before)) = (files, refs, &parts.state)
+            && files.head != refs.head
+        {
+            state.summary.clone_from(&before.summary);
+        }
+        state
+    }
+
+    fn pending(&self, parts: &CheckoutParts) -> Vec<CheckId> {
+        let (rules, selection) = (&Rules::default(), &self.core.query.checks);
+        let checklist = Checklist { rules, selection };
+        let unread = checklist.asked().filter(|check| match part_of(check) {
+            Part::Files => parts.files.is_none(),
+            Part::Refs => parts.refs.is_none(),
+            Part::Forge => parts.forge.is_none(),
+            _ => false,
+        });
+        unread.map(|check| check.id.clone()).collect()
+    }
+}
+
+fn from_part<P, T>(is_asked: bool, part: &Option<P>, take: fn(&P) -> Load<T>) -> Load<T> {
+    match part {
+        Some(part) => take(part),
+        None if is_asked => Load::Pending,
+        None => Load::NotAsked,
+    }
+}
+
+fn checks(parts: &CheckoutParts, records: &Records) -> Vec<CheckResult> {
+    let mut checks = records.checks.clone();
+    checks.extend(parts.files.iter().flat_map(|part| part.checks.clone()));
+    checks.extend(parts.refs.iter().flat_map(|part| part.checks.clone()));
+    checks.extend(parts.forge.iter().flat_map(|part| part.checks.clone()));
+    checks.extend(
+        parts
+            .frame
+            .iter()
+            .flat_map(|part| part.unusable_rules.clone()),
+    );
+    let place_in_table = |check: &CheckResult| CHECKS.iter().position(|row| row.id == check.id);
+    checks.sort_by_key(|check| place_in_table(check).unwrap_or(CHECKS.len()));
+    checks
+}
+
+/// The files tell the lines of a change, and the refs its commits.
+fn with_commits(state: &CheckoutState) -> Load<ChangeSize> {
+    match &state.size {
+        Load::Ready(size) => state.relation.map(|relation| ChangeSize {
+            commits: relation.map_or(0, |relation| relation.ahead),
+            ..*size
+        }),
+        unread => unread.clone(),
+    }
+}
+
+fn task_warning(records: &Records) -> Option<String> {
+    match &records.task {
+        Ok(TaskRecord::Unusable(why)) => Some(why.clone()),
+        Ok(_) => None,
+        Err(why) => Some(why.to_string()),
+    }
+}
+
+fn is_hidden(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b".")
+}

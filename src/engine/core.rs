@@ -1,0 +1,284 @@
+//! What the workers share: the slots, the queue and, when live, the watches.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
+
+use chrono::Utc;
+
+use super::coverage::Coverage;
+use super::jobs::{Job, Part, Task};
+use super::open::{self, Source};
+use super::queue::{Queue, Until, Urgency};
+use super::slots::{CheckoutSlot, RepoSlot, Stale};
+use super::{Others, Query};
+use crate::model::Workspace;
+use crate::sync::locked;
+use crate::watch::{Change, Delivery};
+
+/// The time between two readings of what is not watched.
+const POLL: Duration = Duration::from_secs(2);
+/// The age of the last fetch is part of an answer, and is given in hours.
+const AGEING: Duration = Duration::from_secs(20 * 60);
+/// Past this many changed paths, one whole pass is cheaper, and memory stays flat.
+const MOST_PATHS: usize = 2048;
+const MOST_CORES: usize = 8;
+/// Beside one for each core, so that a quick job never waits for slow ones.
+const SPARE_WORKERS: usize = 2;
+
+pub type Publish = Box<dyn Fn(Workspace) + Send + Sync>;
+
+pub struct Core {
+    pub query: Query,
+    pub wants_older_branches: AtomicBool,
+    sources: Mutex<Vec<Source>>,
+    queue: Queue<Job>,
+    cores: usize,
+    /// `None` for a single reading.
+    pub coverage: Option<Arc<Coverage>>,
+    /// `None` for a single reading, and once the engine is closed.
+    publish: Mutex<Option<Publish>>,
+}
+
+/// A repository, with its place among the sources, by which jobs name it.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub core: &'a Core,
+    pub repo: &'a RepoSlot,
+    number: usize,
+}
+
+impl Core {
+    pub fn cold(sources: Vec<Source>, query: Query) -> Self {
+        let cores = rayon::current_num_threads().min(MOST_CORES);
+        Self {
+            query,
+            wants_older_branches: AtomicBool::new(false),
+            sources: Mutex::new(sources),
+            queue: Queue::new(cores),
+            cores,
+            coverage: None,
+            publish: Mutex::new(None),
+        }
+    }
+
+    pub fn live(sources: Vec<Source>, query: Query, publish: Publish) -> Arc<Self> {
+        Arc::new_cyclic(|core: &Weak<Self>| {
+            let core = core.clone();
+            let tell = move |change: Change| {
+                if let Some(core) = core.upgrade() {
+                    core.route(&change);
+                }
+            };
+            // Work in the background leaves half of the machine to the agents.
+            let cold = Self::cold(sources, query);
+            Self {
+                queue: Queue::new(cold.cores.div_ceil(2)),
+                coverage: Some(Arc::new(Coverage::new(tell))),
+                publish: Mutex::new(Some(publish)),
+                ..cold
+            }
+        })
+    }
+
+    pub fn workers(&self) -> usize {
+        match self.query.others {
+            Others::Skip => SPARE_WORKERS,
+            Others::Inbox | Others::Judge => self.cores + SPARE_WORKERS,
+        }
+    }
+
+    /// Posts the first jobs.
+    pub fn begin(&self) {
+        self.each_site(|site| site.begin());
+        self.publish();
+    }
+
+    pub fn work(&self, until: Until) {
+        while let Some(running) = self.queue.take(until) {
+            let (job, began) = (&running.job, Instant::now());
+            let source = locked(&self.sources)[job.repo].clone();
+            let changed = match source {
+                Ok(repo) => self.site(&repo, job.repo).run(&job.task, running.urgency),
+                Err(broken) => self.reopen(job.repo, open::again(&broken, &self.query)),
+            };
+            tracing::debug!(?job, changed, took = ?began.elapsed());
+            if changed {
+                self.publish();
+            }
+        }
+    }
+
+    fn reopen(&self, number: usize, source: Source) -> bool {
+        if let Ok(repo) = &source {
+            self.site(repo, number).read_first_records();
+        }
+        locked(&self.sources)[number] = source.clone();
+        if let Ok(repo) = &source {
+            self.site(repo, number).watch_git_folders();
+        }
+        true
+    }
+
+    pub fn workspace(&self) -> Workspace {
+        let mut workspace = Workspace {
+            taken_at: Utc::now(),
+            repos: Vec::new(),
+            broken: Vec::new(),
+        };
+        let sources = locked(&self.sources).clone();
+        for (number, source) in sources.into_iter().enumerate() {
+            match source {
+                Ok(repo) => workspace.repos.push(self.site(&repo, number).assemble()),
+                Err(broken) => workspace.broken.push(broken),
+            }
+        }
+        workspace
+    }
+
+    fn publish(&self) {
+        // Under the lock, so that an older workspace cannot overtake a newer one.
+        if let Some(publish) = &*locked(&self.publish) {
+            publish(self.workspace());
+        }
+    }
+
+    pub fn reread(&self) {
+        self.each_site(|site| site.reread());
+        for (repo, source) in locked(&self.sources).iter().enumerate() {
+            if source.is_err() {
+                let task = Task::Open;
+                self.queue.post(Job { repo, task }, Urgency::Soon);
+            }
+        }
+    }
+
+    pub fn read_older_branches(&self) {
+        if !self.wants_older_branches.swap(true, Ordering::Relaxed) {
+            self.each_site(|site| site.post(Task::OlderBranches, Urgency::Later));
+        }
+    }
+
+    /// Reads again what no event announces: whatever is polled, and ages.
+    pub fn keep_time(&self) {
+        let Some(coverage) = &self.coverage else {
+            return;
+        };
+        let mut last_tick = Instant::now();
+        loop {
+            let polls = coverage.polls_anything();
+            let interval = if polls { POLL } else { AGEING };
+            let left = interval.saturating_sub(last_tick.elapsed());
+            match coverage.alarm.wait(left) {
+                Delivery::Closed => return,
+                Delivery::Message(()) => continue,
+                Delivery::Nothing if coverage.is_blind() => self.each_site(|site| site.reread()),
+                Delivery::Nothing if polls => self.each_site(|site| site.poll(coverage)),
+                Delivery::Nothing => self.each_site(|site| site.refs_changed()),
+            }
+            last_tick = Instant::now();
+        }
+    }
+
+    pub fn close(&self) {
+        *locked(&self.publish) = None;
+        self.queue.close();
+        if let Some(coverage) = &self.coverage {
+            coverage.close();
+        }
+    }
+
+    pub fn each_site(&self, mut act: impl FnMut(Site)) {
+        let sources = locked(&self.sources).clone();
+        for (number, source) in sources.iter().enumerate() {
+            if let Ok(repo) = source {
+                act(self.site(repo, number));
+            }
+        }
+    }
+
+    fn site<'a>(&'a self, repo: &'a RepoSlot, number: usize) -> Site<'a> {
+        Site {
+            core: self,
+            repo,
+            number,
+        }
+    }
+}
+
+/// The ways to say that something has gone stale.
+impl Site<'_> {
+    pub fn post(&self, task: Task, urgency: Urgency) {
+        let repo = self.number;
+        self.core.queue.post(Job { repo, task }, urgency);
+    }
+
+    pub fn post_part(&self, checkout: &CheckoutSlot, part: Part, urgency: Urgency) {
+        self.post(Task::Checkout(checkout.id.clone(), part), urgency);
+    }
+
+    /// Has a checkout's records read, and then all that `stale` takes in.
+    pub fn invalidate(&self, checkout: &CheckoutSlot, stale: Stale, urgency: Urgency) {
+        {
+            let mut noted = locked(&checkout.stale);
+            *noted = stale.max(*noted);
+        }
+        self.post_part(checkout, Part::Records, urgency.min(Urgency::Soon));
+        // Before the first reading, the records come first: their job asks for the watches.
+        if checkout.context().is_some() {
+            self.post_part(checkout, Part::Context, urgency);
+        }
+    }
+
+    pub fn refs_changed(&self) {
+        self.all_changed(Stale::Refs);
+    }
+
+    pub fn all_changed(&self, stale: Stale) {
+        {
+            let mut facts = locked(&self.repo.facts);
+            *facts = Arc::new(facts.successor());
+        }
+        self.post(Task::List, Urgency::Now);
+        for checkout in self.repo.checkouts() {
+            self.invalidate(&checkout, stale, self.usual_urgency(&checkout));
+        }
+    }
+
+    /// The branches are measured from the opened checkout, so that one goes first.
+    pub fn usual_urgency(&self, checkout: &CheckoutSlot) -> Urgency {
+        if self.repo.is_opened(checkout) {
+            Urgency::Now
+        } else {
+            Urgency::Later
+        }
+    }
+
+    /// `path` starts at the checkout's root.
+    pub fn file_changed(&self, checkout: &CheckoutSlot, path: &Path) {
+        {
+            let mut to_read = locked(&checkout.files_to_read);
+            if to_read.paths.len() < MOST_PATHS {
+                to_read.paths.insert(path.to_owned());
+            } else {
+                to_read.stale = Stale::Everything;
+            }
+        }
+        self.post_part(checkout, Part::Files, Urgency::Now);
+    }
+
+    pub fn reread(&self) {
+        self.post(Task::WatchGit, Urgency::Now);
+        self.all_changed(Stale::Everything);
+    }
+
+    fn poll(&self, coverage: &Coverage) {
+        for checkout in self.repo.checkouts() {
+            if coverage.is_polled(&checkout.id) {
+                coverage.try_again_if_due(&checkout.id);
+                self.invalidate(&checkout, Stale::Everything, Urgency::Later);
+            }
+        }
+    }
+}

@@ -1,0 +1,329 @@
+//! The jobs of a reading. Each fills one part of a slot, and posts the jobs that depend on it.
+
+use std::mem;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use chrono::Utc;
+
+use super::core::Site;
+use super::queue::Urgency;
+use super::read::{self, CheckContext, FileReader, FilesPart, ForgePart, Frame, Place, RefsPart};
+use super::slots::{CheckoutSlot, Stale};
+use super::{Others, Query};
+use crate::model::{Age, CheckoutId, Load, Reading, Unread};
+use crate::repo::Repo;
+use crate::sync::locked;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Job {
+    /// The repository's place among the sources.
+    pub repo: usize,
+    pub task: Task,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Task {
+    /// Tries again to open a repository that was broken.
+    Open,
+    WatchGit,
+    /// Finds the checkouts.
+    List,
+    Branches,
+    OlderBranches,
+    Checkout(CheckoutId, Part),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// HEAD, the task and the questions. It is quick, so the inbox never waits.
+    Records,
+    /// What the next three start from.
+    Context,
+    Files,
+    Refs,
+    Forge,
+    /// Only whether a checkout that is not judged has changes.
+    Dirty,
+}
+
+impl Site<'_> {
+    pub fn begin(&self) {
+        if self.core.coverage.is_some() {
+            self.read_first_records();
+            return self.post(Task::WatchGit, Urgency::Now);
+        }
+        let opened = &self.repo.opened;
+        if let Some(context) = opened.context() {
+            self.adopt(opened, context, Stale::Everything, Urgency::Now);
+        }
+        self.post_part(opened, Part::Records, Urgency::Now);
+        if self.core.query.others != Others::Skip {
+            self.post(Task::List, Urgency::Now);
+        }
+    }
+
+    /// For the first frame, which does not wait for the watches.
+    pub fn read_first_records(&self) {
+        self.fill_records(&self.repo.opened);
+    }
+
+    /// Says whether there is anything new to show.
+    pub fn run(&self, task: &Task, urgency: Urgency) -> bool {
+        match task {
+            Task::Open => false,
+            Task::WatchGit => self.watch_git_folders(),
+            Task::List => self.list(),
+            Task::Branches => self.branches(),
+            Task::OlderBranches => self.older_branches(),
+            Task::Checkout(id, part) => match self.repo.checkout(id) {
+                Some(checkout) => self.run_part(&checkout, *part, urgency),
+                None => false,
+            },
+        }
+    }
+
+    fn run_part(&self, checkout: &Arc<CheckoutSlot>, part: Part, urgency: Urgency) -> bool {
+        match part {
+            Part::Records => self.records(checkout),
+            Part::Context => self.context(checkout, urgency),
+            Part::Files => self.files(checkout),
+            Part::Refs => checkout.context().is_some_and(|context| {
+                let part = RefsPart::read(&context, &self.core.query);
+                checkout.fill(|parts| &mut parts.refs, part)
+            }),
+            Part::Forge => checkout.context().is_some_and(|context| {
+                let shown = self.repo.reference().id == checkout.id;
+                let part = ForgePart::read(&context, &self.core.query, shown);
+                checkout.fill(|parts| &mut parts.forge, part)
+            }),
+            Part::Dirty => {
+                let dirty = Repo::at(&checkout.id).and_then(|repo| repo.is_dirty());
+                checkout.fill(|parts| &mut parts.dirty, dirty)
+            }
+        }
+    }
+
+    pub fn is_judged(&self, checkout: &CheckoutSlot) -> bool {
+        self.core.query.others == Others::Judge || self.repo.is_opened(checkout)
+    }
+
+    pub fn watch_git_folders(&self) -> bool {
+        // Whatever was written into a folder before its watch began is read now.
+        if let Some(coverage) = &self.core.coverage
+            && (coverage.cover_repository(self.repo) || self.repo.opened.context().is_none())
+        {
+            self.refs_changed();
+        }
+        false
+    }
+
+    fn list(&self) -> bool {
+        let facts = self.repo.facts();
+        if let Some(coverage) = &self.core.coverage
+            && coverage.cover_settings(self.repo, &facts)
+        {
+            self.all_changed(Stale::Everything);
+        }
+        let places = read::places(&facts, &self.repo.opened.id);
+        let listed = Load::from(places.as_ref().map(drop).map_err(Unread::from));
+        let mut changed = places.is_ok_and(|places| self.take_up(places));
+        changed |= replace(&mut locked(&self.repo.parts).listed, listed);
+
+        if self.core.query.panes && self.core.query.others == Others::Inbox {
+            self.look_at_new_worktrees();
+        }
+        changed
+    }
+
+    /// Gives each checkout a slot, and drops the slots of those that are no more.
+    fn take_up(&self, places: Vec<(CheckoutId, Place)>) -> bool {
+        let before = self.repo.checkouts();
+        let (mut slots, mut moved) = (Vec::new(), Vec::new());
+        for (id, place) in places {
+            let known = before.iter().find(|slot| slot.id == id).cloned();
+            let is_new = known.is_none();
+            let slot =
+                known.unwrap_or_else(|| CheckoutSlot::new(&id, &self.repo.common, place.clone()));
+            let earlier = mem::replace(&mut *locked(&slot.place), place.clone());
+            if is_new || !place.is_as_good_as(&earlier) {
+                moved.push(Arc::clone(&slot));
+            }
+            slots.push(slot);
+        }
+        *locked(&self.repo.checkouts) = slots.clone();
+
+        let is_left = |old: &&Arc<CheckoutSlot>| !slots.iter().any(|slot| slot.id == old.id);
+        let left: Vec<_> = before.iter().filter(is_left).collect();
+        for slot in &moved {
+            self.invalidate(slot, Stale::Everything, self.usual_urgency(slot));
+        }
+        if let Some(coverage) = &self.core.coverage {
+            left.iter().for_each(|slot| coverage.forget(&slot.id));
+            // A nested worktree is no file of the checkout around it, but a plain folder is.
+            for nested in moved.iter().chain(left.iter().copied()) {
+                for around in slots.iter().filter(|slot| slot.id != nested.id) {
+                    if let Ok(path) = nested.id.strip_prefix(&*around.id) {
+                        self.file_changed(around, path);
+                    }
+                }
+            }
+        }
+        !moved.is_empty() || !left.is_empty()
+    }
+
+    fn look_at_new_worktrees(&self) {
+        let Some(Ok(context)) = self.repo.opened.context() else {
+            return;
+        };
+        for (path, age) in context.worktree_ages().unwrap_or_default() {
+            if let Some(checkout) = self.repo.checkout(path)
+                && age == Age::New
+                && !self.is_judged(&checkout)
+            {
+                self.post_part(&checkout, Part::Dirty, Urgency::Later);
+            }
+        }
+    }
+
+    fn branches(&self) -> bool {
+        let Some(context) = self.repo.reference().context() else {
+            return false;
+        };
+        let context = context.as_deref().map_err(Unread::from);
+        let branches = context.clone().and_then(read::branches_with_relations);
+        let worktrees = context.and_then(CheckContext::worktrees);
+        if self.core.wants_older_branches.load(Ordering::Relaxed) {
+            self.post(Task::OlderBranches, Urgency::Later);
+        }
+        let mut parts = locked(&self.repo.parts);
+        replace(&mut parts.branches, branches.map(Arc::new).into())
+            | replace(&mut parts.worktrees, worktrees.map(Arc::new).into())
+    }
+
+    fn older_branches(&self) -> bool {
+        if let Some(Ok(context)) = self.repo.reference().context()
+            && read::learn_all_relations(&context)
+        {
+            self.post(Task::Branches, Urgency::Soon);
+        }
+        false
+    }
+
+    fn records(&self, checkout: &CheckoutSlot) -> bool {
+        let coverage = self.core.coverage.as_ref();
+        let newly_watched = coverage.is_some_and(|it| it.cover_records(checkout));
+        let changed = self.fill_records(checkout);
+        // Before it is shown: whatever a person has seen has to outlast `git clean`.
+        if coverage.is_some()
+            && let Err(error) = checkout.store.protect()
+        {
+            tracing::debug!(%error, "the records have no safety copy");
+        }
+        if self.is_judged(checkout) && (newly_watched || checkout.context().is_none()) {
+            {
+                let mut stale = locked(&checkout.stale);
+                *stale = Stale::Index.max(*stale);
+            }
+            self.post_part(checkout, Part::Context, self.usual_urgency(checkout));
+        }
+        changed
+    }
+
+    fn fill_records(&self, checkout: &CheckoutSlot) -> bool {
+        let (facts, place) = (self.repo.facts(), checkout.place());
+        let records = read::records(&facts, &checkout.store, &place, &self.core.query);
+        checkout.fill(|parts| &mut parts.records, records)
+    }
+
+    fn context(&self, checkout: &CheckoutSlot, urgency: Urgency) -> bool {
+        let stale = mem::take(&mut *locked(&checkout.stale));
+        let facts = self.repo.facts();
+        let mut query = self.core.query.clone();
+        if !self.repo.is_opened(checkout) {
+            (query.since, query.overlook) = (None, Vec::new());
+        }
+        let repo = read::open(&facts, &checkout.id, &checkout.place());
+        let context = repo.map(|repo| Arc::new(CheckContext::new(repo, query, facts)));
+        self.adopt(checkout, context, stale, urgency)
+    }
+
+    /// Makes a context the checkout's own, and posts the jobs that start from it.
+    fn adopt(
+        &self,
+        checkout: &CheckoutSlot,
+        context: Reading<Arc<CheckContext>>,
+        stale: Stale,
+        urgency: Urgency,
+    ) -> bool {
+        let before = locked(&checkout.context).replace(context.clone());
+        let same_work = match (&before, &context) {
+            (Some(Ok(before)), Ok(now)) => before.is_same_work_as(now),
+            _ => false,
+        };
+        if stale > Stale::Refs || !same_work {
+            let mut to_read = locked(&checkout.files_to_read);
+            to_read.stale = stale.max(to_read.stale);
+            to_read.context = Some(context.clone());
+            self.post_part(checkout, Part::Files, urgency);
+        }
+        if self.core.query.panes && (context.is_err() || self.repo.reference().id == checkout.id) {
+            self.post(Task::Branches, Urgency::Now);
+        }
+        self.post_part(checkout, Part::Refs, urgency);
+        self.post_part(checkout, Part::Forge, urgency);
+        checkout.fill(|parts| &mut parts.frame, Frame::read(&context))
+    }
+
+    fn files(&self, checkout: &Arc<CheckoutSlot>) -> bool {
+        let mut kept = locked(&checkout.file_reader);
+        let to_read = mem::take(&mut *locked(&checkout.files_to_read));
+        let mut matters = to_read.context.is_some() || to_read.stale == Stale::Everything;
+        let context = match (to_read.context, &*kept) {
+            (Some(Ok(context)), _) => context,
+            (None, Some(reader)) => reader.context(),
+            (None, None) => return false,
+            (Some(Err(why)), _) => {
+                *kept = None;
+                return fill_unanswered_files(checkout, &why, &self.core.query);
+            }
+        };
+
+        let reader = match kept.take().filter(|_| to_read.stale < Stale::Everything) {
+            Some(mut reader) => {
+                matters |= reader.read_again(&to_read.paths);
+                reader.in_context(context, to_read.stale)
+            }
+            None => {
+                let coverage = self.core.coverage.as_ref();
+                FileReader::new(context, coverage.map(|it| it.watch_for(checkout)))
+            }
+        };
+        let reader = kept.insert(reader);
+        if !matters {
+            return false;
+        }
+        let part = reader.part();
+        let mut changed = false;
+        if let Some(coverage) = &self.core.coverage {
+            coverage.note_activity(&checkout.id, part.active_at);
+            if to_read.stale == Stale::Everything {
+                changed = checkout.fill(|parts| &mut parts.swept_at, Utc::now());
+            }
+        }
+        changed | checkout.fill(|parts| &mut parts.files, part)
+    }
+}
+
+fn fill_unanswered_files(checkout: &CheckoutSlot, why: &Unread, query: &Query) -> bool {
+    checkout.fill(|parts| &mut parts.files, FilesPart::unanswered(why, query))
+}
+
+/// Says whether the value differs from the one that it replaces.
+fn replace<T: PartialEq>(place: &mut T, value: T) -> bool {
+    let differs = *place != value;
+    if differs {
+        *place = value;
+    }
+    differs
+}

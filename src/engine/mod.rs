@@ -1,0 +1,115 @@
+//! Reads and judges every checkout of every repository, once or for as long as it is wanted.
+//!
+//! A reading is a set of small jobs in one queue (`jobs`), each of which fills one part of a slot
+//! (`slots`). [`read`] works the queue until it is empty. [`Engine::live`] adds a watcher, whose
+//! events post again the jobs that they can affect (`route`). There is no debounce, and nothing runs
+//! while nothing changes.
+
+mod assemble;
+mod core;
+mod coverage;
+mod jobs;
+mod open;
+mod query;
+mod queue;
+mod read;
+mod route;
+mod slots;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
+
+use self::core::{Core, Publish};
+pub use self::open::stands_for_several;
+pub use self::query::{Others, Query};
+use self::queue::Until;
+pub use self::read::{CheckContext, has_own_commits};
+use crate::error::{Doing, Result};
+use crate::model::{RepoState, Workspace};
+
+/// One reading. A folder that is no repository stands for the repositories directly inside it.
+pub fn read(dirs: &[PathBuf], query: &Query) -> Result<Workspace> {
+    let sources = open::all(dirs, query, open::Purpose::OneReading)?;
+    Ok(settle(&Core::cold(sources, query.clone())))
+}
+
+/// One reading of the checkout that a context is about, as its query asks.
+pub fn read_from(context: &Arc<CheckContext>) -> Arc<RepoState> {
+    let core = Core::cold(vec![open::seeded(context)], context.query.clone());
+    settle(&core).repos.remove(0)
+}
+
+fn settle(core: &Core) -> Workspace {
+    core.begin();
+    thread::scope(|scope| {
+        for _ in 1..core.workers() {
+            // With fewer threads it only takes longer.
+            let worker = thread::Builder::new().name("engine".into());
+            worker
+                .spawn_scoped(scope, || core.work(Until::Settled))
+                .ok();
+        }
+        core.work(Until::Settled);
+    });
+    core.workspace()
+}
+
+/// Keeps a workspace current. It stops when it is dropped, without waiting for a job under way.
+pub struct Engine(Arc<Core>);
+
+impl Engine {
+    /// Publishes the opened checkouts' questions before it returns, and from then on every change.
+    pub fn live(
+        dirs: &[PathBuf],
+        query: Query,
+        publish: impl Fn(Workspace) + Send + Sync + 'static,
+    ) -> Result<Self> {
+        return_freed_memory();
+        let sources = open::all(dirs, &query, open::Purpose::Watching)?;
+        let publish: Publish = Box::new(publish);
+        let engine = Self(Core::live(sources, query, publish));
+        engine.0.begin();
+        for _ in 0..engine.0.workers() {
+            engine.spawn("engine", |core| core.work(Until::Closed))?;
+        }
+        engine.spawn("clock", Core::keep_time)?;
+        Ok(engine)
+    }
+
+    /// Reads everything again, and tries again to open what was broken.
+    pub fn reread(&self) {
+        self.0.reread();
+    }
+
+    /// From now on, also compares the branches that are neither new nor checked out with the trunk.
+    pub fn read_older_branches(&self) {
+        self.0.read_older_branches();
+    }
+
+    fn spawn(&self, name: &str, work: fn(&Core)) -> Result<()> {
+        let core = Arc::clone(&self.0);
+        let thread = thread::Builder::new().name(name.to_owned());
+        thread.spawn(move || work(&core)).doing("start a thread")?;
+        Ok(())
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}
+
+/// glibc keeps freed blocks as large as the largest that it has seen, so every index that was once
+/// loaded would stay resident all day. Naming the threshold, at its usual value, stops that.
+fn return_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    #[expect(
+        unsafe_code,
+        reason = "mallopt takes two integers and has no precondition"
+    )]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}

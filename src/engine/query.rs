@@ -1,0 +1,51 @@
+//! What to read.
+
+use crate::judge::Selection;
+
+/// The default is the opened checkout's checks and no more.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Query {
+    /// Measure the opened checkout from this revision, in place of its own start.
+    pub since: Option<String>,
+    pub checks: Selection,
+    pub others: Others,
+    /// Also read what the panes show: states, branches, worktrees and the backlog.
+    pub panes: bool,
+    /// Untracked files of the opened checkout that do not count.
+    pub overlook: Vec<String>,
+}
+
+/// How much is read of the checkouts that were not opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Others {
+    #[default]
+    Skip,
+    /// Their tasks and questions. With the panes, also which of the new ones are dirty.
+    Inbox,
+    Judge,
+}
+
+impl Query {
+    /// What `--once` shows.
+    pub fn panes(since: Option<String>) -> Self {
+        Self {
+            since,
+            others: Others::Inbox,
+            panes: true,
+            ..Self::default()
+        }
+    }
+
+    /// What `--once --all` and the cockpit show.
+    pub fn everything(since: Option<String>) -> Self {
+        Self {
+            others: Others::Judge,
+            ..Self::panes(since)
+        }
+    }
+
+    /// Whether each checkout's change is measured.
+    pub fn sizes(&self) -> bool {
+        self.panes && self.others == Others::Judge
+    }
+}

@@ -1,0 +1,166 @@
+//! The jobs that wait for a worker. Each job runs once at a time, and waits at most once.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use crate::sync::locked;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    /// Something changed just there.
+    Now,
+    Soon,
+    /// It may be affected, or it is slow. These never take all the workers.
+    Later,
+}
+
+/// When a worker that has nothing to do goes home.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    Settled,
+    Closed,
+}
+
+/// A job's place in the line.
+type Ticket = (Urgency, u64);
+
+pub struct Queue<Job> {
+    state: Mutex<State<Job>>,
+    changed: Condvar,
+    /// How many `Later` jobs may run at once.
+    most_later: usize,
+}
+
+struct State<Job> {
+    line: BTreeMap<Ticket, Job>,
+    tickets: HashMap<Job, Ticket>,
+    running: HashMap<Job, Urgency>,
+    issued: u64,
+    closed: bool,
+}
+
+/// A job that has been taken. It is done when this is dropped, also by a panic.
+pub struct Running<'a, Job: Clone + Eq + Hash> {
+    pub job: Job,
+    pub urgency: Urgency,
+    queue: &'a Queue<Job>,
+}
+
+impl<Job: Clone + Eq + Hash> Queue<Job> {
+    pub fn new(most_later: usize) -> Self {
+        let state = State {
+            line: BTreeMap::new(),
+            tickets: HashMap::new(),
+            running: HashMap::new(),
+            issued: 0,
+            closed: false,
+        };
+        Self {
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+            most_later,
+        }
+    }
+
+    /// A job that waits already keeps its place, unless it has become more urgent.
+    pub fn post(&self, job: Job, urgency: Urgency) {
+        let mut state = locked(&self.state);
+        if let Some(&earlier) = state.tickets.get(&job) {
+            if earlier.0 <= urgency {
+                return;
+            }
+            state.line.remove(&earlier);
+        }
+        state.issued += 1;
+        let ticket = (urgency, state.issued);
+        state.tickets.insert(job.clone(), ticket);
+        state.line.insert(ticket, job);
+        self.changed.notify_one();
+    }
+
+    /// Sleeps until a job can run. `None` when there will be no more.
+    pub fn take(&self, until: Until) -> Option<Running<'_, Job>> {
+        let mut state = locked(&self.state);
+        loop {
+            if state.closed || (until == Until::Settled && state.is_settled()) {
+                return None;
+            }
+            if let Some((job, urgency)) = state.start_next(self.most_later) {
+                return Some(Running {
+                    job,
+                    urgency,
+                    queue: self,
+                });
+            }
+            state = self
+                .changed
+                .wait(state)
+                .unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+
+    pub fn close(&self) {
+        locked(&self.state).closed = true;
+        self.changed.notify_all();
+    }
+}
+
+impl<Job: Clone + Eq + Hash> State<Job> {
+    fn is_settled(&self) -> bool {
+        self.line.is_empty() && self.running.is_empty()
+    }
+
+    fn start_next(&mut self, most_later: usize) -> Option<(Job, Urgency)> {
+        let mut line = self.line.iter();
+        let (&ticket, _) = line.find(|(_, job)| !self.running.contains_key(job))?;
+        let (urgency, _) = ticket;
+        let later = self.running.values().filter(|it| **it == Urgency::Later);
+        if urgency == Urgency::Later && later.count() >= most_later {
+            return None;
+        }
+        let job = self.line.remove(&ticket)?;
+        self.tickets.remove(&job);
+        self.running.insert(job.clone(), urgency);
+        Some((job, urgency))
+    }
+}
+
+impl<Job: Clone + Eq + Hash> Drop for Running<'_, Job> {
+    fn drop(&mut self) {
+        locked(&self.queue.state).running.remove(&self.job);
+        self.queue.changed.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn drained(queue: &Queue<char>) -> String {
+        std::iter::from_fn(|| Some(queue.take(Until::Settled)?.job)).collect()
+    }
+
+    #[test]
+    fn jobs_run_by_urgency_and_wait_only_once() {
+        let queue = Queue::new(1);
+        for job in ['a', 'b', 'c', 'a'] {
+            queue.post(job, Urgency::Later);
+        }
+        queue.post('c', Urgency::Now);
+        queue.post('c', Urgency::Later);
+        assert_eq!(drained(&queue), "cab");
+    }
+
+    #[test]
+    fn a_job_that_is_posted_while_it_runs_runs_again_afterwards() {
+        let queue = Queue::new(1);
+        queue.post('a', Urgency::Now);
+        let first = queue.take(Until::Settled).unwrap();
+        queue.post('a', Urgency::Now);
+        queue.post('b', Urgency::Later);
+        assert_eq!(queue.take(Until::Settled).unwrap().job, 'b');
+        drop(first);
+        assert_eq!(drained(&queue), "a");
+    }
+}

@@ -1,0 +1,104 @@
+//! Which branches and worktrees are new since a checkout's start: by its census, else by reflogs.
+
+use std::path::Path;
+
+use chrono::Utc;
+
+use super::CheckContext;
+use crate::model::{Age, Branch, Branches, Census, Load, Reading, Time, Worktrees};
+use crate::repo::Birth;
+
+impl CheckContext {
+    /// Every branch with its age, and with no relation to the trunk yet.
+    pub fn branches(&self) -> Reading<Branches> {
+        let refs = self.shared.branches()?;
+        let branch = |(name, age): (&str, Age)| Branch {
+            name: name.to_owned(),
+            age,
+            trunk: self.trunk_name() == Some(name),
+            relation: Load::NotAsked,
+        };
+        let is_gone = |name: &&String| refs.binary_search_by(|it| it.name.cmp(name)).is_err();
+        let census = self.census().unwrap_or_default();
+        Ok(Branches {
+            all: self.branch_ages()?.into_iter().map(branch).collect(),
+            gone: census.map(|it| it.branches.iter().filter(is_gone).cloned().collect()),
+        })
+    }
+
+    pub fn worktrees(&self) -> Reading<Worktrees> {
+        let ages = self.worktree_ages()?;
+        let present: Vec<_> = ages.iter().map(|(it, _)| Census::spelling(it)).collect();
+        let gone = self.census().unwrap_or_default().map(|census| {
+            let mut counted = census.worktrees.clone();
+            counted.retain(|path| !present.contains(path));
+            counted
+        });
+        let linked = ages.into_iter().map(|(path, age)| (path.to_owned(), age));
+        Ok(Worktrees {
+            linked: linked.collect(),
+            gone,
+        })
+    }
+
+    pub(super) fn branch_ages(&self) -> Reading<Vec<(&str, Age)>> {
+        let refs = self.shared.branches()?;
+        let ages = match self.census() {
+            Ok(Some(census)) => {
+                let was_counted = |name| census.branches.binary_search(name).is_ok();
+                refs.iter()
+                    .map(|it| by_census(was_counted(&it.name)))
+                    .collect()
+            }
+            _ => self.by_reflogs(refs.len(), || self.branch_births()),
+        };
+        let trunk = self.trunk_name();
+        let names = refs.iter().map(|it| it.name.as_str());
+        let aged = |(name, age)| (name, if Some(name) == trunk { Age::Older } else { age });
+        Ok(names.zip(ages).map(aged).collect())
+    }
+
+    pub(in crate::engine) fn worktree_ages(&self) -> Reading<Vec<(&Path, Age)>> {
+        let trees = self.shared.worktrees()?;
+        let ages = match self.census() {
+            Ok(Some(census)) => {
+                let was_counted = |path| census.worktrees.contains(&Census::spelling(path));
+                trees
+                    .iter()
+                    .map(|it| by_census(was_counted(&it.path)))
+                    .collect()
+            }
+            _ => self.by_reflogs(trees.len(), || self.shared.worktree_births()),
+        };
+        let linked = trees.iter().zip(ages).filter(|(tree, _)| tree.linked);
+        Ok(linked
+            .map(|(tree, age)| (tree.path.as_path(), age))
+            .collect())
+    }
+
+    pub(super) fn branch_births(&self) -> Reading<&[Birth]> {
+        // A start in the future shows that the dates are not the clock's, and so not the files'.
+        let start = self.start_time().ok().filter(|&start| start <= Utc::now());
+        self.shared.branch_births(start)
+    }
+
+    fn by_reflogs<'a>(
+        &self,
+        count: usize,
+        births: impl FnOnce() -> Reading<&'a [Birth]>,
+    ) -> Vec<Age> {
+        let dated = |start: Time| Some(births().ok()?.iter().map(|it| it.age(start)).collect());
+        let start = self.start_time().ok().filter(|_| self.census().is_ok());
+        start
+            .and_then(dated)
+            .unwrap_or_else(|| vec![Age::Unknown; count])
+    }
+
+    fn trunk_name(&self) -> Option<&str> {
+        Some(&self.trunk().ok()??.name)
+    }
+}
+
+fn by_census(was_counted: bool) -> Age {
+    if was_counted { Age::Older } else { Age::New }
+}

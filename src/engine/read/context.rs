@@ -1,0 +1,201 @@
+//! What every check starts from: HEAD, the task, the rules, the trunk and the start.
+
+use std::sync::{Arc, OnceLock};
+
+use super::relations::Against;
+use super::{SharedFacts, rules, start};
+use crate::engine::Query;
+use crate::error::{Error, Result};
+use crate::judge::{Checklist, Judged, Selection, Verdict};
+use crate::model::{
+    Census, CheckId, Head, Reading, Rules, Runs, Start, StartedFrom, TaskRecord, Time,
+    TrunkRelation, Unread,
+};
+use crate::repo::{Id, Repo, Trunk};
+use crate::store::Store;
+
+pub struct CheckContext {
+    pub repo: Repo,
+    pub store: Store,
+    pub query: Query,
+    pub head: Reading<Head>,
+    pub task: Reading<TaskRecord>,
+    pub rules: Rules,
+    /// Why the rules file cannot be used.
+    pub bad_rules: Option<Error>,
+    /// Why it is not known what the rules required at the start.
+    pub lost_rules: Option<Unread>,
+    pub start: Option<Start>,
+    pub shared: Arc<SharedFacts>,
+    against: Reading<Option<Arc<Against>>>,
+    census: OnceLock<Reading<Option<Census>>>,
+    runs: OnceLock<Reading<Runs>>,
+}
+
+impl CheckContext {
+    /// For a checkout that is read by itself.
+    pub fn of(repo: &Repo, query: &Query) -> Self {
+        Self::new(repo.clone(), query.clone(), Arc::new(SharedFacts::of(repo)))
+    }
+
+    pub(in crate::engine) fn new(repo: Repo, query: Query, shared: Arc<SharedFacts>) -> Self {
+        let store = Store::new(repo.root().to_owned(), repo.common().to_owned());
+        let (head, task) = (repo.head(), store.task());
+        let (mut rules, bad_rules) = match store.rules() {
+            Ok(rules) => (rules.unwrap_or_default(), None),
+            Err(fault) => (Rules::default(), Some(fault)),
+        };
+        let against_trunk = |rules: &Rules| {
+            let trunk = repo.trunk(rules.trunk.as_deref())?;
+            Ok(trunk.map(|trunk| shared.relations.against(&trunk)))
+        };
+        let mut against = against_trunk(&rules);
+        let start = start::find(&repo, query.since.as_deref(), &task, &head, &against);
+
+        let named_trunk = rules.trunk.clone();
+        let lost_rules = rules::keep_required(&mut rules, &repo, start.as_ref()).err();
+        if rules.trunk != named_trunk {
+            against = against_trunk(&rules);
+        }
+        Self {
+            repo,
+            store,
+            query,
+            head,
+            task,
+            rules,
+            bad_rules,
+            lost_rules,
+            start,
+            shared,
+            against,
+            census: OnceLock::new(),
+            runs: OnceLock::new(),
+        }
+    }
+
+    /// Refuses what the person can mend at once: bad rules, an unknown id, a revision that is none.
+    pub fn checked(self) -> Result<Self> {
+        self.check_rules()?;
+        self.check_query()?;
+        Ok(self)
+    }
+
+    pub(in crate::engine) fn check_rules(&self) -> Result<()> {
+        self.bad_rules.clone().map_or(Ok(()), Err)
+    }
+
+    pub(in crate::engine) fn check_query(&self) -> Result<()> {
+        let checklist = self.checklist();
+        let is_known = |id: &CheckId| checklist.ids().any(|known| known == id);
+        if let Selection::Only(ids) = &self.query.checks
+            && let Some(stray) = ids.iter().find(|id| !is_known(id))
+        {
+            let known: Vec<_> = checklist.ids().map(CheckId::as_str).collect();
+            let refusal = format!("{:?} is the id of no question", stray.as_str());
+            return Err(Error::usage(refusal).hint(format!("the ids are {}", known.join(", "))));
+        }
+        self.check_since()
+    }
+
+    pub(in crate::engine) fn check_since(&self) -> Result<()> {
+        if let Some(start) = &self.start
+            && start.from == StartedFrom::Since
+            && let Err(why) = &start.head
+        {
+            let hint = "name a commit that this clone has; a shallow one may need a fetch";
+            return Err(Error::usage(why.to_string()).hint(hint));
+        }
+        Ok(())
+    }
+
+    /// Whether the files would be judged alike in both, provided that no record has changed.
+    pub(in crate::engine) fn is_same_work_as(&self, other: &Self) -> bool {
+        self.head == other.head
+            && self.task == other.task
+            && self.rules == other.rules
+            && self.start == other.start
+            && self.trunk() == other.trunk()
+    }
+
+    pub fn checklist(&self) -> Checklist<'_> {
+        Checklist {
+            rules: &self.rules,
+            selection: &self.query.checks,
+        }
+    }
+
+    pub fn active_task_id(&self) -> Option<&str> {
+        Some(&self.task.as_ref().ok()?.active()?.id)
+    }
+
+    pub fn head_id(&self) -> Reading<Option<Id>> {
+        let commit = self.head.as_ref()?.commit.as_deref();
+        commit.map(Repo::id).transpose()
+    }
+
+    pub fn start(&self) -> Judged<&Start> {
+        self.start.as_ref().ok_or_else(Verdict::no_start)
+    }
+
+    pub fn start_commit(&self) -> Judged<Option<Id>> {
+        let commit = self.start()?.head.as_ref()?.as_deref();
+        Ok(commit.map(Repo::id).transpose()?)
+    }
+
+    pub fn start_time(&self) -> Judged<Time> {
+        Ok(*self.start()?.at.as_ref()?)
+    }
+
+    /// `None` unless the start is that of a task which donedeck started.
+    pub fn census(&self) -> Reading<Option<&Census>> {
+        let read = || {
+            let from = self.start.as_ref().map(|start| start.from);
+            match self.task.as_ref().map(TaskRecord::latest) {
+                _ if from != Some(StartedFrom::Task) => Ok(None),
+                Ok(Some(task)) => self.store.census(&task.id),
+                Ok(None) => Ok(None),
+                Err(why) => Err(why.clone()),
+            }
+        };
+        Ok(self.census.get_or_init(read).as_ref()?.as_ref())
+    }
+
+    pub fn runs(&self) -> Reading<&Runs> {
+        Ok(self.runs.get_or_init(|| self.store.runs()).as_ref()?)
+    }
+
+    /// The verify command that was used last in this checkout.
+    pub fn last_command(&self) -> Reading<Option<String>> {
+        let run = self.runs()?.get(CheckId::TESTED.as_str());
+        Ok(run.and_then(|run| run.commands.last().cloned()))
+    }
+
+    pub fn trunk(&self) -> Reading<Option<&Trunk>> {
+        Ok(self.against.as_ref()?.as_deref().map(Against::trunk))
+    }
+
+    pub(super) fn against(&self) -> Reading<&Against> {
+        let none = || Unread::new("there is no trunk to compare it with");
+        self.against.as_ref()?.as_deref().ok_or_else(none)
+    }
+
+    /// How any commit relates to this checkout's trunk.
+    pub fn relation(&self, tip: Id) -> Reading<TrunkRelation> {
+        self.against()?.relation(&self.repo, tip)
+    }
+
+    /// Reads the relations of many commits in one walk. Says whether any was not known.
+    pub fn learn_relations(&self, tips: impl IntoIterator<Item = Id>) -> bool {
+        self.against()
+            .is_ok_and(|against| against.learn(&self.repo, tips))
+    }
+
+    /// Where HEAD left the trunk; `None` before the first commit, or with no shared history.
+    pub fn merge_base(&self) -> Reading<Option<Id>> {
+        match self.head_id()? {
+            Some(head) => self.against()?.merge_base(&self.repo, head),
+            None => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Facts that are the same for every checkout. Each is read at most once, however many are judged.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::relations::TrunkRelations;
+use crate::model::{Observation, Reading, Time};
+use crate::repo::{Birth, Ref, Repo, Step, Worktree};
+use crate::store::observation;
+
+/// They hold until a ref, the config or an observation changes.
+#[derive(Default)]
+pub struct SharedFacts {
+    /// That of the opened checkout.
+    root: PathBuf,
+    common: PathBuf,
+    /// These are dear to read, and name the commits that they hold for, so they are handed on.
+    pub relations: Arc<TrunkRelations>,
+    repo: OnceLock<Reading<Repo>>,
+    branches: OnceLock<Reading<Vec<Ref>>>,
+    remote_branches: OnceLock<Reading<Vec<Ref>>>,
+    /// Good for the start that they were read for, and for any later one.
+    rough_branch_births: OnceLock<(Option<Time>, Reading<Vec<Birth>>)>,
+    branch_births: OnceLock<Reading<Vec<Birth>>>,
+    worktrees: OnceLock<Reading<Vec<Worktree>>>,
+    worktree_births: OnceLock<Reading<Vec<Birth>>>,
+    stashes: OnceLock<Reading<Vec<Step>>>,
+    observation: OnceLock<Reading<Option<Arc<Observation>>>>,
+}
+
+impl SharedFacts {
+    pub fn of(repo: &Repo) -> Self {
+        Self {
+            root: repo.root().to_owned(),
+            common: repo.common().to_owned(),
+            repo: Ok(repo.clone()).into(),
+            ..Self::default()
+        }
+    }
+
+    /// The same facts, to be read again.
+    pub fn successor(&self) -> Self {
+        self.relations.forget_failures();
+        Self {
+            root: self.root.clone(),
+            common: self.common.clone(),
+            relations: Arc::clone(&self.relations),
+            ..Self::default()
+        }
+    }
+
+    pub fn common(&self) -> &Path {
+        &self.common
+    }
+
+    /// The opened checkout, or what is left of the repository when that is gone.
+    pub fn repo(&self) -> Reading<&Repo> {
+        let open = || Repo::at(&self.root).or_else(|_| Repo::shared(&self.common, &self.root));
+        Ok(self.repo.get_or_init(open).as_ref()?)
+    }
+
+    pub fn branches(&self) -> Reading<&[Ref]> {
+        remembered(&self.branches, || self.repo()?.branches())
+    }
+
+    pub fn remote_branches(&self) -> Reading<&[Ref]> {
+        remembered(&self.remote_branches, || {
+            self.repo()?.refs_under("refs/remotes/")
+        })
+    }
+
+    /// In the order of the branches, and exact enough to tell what is older than `start`.
+    pub fn branch_births(&self, start: Option<Time>) -> Reading<&[Birth]> {
+        let read = |since| self.repo()?.branch_births(self.branches()?, since);
+        let (good_from, rough) = self
+            .rough_branch_births
+            .get_or_init(|| (start, read(start)));
+        if *good_from <= start {
+            return Ok(rough.as_ref()?);
+        }
+        remembered(&self.branch_births, || read(None))
+    }
+
+    pub fn worktrees(&self) -> Reading<&[Worktree]> {
+        remembered(&self.worktrees, || self.repo()?.worktrees())
+    }
+
+    pub fn worktree_births(&self) -> Reading<&[Birth]> {
+        remembered(&self.worktree_births, || {
+            self.repo()?.worktree_births(self.worktrees()?)
+        })
+    }
+
+    pub fn stashes(&self) -> Reading<&[Step]> {
+        remembered(&self.stashes, || self.repo()?.reflog("refs/stash"))
+    }
+
+    /// The one that donedeck took.
+    pub fn observation(&self) -> Reading<Option<&Arc<Observation>>> {
+        let read = || Ok(observation::read_file(&self.common)?.map(Arc::new));
+        Ok(self.observation.get_or_init(read).as_ref()?.as_ref())
+    }
+}
+
+fn remembered<T>(
+    cell: &OnceLock<Reading<Vec<T>>>,
+    read: impl FnOnce() -> Reading<Vec<T>>,
+) -> Reading<&[T]> {
+    Ok(cell.get_or_init(read).as_ref()?)
+}

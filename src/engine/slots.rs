@@ -1,0 +1,179 @@
+//! What is known of each repository and each checkout, part by part, and what has gone stale.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::read::{
+    CheckContext, FileReader, FilesPart, ForgePart, Frame, Place, Records, RefsPart, SharedFacts,
+};
+use crate::model::{Branches, CheckoutId, CheckoutState, Load, Reading, Time, Worktrees};
+use crate::repo::Repo;
+use crate::store::Store;
+use crate::sync::locked;
+
+pub struct RepoSlot {
+    pub common: Arc<Path>,
+    pub opened: Arc<CheckoutSlot>,
+    /// In the order in which they are shown.
+    pub checkouts: Mutex<Vec<Arc<CheckoutSlot>>>,
+    /// Replaced when a ref changes.
+    pub facts: Mutex<Arc<SharedFacts>>,
+    /// The person's git config and ignore files.
+    pub settings: Mutex<BTreeSet<PathBuf>>,
+    pub parts: Mutex<RepoParts>,
+}
+
+#[derive(Default)]
+pub struct RepoParts {
+    pub listed: Load<()>,
+    pub branches: Load<Arc<Branches>>,
+    pub worktrees: Load<Arc<Worktrees>>,
+}
+
+pub struct CheckoutSlot {
+    pub id: CheckoutId,
+    pub store: Store,
+    pub safe_dir: PathBuf,
+    pub place: Mutex<Place>,
+    /// What has changed since `context` was taken.
+    pub stale: Mutex<Stale>,
+    pub context: Mutex<Option<Reading<Arc<CheckContext>>>>,
+    pub files_to_read: Mutex<FilesToRead>,
+    /// Held for as long as the files are read.
+    pub file_reader: Mutex<Option<FileReader>>,
+    /// Git folders of repositories inside the checkout, which may lie anywhere.
+    pub nested_git_folders: Mutex<BTreeSet<PathBuf>>,
+    pub parts: Mutex<CheckoutParts>,
+}
+
+/// How much of a checkout has to be read again. Each takes in the ones before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stale {
+    /// A ref changed somewhere in the repository, which may be nothing to this checkout's files.
+    #[default]
+    Refs,
+    /// Its task, its rules, its runs or its HEAD.
+    Records,
+    Index,
+    /// The settings changed, or events were lost.
+    Everything,
+}
+
+#[derive(Default)]
+pub struct FilesToRead {
+    /// From the root.
+    pub paths: BTreeSet<PathBuf>,
+    pub stale: Stale,
+    /// A newer one than the reader has.
+    pub context: Option<Reading<Arc<CheckContext>>>,
+}
+
+/// `None` is a part that has not been read.
+#[derive(Default)]
+pub struct CheckoutParts {
+    pub records: Option<Records>,
+    pub frame: Option<Frame>,
+    pub files: Option<FilesPart>,
+    pub refs: Option<RefsPart>,
+    pub forge: Option<ForgePart>,
+    /// For a checkout that is not judged.
+    pub dirty: Option<Reading<bool>>,
+    /// When all of its files were last read.
+    pub swept_at: Option<Time>,
+    /// What the parts last added up to.
+    pub state: Option<Arc<CheckoutState>>,
+    pub state_is_current: bool,
+}
+
+impl RepoSlot {
+    pub fn new(repo: &Repo) -> Self {
+        Self::with_facts(repo, Arc::new(SharedFacts::of(repo)))
+    }
+
+    pub fn seeded(context: &Arc<CheckContext>) -> Self {
+        let slot = Self::with_facts(&context.repo, Arc::clone(&context.shared));
+        *locked(&slot.opened.context) = Some(Ok(Arc::clone(context)));
+        slot
+    }
+
+    fn with_facts(repo: &Repo, facts: Arc<SharedFacts>) -> Self {
+        let opened = CheckoutSlot::new(repo.root(), repo.common(), Place::Unlisted);
+        Self {
+            common: repo.common().into(),
+            checkouts: Mutex::new(vec![Arc::clone(&opened)]),
+            opened,
+            facts: Mutex::new(facts),
+            settings: Mutex::default(),
+            parts: Mutex::default(),
+        }
+    }
+
+    pub fn facts(&self) -> Arc<SharedFacts> {
+        Arc::clone(&locked(&self.facts))
+    }
+
+    pub fn checkouts(&self) -> Vec<Arc<CheckoutSlot>> {
+        locked(&self.checkouts).clone()
+    }
+
+    pub fn checkout(&self, root: &Path) -> Option<Arc<CheckoutSlot>> {
+        let checkouts = locked(&self.checkouts);
+        let found = checkouts
+            .iter()
+            .find(|it| it.id.as_os_str() == root.as_os_str());
+        found.cloned()
+    }
+
+    pub fn is_opened(&self, checkout: &CheckoutSlot) -> bool {
+        checkout.id == self.opened.id
+    }
+
+    /// The checkout that branches and the backlog are measured from: the opened one while it lasts.
+    pub fn reference(&self) -> Arc<CheckoutSlot> {
+        let mut candidates = std::iter::once(Arc::clone(&self.opened)).chain(self.checkouts());
+        let usable = candidates.find(|checkout| !matches!(checkout.context(), Some(Err(_))));
+        usable.unwrap_or_else(|| Arc::clone(&self.opened))
+    }
+}
+
+impl CheckoutSlot {
+    pub fn new(root: &Path, common: &Path, place: Place) -> Arc<Self> {
+        let store = Store::new(root.to_owned(), common.to_owned());
+        Arc::new(Self {
+            id: root.into(),
+            safe_dir: store.safe_dir(),
+            store,
+            place: Mutex::new(place),
+            stale: Mutex::default(),
+            context: Mutex::default(),
+            files_to_read: Mutex::default(),
+            file_reader: Mutex::default(),
+            nested_git_folders: Mutex::default(),
+            parts: Mutex::default(),
+        })
+    }
+
+    pub fn place(&self) -> Place {
+        locked(&self.place).clone()
+    }
+
+    pub fn context(&self) -> Option<Reading<Arc<CheckContext>>> {
+        locked(&self.context).clone()
+    }
+
+    /// Puts a part in its place. Says whether it differs from the one that was there.
+    pub fn fill<T: PartialEq>(
+        &self,
+        field: fn(&mut CheckoutParts) -> &mut Option<T>,
+        part: T,
+    ) -> bool {
+        let mut parts = locked(&self.parts);
+        let differs = field(&mut parts).as_ref() != Some(&part);
+        if differs {
+            *field(&mut parts) = Some(part);
+            parts.state_is_current = false;
+        }
+        differs
+    }
+}

@@ -1,0 +1,269 @@
+//! `no-new-debt`: is recorded debt no larger than at the start?
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::iter::repeat_n;
+
+use crate::judge::{DebtFacts, Judged, Verdict};
+use crate::model::{Baselines, FileFinding, Finding};
+use crate::text::{count, first_few};
+
+/// The most entries by which two versions of a baseline may differ. It bounds the memory that a comparison takes.
+const DIFFERENCE_LIMIT: usize = 500_000;
+
+pub fn judge(facts: &dyn DebtFacts) -> Judged {
+    Ok(compare(&facts.baselines()?))
+}
+
+fn compare(Baselines { then, now }: &Baselines) -> Verdict {
+    if then.is_empty() && now.is_empty() {
+        return Verdict::pass("there is no baseline, then or now");
+    }
+    let mut changes = Changes::default();
+    for (path, text) in now {
+        if let Some(before) = then.get(path).filter(|before| *before != text) {
+            changes.compare(path, path, &[before], &[text]);
+        }
+    }
+    let mut introduced = Vec::new();
+    for family in families(then, now) {
+        let [from, to] = [(&family.vanished, then), (&family.appeared, now)]
+            .map(|(paths, texts)| paths.iter().map(|path| &texts[*path]).collect::<Vec<_>>());
+        if from.is_empty() {
+            introduced.extend(family.appeared.iter().map(ToString::to_string));
+        } else {
+            changes.compare(
+                family.appeared[0],
+                &format!(
+                    "{} (was {})",
+                    family.appeared.join(", "),
+                    family.vanished.join(", ")
+                ),
+                &from,
+                &to,
+            );
+        }
+    }
+
+    let introduced = if introduced.is_empty() {
+        String::new()
+    } else {
+        format!("; new: {}", first_few(&introduced))
+    };
+    let Changes {
+        grown,
+        swapped,
+        too_different,
+        findings,
+    } = changes;
+    if !grown.is_empty() {
+        Verdict::fail(
+            first_few(&grown) + &introduced,
+            "fix what the new entries stand for, and take them out",
+        )
+        .findings(findings)
+    } else if !too_different.is_empty() {
+        let evidence = format!(
+            "{} moved or changed in over {DIFFERENCE_LIMIT} entries",
+            first_few(&too_different)
+        );
+        Verdict::unknown(evidence, "keep the entries in one order, or split the file")
+    } else if !swapped.is_empty() {
+        Verdict::queued(
+            first_few(&swapped) + &introduced,
+            "look at the new entries: fix them, or accept the swap",
+        )
+        .findings(findings)
+    } else {
+        Verdict::pass(format!(
+            "no growth in {}{introduced}",
+            count(now.len(), "baseline")
+        ))
+    }
+}
+
+#[derive(Default)]
+struct Changes {
+    grown: Vec<String>,
+    swapped: Vec<String>,
+    too_different: Vec<String>,
+    findings: Vec<Finding>,
+}
+
+impl Changes {
+    /// `name` is what the evidence calls the baseline at `path`.
+    fn compare(&mut self, path: &str, name: &str, then: &[&String], now: &[&String]) {
+        let Some(Difference {
+            before,
+            after,
+            mut lost,
+            mut gained,
+        }) = Difference::between(then, now)
+        else {
+            return self.too_different.push(name.to_owned());
+        };
+        // Counters of one name are paired from the largest down, so that their order does not matter.
+        for entries in [&mut lost, &mut gained] {
+            entries.sort_by(|a, b| b.counter.total_cmp(&a.counter).then(a.line.cmp(b.line)));
+        }
+        let mut spare = HashMap::<Key, Vec<Entry>>::new();
+        lost.into_iter()
+            .rev()
+            .for_each(|entry| spare.entry(entry.key).or_default().push(entry));
+
+        let (mut new, mut raised) = (Vec::new(), Vec::new());
+        for entry in gained {
+            match spare.get_mut(&entry.key).and_then(Vec::pop) {
+                None => new.push(entry.line.to_owned()),
+                Some(old) if entry.counter > old.counter => raised.push((old.line, entry.line)),
+                Some(_) => {}
+            }
+        }
+        if after > before {
+            self.grown
+                .push(format!("{name} {before} -> {after} (+{})", after - before));
+        } else if !new.is_empty() {
+            self.swapped
+                .push(format!("{name} swapped in {}", first_few(&new)));
+        }
+        self.grown.extend(
+            raised
+                .iter()
+                .map(|(old, new)| format!("{name} {old} -> {new}")),
+        );
+        let raised = raised.iter().map(|(_, new)| (*new).to_owned());
+        for entry in new.into_iter().chain(raised) {
+            self.findings
+                .push(Finding::file(path, FileFinding::Debt { entry }));
+        }
+    }
+}
+
+/// How many entries each side has, and those that only one side has.
+struct Difference<'a> {
+    before: usize,
+    after: usize,
+    lost: Vec<Entry<'a>>,
+    gained: Vec<Entry<'a>>,
+}
+
+impl<'a> Difference<'a> {
+    /// Reads both sides in step and remembers only what has not yet met its like.
+    fn between(then: &[&'a String], now: &[&'a String]) -> Option<Self> {
+        let [mut then, mut now] =
+            [then, now].map(|texts| texts.iter().flat_map(|text| lines(text)));
+        let (mut before, mut after, mut surplus) = (0, 0, HashMap::<&str, isize>::new());
+        while let pair @ ((Some(_), _) | (_, Some(_))) = (then.next(), now.next()) {
+            before += usize::from(pair.0.is_some());
+            after += usize::from(pair.1.is_some());
+            for (line, step) in [(pair.0, -1), (pair.1, 1)]
+                .into_iter()
+                .filter(|_| pair.0 != pair.1)
+            {
+                let Some(line) = line else { continue };
+                let balance = surplus.remove(line).unwrap_or(0) + step;
+                surplus.extend((balance != 0).then_some((line, balance)));
+            }
+            if surplus.len().max(before.abs_diff(after)) > DIFFERENCE_LIMIT {
+                return None;
+            }
+        }
+        let side = |sign: isize| {
+            let times = |balance: isize| (balance * sign).try_into().unwrap_or(0);
+            let entries = surplus
+                .iter()
+                .flat_map(|(line, &balance)| repeat_n(Entry::of(line), times(balance)));
+            Some(entries.take(DIFFERENCE_LIMIT + 1).collect::<Vec<_>>())
+                .filter(|all| all.len() <= DIFFERENCE_LIMIT)
+        };
+        Some(Self {
+            before,
+            after,
+            lost: side(-1)?,
+            gained: side(1)?,
+        })
+    }
+}
+
+/// What makes an entry the same as another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Counter(&'a str),
+    Line(&'a str),
+}
+
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    line: &'a str,
+    key: Key<'a>,
+    /// Zero for an entry that is no counter.
+    counter: f64,
+}
+
+impl<'a> Entry<'a> {
+    fn of(line: &'a str) -> Self {
+        let counter = |(name, value): (&'a str, &str)| {
+            Some((Key::Counter(name.trim_end()), number(value.trim())?))
+        };
+        let (key, counter) = line
+            .rsplit_once('=')
+            .and_then(counter)
+            .unwrap_or((Key::Line(line), 0.0));
+        Self { line, key, counter }
+    }
+}
+
+/// The lines that are entries, trimmed.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .flat_map(|line| line.split('\r'))
+        .map(str::trim);
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|_| {
+        text.bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    })
+}
+
+/// Baselines that appeared, with the vanished ones that they share entries with: a rename, a split or a join.
+struct Family<'a> {
+    vanished: Vec<&'a str>,
+    appeared: Vec<&'a str>,
+}
+
+fn families<'a>(
+    then: &'a BTreeMap<String, String>,
+    now: &'a BTreeMap<String, String>,
+) -> Vec<Family<'a>> {
+    let keys = |text: &'a String| lines(text).map(|line| Entry::of(line).key);
+    let vanished = then.iter().filter(|(path, _)| !now.contains_key(*path));
+    let vanished: Vec<(&str, HashSet<_>)> = vanished
+        .map(|(path, text)| (path.as_str(), keys(text).collect()))
+        .collect();
+
+    let mut families = Vec::<Family>::new();
+    for (path, text) in now.iter().filter(|(path, _)| !then.contains_key(*path)) {
+        let sources = vanished
+            .iter()
+            .filter(|(_, old)| keys(text).any(|key| old.contains(&key)));
+        let sources: Vec<_> = sources.map(|(path, _)| *path).collect();
+        let mut family = Family {
+            vanished: sources.clone(),
+            appeared: vec![path],
+        };
+        for kin in families.extract_if(.., |kin| {
+            kin.vanished.iter().any(|path| sources.contains(path))
+        }) {
+            family
+                .vanished
+                .extend(kin.vanished.iter().filter(|path| !sources.contains(path)));
+            family.appeared.extend(kin.appeared);
+        }
+        families.push(family);
+    }
+    families
+}

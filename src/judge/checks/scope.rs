@@ -1,0 +1,34 @@
+//! `scope`: did the task stay inside its scope?
+
+use std::path::Path;
+
+use crate::judge::{FileFacts, Judged, Verdict};
+use crate::model::{FileFinding, Finding};
+use crate::text::{count, first_few, shell_word};
+
+pub fn judge(facts: &dyn FileFacts) -> Judged {
+    let scope = facts.task()?.active().map_or(&[][..], |task| &task.scope);
+    if scope.is_empty() {
+        let next = "donedeck start TITLE --scope PATH";
+        return Ok(Verdict::nothing_to_ask("no active task has a scope", next));
+    }
+    let touched = facts.touched()?;
+    let paths = touched.iter().map(|file| file.path);
+    let outside: Vec<&str> = paths.filter(|path| !is_inside(scope, path)).collect();
+    let Some(first) = outside.first() else {
+        let files = count(touched.len(), "file");
+        let evidence = format!("{files} touched, none outside {}", first_few(scope));
+        return Ok(Verdict::pass(evidence));
+    };
+
+    let files = count(outside.len(), "file");
+    let evidence = format!("{files} outside the scope: {}", first_few(&outside));
+    let widen = format!("donedeck scope add {}", shell_word(first));
+    let next = format!("undo the change, or widen the scope: {widen}");
+    Ok(Verdict::fail(evidence, next).findings(Finding::files(outside, &FileFinding::OutOfScope)))
+}
+
+fn is_inside(scope: &[String], path: &str) -> bool {
+    let path = Path::new(path);
+    path.starts_with(".ai") || scope.iter().any(|allowed| path.starts_with(allowed))
+}

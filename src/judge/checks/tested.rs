@@ -1,0 +1,53 @@
+//! `tested`, and each added check: did its command last pass on exactly this content?
+
+use crate::judge::{FileFacts, Judged, Verdict};
+use crate::model::{CheckId, FileFinding, Finding};
+use crate::text::first_few;
+
+pub const SOURCE: &str = "the recorded run and the content now";
+const VERIFY: &str = "donedeck verify";
+
+pub fn judge(facts: &dyn FileFacts) -> Judged {
+    judge_run(facts, &CheckId::TESTED, facts.rules().verify.as_deref())
+}
+
+/// `ruled` is the command that the rules ask for.
+pub fn judge_run(facts: &dyn FileFacts, id: &CheckId, ruled: Option<&str>) -> Judged {
+    let first_run = match ruled {
+        Some(_) => VERIFY,
+        None => "donedeck verify \"COMMAND\"",
+    };
+    let run = match facts.runs().map(|runs| runs.get(id.as_str())) {
+        Ok(Some(run)) => run,
+        Ok(None) => return Ok(Verdict::queued("not run yet", first_run)),
+        Err(why) => return Ok(Verdict::unknown(why.to_string(), first_run)),
+    };
+    let command = run.command_line();
+    if let Some(ruled) = ruled
+        && !run.commands.iter().any(|ran| ran == ruled)
+    {
+        let evidence = format!("the command changed from `{command}` to `{ruled}`");
+        return Ok(Verdict::queued(evidence, VERIFY));
+    }
+
+    let same_content = facts.content()? == run.content;
+    if same_content && run.exit != 0 {
+        let evidence = format!("`{command}` exited with {}", run.exit);
+        let next = "mend what fails, then donedeck verify";
+        return Ok(Verdict::fail(evidence, next));
+    }
+    if !run.spoiled_by.is_empty() {
+        let changed = Finding::files(&run.spoiled_by, &FileFinding::ChangedDuringRun);
+        let evidence = format!("{} changed while `{command}` ran", first_few(&changed));
+        let next = "donedeck verify again; have git ignore what the command writes";
+        return Ok(Verdict::queued(evidence, next).findings(changed));
+    }
+    if same_content {
+        return Ok(Verdict::pass(format!("`{command}` passed on this content")));
+    }
+    let evidence = match run.exit {
+        0 => format!("files changed since `{command}` passed"),
+        exit => format!("files changed since `{command}` exited with {exit}"),
+    };
+    Ok(Verdict::queued(evidence, VERIFY))
+}

@@ -1,0 +1,89 @@
+//! What checks can ask for. The engine reads each fact when a check first needs it.
+//!
+//! They come in groups by what makes them stale, and a check gets one group. So it cannot depend on
+//! something whose change would not have it judged again.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+
+use super::{Judged, Marker};
+use crate::model::{
+    Age, Baselines, Head, Observation, Questions, Reading, Rules, Runs, TaskRecord, Time,
+    TrunkRelation,
+};
+
+#[derive(Clone, Copy)]
+pub enum Facts<'a> {
+    Questions(&'a Reading<Arc<Questions>>),
+    Files(&'a dyn FileFacts),
+    Debt(&'a dyn DebtFacts),
+    Refs(&'a dyn RefFacts),
+    Forge(&'a dyn ForgeFacts),
+}
+
+/// The working tree, and the records that it is held against.
+pub trait FileFacts {
+    fn rules(&self) -> &Rules;
+    fn task(&self) -> Reading<&TaskRecord>;
+    /// Every staged, unstaged or untracked path.
+    fn uncommitted(&self) -> Reading<Vec<String>>;
+    fn touched(&self) -> Judged<Vec<TouchedFile<'_>>>;
+    /// The touched files that can hold markers.
+    fn marked(&self) -> Judged<Vec<Arc<MarkedFile>>>;
+    fn runs(&self) -> Reading<&Runs>;
+    /// The fingerprint of the content.
+    fn content(&self) -> Reading<&str>;
+    /// The latest task's last handover note, from the root.
+    fn handover(&self) -> Reading<Option<PathBuf>>;
+}
+
+/// The baselines. They can be large, so only a change to one of them has them read again.
+pub trait DebtFacts {
+    fn baselines(&self) -> Judged<Baselines>;
+}
+
+/// Refs and history.
+pub trait RefFacts {
+    fn has_remote(&self) -> bool;
+    /// How many commits have work that no remote holds; `None` before the first commit.
+    fn unpushed(&self) -> Reading<Option<usize>>;
+    fn trunk_name(&self) -> Reading<Option<&str>>;
+    /// That of HEAD; `None` before the first commit.
+    fn relation(&self) -> Reading<Option<TrunkRelation>>;
+    fn since_last_fetch(&self) -> Option<TimeDelta>;
+    fn branch_ages(&self) -> Judged<Vec<(&str, Age)>>;
+    /// Those of the linked worktrees.
+    fn worktree_ages(&self) -> Judged<Vec<(&Path, Age)>>;
+}
+
+/// The recorded observations of the forge.
+pub trait ForgeFacts {
+    fn is_off(&self) -> bool;
+    fn head(&self) -> Reading<&Head>;
+    fn start_time(&self) -> Judged<Time>;
+    /// Whichever tool took it.
+    fn newest(&self) -> Reading<Option<&Observation>>;
+    /// Only ours tells of CI.
+    fn ours(&self) -> Reading<Option<&Observation>>;
+    fn has_branch(&self, name: &str) -> bool;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TouchedFile<'a> {
+    pub path: &'a str,
+    /// Whether the start commit has it.
+    pub existed: bool,
+    pub deleted: bool,
+}
+
+/// The markers of one touched file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MarkedFile {
+    pub path: String,
+    /// Those of each version that the task found; none for a file that it created.
+    pub before: Vec<Vec<Marker>>,
+    /// `None` for a file that it deleted.
+    pub after: Option<Vec<Marker>>,
+}

@@ -1,0 +1,254 @@
+//! The one word that sums up a checkout, with its reason.
+
+use super::checks::{Needed, built_in};
+use crate::model::{
+    CheckResult, CheckoutState, Load, OperationKind, Outcome, OwnWork, Position, State, Status,
+    Summary, TaskState,
+};
+use crate::text::{count, one_line};
+
+/// Whether one state holds.
+enum Holds {
+    No,
+    Because(String),
+    /// A fact that decides it has not been read.
+    Undecided,
+}
+
+type Rule = fn(&CheckoutState) -> Holds;
+
+/// The first that holds is the state.
+const RULES: &[(State, Rule)] = &[
+    (State::Missing, missing),
+    (State::Waiting, waiting),
+    (State::Stuck, stopped_operation),
+    (State::Stuck, task_gave_up),
+    (State::Unknown, unreadable),
+    (State::Trunk, trunk),
+    (State::Empty, empty),
+    (State::Landed, landed),
+    (State::Failing, failing),
+    (State::Unfinished, work_left),
+    (State::Unfinished, checks_left),
+    (State::Unknown, no_trunk),
+    (State::Ready, ready),
+];
+
+/// `None` while a fact that decides it has not been read.
+pub fn state(checkout: &CheckoutState) -> Option<Summary> {
+    for &(state, rule) in RULES {
+        match rule(checkout) {
+            Holds::No => {}
+            Holds::Undecided => return None,
+            Holds::Because(reason) => {
+                let reason = one_line(&reason);
+                return Some(Summary { state, reason });
+            }
+        }
+    }
+    None
+}
+
+fn because(reason: impl Into<String>) -> Holds {
+    Holds::Because(reason.into())
+}
+
+fn missing(checkout: &CheckoutState) -> Holds {
+    match checkout.waiting() {
+        _ if !checkout.gone => Holds::No,
+        0 => because("its folder is gone"),
+        open => because(format!(
+            "its folder is gone, {} open",
+            count(open, "question")
+        )),
+    }
+}
+
+fn waiting(checkout: &CheckoutState) -> Holds {
+    let Ok(questions) = &checkout.questions else {
+        return Holds::No;
+    };
+    if let Some(first) = questions.open().next() {
+        return match checkout.waiting() {
+            1 => because(format!("asks: {}", first.text)),
+            open => because(format!("asks {open} things: {}", first.text)),
+        };
+    }
+    match questions.malformed.first() {
+        Some(entry) => because(format!("line {} of its questions is malformed", entry.line)),
+        None => Holds::No,
+    }
+}
+
+fn stopped_operation(checkout: &CheckoutState) -> Holds {
+    let operation = match &checkout.operation {
+        Load::Ready(Some(operation)) => operation,
+        Load::Ready(None) | Load::Failed(_) => return Holds::No,
+        Load::NotAsked | Load::Pending => return Holds::Undecided,
+    };
+    let doing = match operation.kind {
+        OperationKind::Merge => "merging",
+        OperationKind::Rebase => "rebasing",
+        OperationKind::CherryPick => "cherry-picking",
+        OperationKind::Revert => "reverting",
+        OperationKind::Am => "applying patches",
+        OperationKind::Bisect => return Holds::No,
+    };
+    match operation.conflicts {
+        0 => because(format!("{doing}, stopped")),
+        conflicts => because(format!("{doing}, {}", count(conflicts, "conflict"))),
+    }
+}
+
+fn task_gave_up(checkout: &CheckoutState) -> Holds {
+    let Some(task) = checkout.latest_task() else {
+        return Holds::No;
+    };
+    let TaskState::Finished(outcome @ (Outcome::Blocked | Outcome::Failed)) = task.state else {
+        return Holds::No;
+    };
+    if checkout.went_on {
+        return Holds::No;
+    }
+    if matches!(checkout.own_work, Load::NotAsked | Load::Pending) {
+        return Holds::Undecided;
+    }
+    if has_landed(checkout) {
+        return Holds::No;
+    }
+    because(format!("{outcome}: {}", task.title))
+}
+
+/// The rules after this one can count on the files and the refs having been read.
+fn unreadable(checkout: &CheckoutState) -> Holds {
+    let failures = [
+        checkout.head.as_ref().err(),
+        checkout.questions.as_ref().err(),
+        checkout.task.as_ref().err(),
+        checkout.operation.failure(),
+        checkout.dirty.failure(),
+        checkout.own_work.failure(),
+    ];
+    if let Some(why) = failures.into_iter().flatten().next() {
+        return because(why.to_string());
+    }
+    let is_read = checkout.dirty.ready().is_some() && checkout.own_work.ready().is_some();
+    if is_read { Holds::No } else { Holds::Undecided }
+}
+
+fn trunk(checkout: &CheckoutState) -> Holds {
+    if position(checkout) != Some(Position::OnTrunk) || checkout.active_task().is_some() {
+        return Holds::No;
+    }
+    if is_dirty(checkout) {
+        because("uncommitted changes")
+    } else {
+        because("nothing uncommitted")
+    }
+}
+
+fn empty(checkout: &CheckoutState) -> Holds {
+    let has_nothing = |work: &OwnWork| {
+        work.position == Position::OffTrunk && !work.has_commits && work.stashes == 0
+    };
+    if is_dirty(checkout) || !checkout.own_work.ready().is_some_and(has_nothing) {
+        return Holds::No;
+    }
+    because("no work yet")
+}
+
+fn landed(checkout: &CheckoutState) -> Holds {
+    if is_dirty(checkout) || !has_landed(checkout) {
+        return Holds::No;
+    }
+    match stashes(checkout) {
+        0 => because("all of it is merged"),
+        left => because(format!("merged, {} left", count(left, "stash"))),
+    }
+}
+
+/// The rules after this one can count on every check having been answered.
+fn failing(checkout: &CheckoutState) -> Holds {
+    let fails = |check: &&CheckResult| check.is_own() && check.status == Status::Fail;
+    match checkout.checks.iter().find(fails) {
+        Some(check) => because(&check.evidence),
+        None if checkout.pending.is_empty() => Holds::No,
+        None => Holds::Undecided,
+    }
+}
+
+fn work_left(checkout: &CheckoutState) -> Holds {
+    if is_dirty(checkout) {
+        return because("uncommitted changes");
+    }
+    if let Some(work) = checkout.own_work.ready()
+        && work.position == Position::OffTrunk
+        && !work.has_commits
+    {
+        return because(format!("only {}", count(work.stashes, "stash")));
+    }
+    let owes_run = |it: &&CheckResult| it.gate && it.runnable && it.status == Status::Queued;
+    checkout
+        .checks
+        .iter()
+        .find(owes_run)
+        .map_or(Holds::No, owed)
+}
+
+fn checks_left(checkout: &CheckoutState) -> Holds {
+    match checkout.latest_task().map(|task| task.state) {
+        Some(TaskState::Finished(Outcome::Partial)) => return because("its task ended as partial"),
+        Some(TaskState::HandedOver) => return because("its task was handed over"),
+        _ => {}
+    }
+    let holds_back = |check: &&CheckResult| is_needed(check) && !check.passes();
+    checkout
+        .checks
+        .iter()
+        .find(holds_back)
+        .map_or(Holds::No, owed)
+}
+
+fn no_trunk(checkout: &CheckoutState) -> Holds {
+    match position(checkout) {
+        Some(Position::NoTrunk) => because("there is no trunk to compare it with"),
+        _ => Holds::No,
+    }
+}
+
+fn ready(checkout: &CheckoutState) -> Holds {
+    match stashes(checkout) {
+        0 => because("tested"),
+        left => because(format!("tested, {} left", count(left, "stash"))),
+    }
+}
+
+fn owed(check: &CheckResult) -> Holds {
+    because(format!("{}: {}", check.id, check.evidence))
+}
+
+fn is_needed(check: &CheckResult) -> bool {
+    match built_in(&check.id).map_or(Needed::IfGate, |row| row.needed) {
+        Needed::ToBeReady => true,
+        Needed::IfGate => check.gate,
+        Needed::OnlyAfterLanding => false,
+    }
+}
+
+fn position(checkout: &CheckoutState) -> Option<Position> {
+    Some(checkout.own_work.ready()?.position)
+}
+
+fn stashes(checkout: &CheckoutState) -> usize {
+    checkout.own_work.ready().map_or(0, |work| work.stashes)
+}
+
+fn is_dirty(checkout: &CheckoutState) -> bool {
+    checkout.dirty != Load::Ready(false)
+}
+
+fn has_landed(checkout: &CheckoutState) -> bool {
+    let has_commits = |work: &OwnWork| work.position == Position::OffTrunk && work.has_commits;
+    checkout.own_work.ready().is_some_and(has_commits)
+        && matches!(checkout.relation, Load::Ready(Some(relation)) if relation.landed)
+}

@@ -1,0 +1,102 @@
+//! The result of a check. Users know checks as the done questions; in code, a question is for a person.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Finding;
+
+/// Names a built-in check or one that the rules add. `judge::CHECKS` lists the built-in ones.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct CheckId(Cow<'static, str>);
+
+impl CheckId {
+    pub const BLOCKERS: Self = Self::built_in("blockers");
+    pub const TESTED: Self = Self::built_in("tested");
+    pub const INTEGRATED: Self = Self::built_in("integrated");
+    pub const CI: Self = Self::built_in("ci");
+
+    pub const fn built_in(name: &'static str) -> Self {
+        Self(Cow::Borrowed(name))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for CheckId {
+    fn from(name: &str) -> Self {
+        Self(Cow::Owned(name.to_owned()))
+    }
+}
+
+impl fmt::Display for CheckId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// Ordered by how much attention each needs, most first.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Fail,
+    /// Owed, not wrong.
+    Queued,
+    Unknown,
+    Pass,
+}
+
+/// What a check looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum About {
+    Checkout,
+    /// What every checkout has left behind, so it does not tell which agent is done.
+    Repository,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct CheckResult {
+    pub id: CheckId,
+    pub question: String,
+    pub about: About,
+    /// Whether it can refuse `finish --outcome completed`.
+    pub gate: bool,
+    /// Whether `verify` answers it by running a command.
+    pub runnable: bool,
+    pub status: Status,
+    /// It is `unknown` only because there is no start to measure from.
+    pub lacks_start: bool,
+    /// One line, which names the first few findings.
+    pub evidence: String,
+    pub findings: Vec<Finding>,
+    pub source: String,
+    /// What to do next; empty for a pass.
+    pub remediation: String,
+}
+
+impl CheckResult {
+    pub fn passes(&self) -> bool {
+        self.status == Status::Pass
+    }
+
+    /// Whether it counts for its checkout's state. A gate always does, since it refuses that finish.
+    pub fn is_own(&self) -> bool {
+        self.gate || self.about == About::Checkout
+    }
+}
