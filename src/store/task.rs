@@ -116,6 +116,7 @@ impl Store {
             .worktree
             .map(|folder| Path::new(&folder).canonicalize())
             && other != self.root
+            && Self::new(other.clone(), self.common.clone()).knows_task(&fields.id)
         {
             return Err(format!(
                 "it was copied from the checkout {}",
@@ -143,6 +144,17 @@ impl Store {
                 .is_some_and(|tree| tree.eq_ignore_ascii_case("dirty")),
             author: author(record),
         })
+    }
+
+    /// Tells the checkout that a record was copied from, which knows its task, from a new one at
+    /// the path that the record's own worktree has moved away from.
+    fn knows_task(&self, id: &str) -> bool {
+        let latest = self
+            .read_record(&self.task_path(), NOTE_LIMIT)
+            .ok()
+            .flatten();
+        latest.is_some_and(|record| String::from_utf8_lossy(&record).contains(id))
+            || self.locate(&self.archive_path(id)).exists()
     }
 
     /// The lines that say where a record was written. The task and its handovers share them.

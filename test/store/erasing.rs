@@ -153,6 +153,7 @@ fn the_copy_follows_a_worktree_that_is_moved_and_then_cleaned() {
     let repo = Repo::new();
     repo.worktree("billing").sh("donedeck start moved");
     repo.sh("git worktree move ../billing ../invoices; git -C ../invoices clean -fdx");
+    repo.sh("git worktree add -q --detach ../billing");
     assert_eq!(
         repo.at(repo.beside("invoices")).json()["task"]["title"],
         "moved"

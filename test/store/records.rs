@@ -133,12 +133,15 @@ fn a_bad_head_or_time_spoils_only_itself() {
 
 #[test]
 fn a_broken_or_copied_record_is_no_task_and_is_archived() {
-    let (repo, store) = started();
+    let (repo, _) = started();
     let copied = repo.worktree("billing");
     copied.write(TASK, repo.read(TASK));
-    let truncated = repo.read(TASK)[..60].to_owned();
-    repo.write(TASK, &truncated);
-    for (store, cause) in [(store, "current.yaml"), (copied.store(), "copied from")] {
+    let broken = repo.worktree("broken");
+    broken.write(TASK, &repo.read(TASK)[..60]);
+    for (store, cause) in [
+        (broken.store(), "current.yaml"),
+        (copied.store(), "copied from"),
+    ] {
         let before = fs::read(store.task_path()).unwrap();
         assert!(matches!(store.task(), Ok(TaskRecord::Unusable(why)) if why.contains(cause)));
         begin(&store, &task("t-2")).unwrap();
