@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Query;
 use crate::error::{Doing, Error, Result};
 use crate::judge::Selection;
-use crate::model::{CheckResult, Finding, Questions, Status};
+use crate::model::{Author, CheckResult, Finding, Questions, Status};
 use crate::ops::{self, Checkout};
 use crate::text::{count, harmless, size};
 
@@ -33,7 +33,8 @@ pub struct Block {
 
 /// Judges the checkout at the input's `cwd`, or else the one at `dir`. `None` lets the agent stop.
 pub fn stop(input: impl Read, dir: &Path) -> Result<Option<Block>> {
-    let checkout = Checkout::open(&dir.join(parse(input)?.cwd.unwrap_or_default()))?;
+    let checkout = Checkout::open(&dir.join(parse(input)?.cwd.unwrap_or_default()))?
+        .with_author(Author::Agent);
     // Most turns end here, before git is asked anything.
     if checkout.store.task()?.active().is_none()
         || someone_must_answer(&checkout.store.questions()?)

@@ -10,7 +10,7 @@ pub struct Observation {
     pub observed_at: Time,
     /// False when the list could not be taken whole.
     pub complete: bool,
-    /// False for majordomus's observation, which has no checks.
+    /// False for another tool's observation, which has no checks.
     #[serde(skip)]
     pub ours: bool,
     pub pulls: Vec<Pull>,

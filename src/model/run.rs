@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use super::{Author, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
@@ -18,6 +18,8 @@ pub struct Run {
     pub spoiled_by: Vec<String>,
     pub at: Time,
     pub seconds: u64,
+    /// Who had it run; unknown if an older donedeck recorded it.
+    pub author: Option<Author>,
 }
 
 impl Run {

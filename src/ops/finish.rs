@@ -15,7 +15,7 @@ use crate::judge::{CHECKS, Facts};
 use crate::model::{
     CheckId, CheckResult, NOTE_LIMIT, Outcome, Progress, Question, Run, Status, Task, TaskState,
 };
-use crate::store::{Event, Locked, Mark};
+use crate::store::{Event, Locked, Mark, majordomus};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FinishRequest {
@@ -45,7 +45,7 @@ pub enum Finished {
         task_id: String,
         unmet: Vec<CheckResult>,
     },
-    /// majordomus governs this checkout, and this is what it made of the request.
+    /// Another tool governs this checkout, and this is what it made of the request.
     Delegated { exit: i32 },
 }
 
@@ -183,11 +183,7 @@ impl Ending<'_> {
             locked.write_note(&task_id, &note.text)?;
         }
         let ended = locked.end(TaskState::Finished(outcome))?;
-        let event = Event::TaskFinished {
-            outcome,
-            contract,
-            verify,
-        };
+        let event = Event::task_finished(outcome, contract, verify.as_ref());
         // The ledger comes first, so that no task is completed without its evidence. An honest
         // report needs none.
         let unlogged = match self.log(&locked, event) {
@@ -219,11 +215,7 @@ impl Ending<'_> {
     ) -> Result<Finished> {
         let refused: Vec<_> = unmet.iter().map(|gate| gate.id.to_string()).collect();
         contract.extend(refused.iter().map(|id| (id.clone(), Mark::Fail)));
-        let event = Event::TaskRefused {
-            outcome: self.request.outcome,
-            refused,
-            contract,
-        };
+        let event = Event::task_refused(self.request.outcome, refused, contract);
         self.log(locked, event)?;
         Ok(Finished::Refused {
             task_id: self.task.id.clone(),
@@ -232,7 +224,7 @@ impl Ending<'_> {
     }
 }
 
-/// majordomus's contract is larger than ours, so where it governs only it can call a task completed.
+/// The governing tool's contract is larger than ours, so only it can call a task completed.
 fn delegate(request: &FinishRequest, shell: &mut Shell) -> Result<Finished> {
     let mut args: Vec<OsString> = ["finish", "--outcome", request.outcome.name()]
         .map(Into::into)
@@ -254,12 +246,12 @@ fn delegate(request: &FinishRequest, shell: &mut Shell) -> Result<Finished> {
         };
         args.extend(["--note".into(), path.into()]);
     }
-    match shell.program("majordomus", &args) {
+    match shell.program(majordomus::NAME, &args) {
         Ok(exit) => Ok(Finished::Delegated { exit }),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-            Err(Error::missing("majordomus governs this checkout (.ai/manifest.yaml) and is not installed, so nothing can call the task completed")
-                .hint("install majordomus, or finish with another outcome"))
-        }
-        Err(cause) => Err(verify::not_run("majordomus finish", &cause)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(majordomus::not_installed()),
+        Err(cause) => Err(verify::not_run(
+            &format!("{} finish", majordomus::NAME),
+            &cause,
+        )),
     }
 }

@@ -51,7 +51,7 @@ pub fn handover(checkout: &Checkout, note: &str, close: bool) -> Result<HandedOv
         &head,
         Some(&task.id),
         Event::TaskHandedOver {
-            path: path.clone(),
+            handover_path: Handover::path_from_root(&path),
             closed: close,
         },
     )?;

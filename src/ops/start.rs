@@ -47,11 +47,7 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
     )?;
     let scope = scope::normalise(&new.scope)?;
     if new.scope.is_empty() && checkout.store.is_governed() {
-        return Err(Error::usage(format!(
-            "{} governs this checkout, and its tasks need a scope",
-            majordomus::NAME
-        ))
-        .hint("add --scope PATH,…"));
+        return Err(majordomus::needs_scope());
     }
     refuse_if_active(&checkout.store.task()?)?;
 
@@ -79,7 +75,7 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
     let event = Event::TaskStarted {
         profile: task.profile.clone(),
         owner: task.owner.clone(),
-        scope: task.scope.clone(),
+        scope: task.scope.join(" "),
     };
     let unlogged = locked.log(&head, Some(&task.id), event).err();
 

@@ -115,6 +115,7 @@ pub(super) fn run(
             spoiled_by: drift.altered,
             at,
             seconds,
+            author: Some(checkout.author().clone()),
         };
         let id = job.id.to_string();
         ran.warnings
@@ -158,10 +159,7 @@ fn record(
     // The output comes first, so that it is there when a cockpit hears of the run.
     let unrecorded = locked.record_output(output).err();
     locked.record_run(id, run)?;
-    let event = Event::VerifyRan {
-        id: id.to_owned(),
-        run: run.clone(),
-    };
+    let event = Event::verify_ran(id, run);
     locked.log(&checkout.repo.head()?, context.active_task_id(), event)?;
     let mut warnings = locked.warnings();
     warnings.extend(unrecorded.map(|error| error.message));

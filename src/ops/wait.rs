@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::error::{Error, Result};
 use crate::model::Question;
 use crate::ops::{self, Checkout};
-use crate::store::Store;
+use crate::store::{Record, Store};
 use crate::watch::{Change, Delivery, Mailbox, Purpose, Strategy, Watcher};
 
 /// The time between two looks where watching has failed.
@@ -162,13 +162,18 @@ struct Bell {
 impl Bell {
     fn new(store: &Store, common: &Path, mailbox: &Arc<Mailbox<()>>) -> Self {
         let (file, copy) = (store.questions_path(), store.safe_dir());
+        let shared = common.to_owned();
         let folders = [way(store.root(), &store.state_dir()), way(common, &copy)].concat();
         let mailbox = Arc::clone(mailbox);
         let ring = move |change: Change| {
             let matters = match change {
                 Change::Unknown => true,
                 Change::File(path) | Change::Folder(path) => {
-                    file.starts_with(path) || copy.starts_with(path) || path.starts_with(&copy)
+                    // A copy that keeps failing leaves only locks and temporary files. If those
+                    // counted, each attempt would cause the next.
+                    let is_copy = path.starts_with(&copy)
+                        && Record::shared(&shared, path) != Some(Record::Unread);
+                    file.starts_with(path) || copy.starts_with(path) || is_copy
                 }
             };
             if matters {

@@ -7,10 +7,12 @@ use chrono::Utc;
 
 use super::task::{DETACHED, NO_COMMIT};
 use super::yaml::{self, quoted, scalar};
-use super::{Locked, Store, TEXT_LIMIT, disk, name_part, name_stamp, random_hex};
+use super::{Locked, Store, TEXT_LIMIT, disk, name_part, name_stamp, random_hex, state_dir};
 use crate::error::Result;
 use crate::model::{Head, OrUnread, Reading, Task};
 use crate::text;
+
+const FOLDER: &str = "handovers";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HandoverFile {
@@ -26,6 +28,15 @@ pub struct Handover<'a> {
     pub head: &'a Head,
     pub changed_files: &'a [String],
     pub note: &'a str,
+}
+
+impl Handover<'_> {
+    /// The path of a note from the checkout's root, also if it waits in the safety copy for now.
+    pub fn path_from_root(note: &Path) -> String {
+        let name = note.file_name().unwrap_or_default();
+        let path = state_dir(Path::new("")).join(FOLDER).join(name);
+        path.to_string_lossy().into_owned()
+    }
 }
 
 impl Store {
@@ -53,7 +64,7 @@ impl Store {
     }
 
     fn handovers_dir(&self) -> PathBuf {
-        self.state_dir().join("handovers")
+        self.state_dir().join(FOLDER)
     }
 }
 

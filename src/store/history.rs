@@ -7,9 +7,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::safety::LogPart;
-use super::{Store, disk, json::SCHEMA};
+use super::{Event, Store, disk, json::SCHEMA};
 use crate::model::{Author, HistoryEntry, OrUnread, Reading, Time, Widening};
-use crate::text;
 
 impl Store {
     /// Oldest first.
@@ -22,19 +21,16 @@ impl Store {
 
     /// What was added to a task's scope after its start, and by whom. Oldest first.
     pub fn widenings(&self, task_id: &str) -> Reading<Vec<Widening>> {
-        let own_events = History {
-            ledger: Log::new(Vec::new()),
-            ours: Log::new(self.log_parts(&self.own_events_path())?),
-        };
+        let mut log = Log::new(self.log_parts(&self.own_events_path())?);
         let mut widenings = Vec::new();
-        for entry in own_events {
-            let entry = entry?;
-            if entry.event == "scope.widened" && entry.task_id.as_deref() == Some(task_id) {
-                let paths = entry.fields.get("paths").cloned().unwrap_or_default();
-                widenings.push(Widening {
-                    paths: serde_json::from_value(paths).reading("a widening of the scope")?,
-                    author: entry.author,
-                });
+        while log.peek()?.is_some()
+            && let Some(Logged { event, entry, .. }) = log.next.take()
+        {
+            if let Event::ScopeWidened { paths } = event
+                && entry.task_id.as_deref() == Some(task_id)
+            {
+                let author = entry.author;
+                widenings.push(Widening { paths, author });
             }
         }
         Ok(widenings)
@@ -66,7 +62,7 @@ impl History {
             (_, Some(_)) => &mut self.ledger,
             (_, None) => &mut self.ours,
         };
-        Ok(first.next.take().map(|(entry, _)| entry))
+        Ok(first.next.take().map(|logged| logged.entry))
     }
 }
 
@@ -82,17 +78,22 @@ struct Log {
     /// What is left to read. `offset` and `lines` count within the first.
     parts: VecDeque<LogPart>,
     offset: u64,
-    /// The next event, with how long the ledger was before it.
-    next: Option<(HistoryEntry, u64)>,
+    next: Option<Logged>,
     lines: usize,
     torn: usize,
     malformed: Option<(PathBuf, usize)>,
 }
 
+struct Logged {
+    event: Event,
+    entry: HistoryEntry,
+    /// How long the ledger was before it.
+    ledger_length: u64,
+}
+
 #[derive(Deserialize)]
 struct Line {
     ts: Time,
-    event: String,
     task_id: Option<String>,
     author: Option<Author>,
     schema: Option<u64>,
@@ -129,7 +130,7 @@ impl Log {
                 .unwrap_or(&bytes)
                 .trim_ascii();
             match (serde_json::from_slice::<Line>(bytes), bytes) {
-                (Ok(line), _) => self.next = line.entry(part.start + self.offset),
+                (Ok(line), _) => self.next = line.read(part.start + self.offset),
                 (_, []) => {}
                 // A crash can leave zeros where a line was to go.
                 (_, [b'{'] | [b'{', b'"', ..] | [0, ..]) => self.torn += 1,
@@ -145,96 +146,31 @@ impl Log {
         Ok(self
             .next
             .as_ref()
-            .map(|(entry, ledger_length)| (entry.ts, *ledger_length)))
+            .map(|next| (next.entry.ts, next.ledger_length)))
     }
 }
 
 impl Line {
-    fn entry(self, offset: u64) -> Option<(HistoryEntry, u64)> {
-        let summary = self
-            .summary()
-            .filter(|_| self.schema.is_none_or(|schema| schema <= SCHEMA))?;
-        let Self {
-            ts,
-            event,
-            task_id,
-            author,
-            ledger_length,
-            mut fields,
-            ..
-        } = self;
-        fields.remove("summary");
-        Some((
-            HistoryEntry {
-                ts,
-                event,
-                task_id,
-                author,
-                summary,
-                fields,
-            },
-            ledger_length.unwrap_or(offset),
-        ))
-    }
-
-    /// `None` for an event that is not one of ours.
-    fn summary(&self) -> Option<String> {
-        let field = |key: &str| self.fields.get(key).unwrap_or(&Value::Null);
-        let said = |key: &str| words(field(key));
-        let clause = |lead: &str, words: String| {
-            if words.is_empty() {
-                words
-            } else {
-                format!("{lead}{words}")
-            }
+    /// `None` for an event that is another tool's, or a newer version's.
+    fn read(mut self, offset: u64) -> Option<Logged> {
+        if self.schema.is_some_and(|schema| schema > SCHEMA) {
+            return None;
+        }
+        let event = Event::deserialize(&self.fields).ok()?;
+        let name = self.fields.shift_remove("event")?;
+        self.fields.shift_remove("summary");
+        let entry = HistoryEntry {
+            ts: self.ts,
+            event: name.as_str()?.to_owned(),
+            summary: event.summary(self.task_id.as_deref()),
+            task_id: self.task_id,
+            author: self.author,
+            fields: self.fields,
         };
-        let (verify, task) = (field("verify"), self.task_id.as_deref().unwrap_or("a task"));
-        Some(match self.event.as_str() {
-            "task.started" => format!("started {task}{}", clause(" in ", said("scope"))),
-            "question.opened" => format!("asked: {}", said("question")),
-            "question.resolved" => format!("answered: {} — {}", said("question"), said("answer")),
-            "task.refused" => format!("refused to finish {task}{}", clause(": ", said("refused"))),
-            "task.finished" => {
-                format!(
-                    "finished {task} as {}{}",
-                    said("outcome"),
-                    clause(", after ", words(&verify["command"]))
-                )
-            }
-            "task.handed_over" if field("closed") == true => {
-                format!("handed {task} over: {}", said("handover_path"))
-            }
-            "task.handed_over" => format!("left a handover: {}", said("handover_path")),
-            "verify.ran" => {
-                let result = match (field("passed") == true, verify["exit"].as_i64()) {
-                    (true, _) => "passed".to_owned(),
-                    (false, Some(0) | None) => "was spoiled by a change".to_owned(),
-                    (false, Some(exit)) => format!("failed with exit {exit}"),
-                };
-                format!("{} {result}: {}", said("id"), words(&verify["command"]))
-            }
-            "scope.widened" => format!("widened the scope by {}", said("paths")),
-            "clean.removed" => {
-                let names: Vec<_> = ["removed_branch", "worktree"]
-                    .iter()
-                    .filter_map(|key| field(key).as_str())
-                    .collect();
-                format!(
-                    "removed {}{}",
-                    names.join(" and "),
-                    clause("; to restore: ", said("restore"))
-                )
-            }
-            _ => return None,
+        Some(Logged {
+            event,
+            entry,
+            ledger_length: self.ledger_length.unwrap_or(offset),
         })
-    }
-}
-
-fn words(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) => text::first_few(&items.iter().map(words).collect::<Vec<_>>()),
-        other => other.to_string(),
     }
 }

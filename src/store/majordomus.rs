@@ -11,7 +11,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{FILE_LIMIT, Store, read_limited, state_dir};
+use super::{Event, FILE_LIMIT, Store, read_limited, state_dir};
+use crate::error::Error;
 use crate::model::{Observation, OrUnread, Pull, Reading, Time};
 
 /// The program, and its name in messages.
@@ -39,6 +40,34 @@ impl Store {
     pub fn is_governed(&self) -> bool {
         self.root.join(MANIFEST_PATH).symlink_metadata().is_ok()
     }
+}
+
+pub fn not_installed() -> Error {
+    Error::missing(format!(
+        "{NAME} governs this checkout ({MANIFEST_PATH}) and is not installed, \
+         so nothing can call the task completed"
+    ))
+    .hint(format!("install {NAME}, or finish with another outcome"))
+}
+
+pub fn needs_scope() -> Error {
+    Error::usage(format!(
+        "{NAME} governs this checkout, and its tasks need a scope"
+    ))
+    .hint("add --scope PATH,…")
+}
+
+/// Whether the event may stand in the ledger.
+pub(super) fn knows(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::TaskStarted { .. }
+            | Event::QuestionOpened { .. }
+            | Event::QuestionResolved { .. }
+            | Event::TaskRefused { .. }
+            | Event::TaskFinished { .. }
+            | Event::TaskHandedOver { .. }
+    )
 }
 
 pub(super) fn wrote_task(record: &str) -> bool {

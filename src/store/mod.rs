@@ -2,6 +2,7 @@
 
 pub mod archive;
 mod disk;
+mod event;
 mod handover;
 mod history;
 pub mod json;
@@ -21,12 +22,16 @@ mod shield;
 mod task;
 mod yaml;
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use gix::config::Source;
+
 pub use disk::read_limited;
+pub use event::{Event, Mark};
 pub use handover::{Handover, HandoverFile};
 pub use history::History;
-pub use ledger::{Event, Mark};
 pub use lock::FileLock;
 pub use locked::{Locked, Staged};
 pub use looks::LookFolder;
@@ -80,7 +85,21 @@ impl Store {
     }
 
     fn is_checkout(&self) -> bool {
-        self.root.join(".git").exists()
+        self.root.join(".git").exists() || self.is_configured_worktree()
+    }
+
+    /// A main checkout that `core.worktree` names has no `.git` of its own.
+    fn is_configured_worktree(&self) -> bool {
+        let configured = || {
+            let path = self.common.join("config");
+            let config = gix::config::File::from_path_no_includes(path, Source::Local).ok()?;
+            let folder = config.string("core.worktree")?;
+            self.common
+                .join(OsStr::from_bytes(&folder))
+                .canonicalize()
+                .ok()
+        };
+        self.root.is_dir() && configured().as_ref() == Some(&self.root)
     }
 
     /// The folder of the records that no other tool knows.

@@ -1,11 +1,13 @@
 //! Every record outlasts what erases ignored files.
 
 use std::fs;
+use std::process::Stdio;
 
 use donedeck::store::Store;
 
+use super::records::{begin, task};
 use super::{LEDGER, STORE, TASK, open_texts};
-use crate::support::Repo;
+use crate::support::{Repo, eventually};
 
 /// A checkout with a record of every kind, and an active task whose scope is `lib`.
 fn fill(repo: &Repo) {
@@ -217,4 +219,34 @@ fn a_damaged_record_does_not_displace_its_copy_and_others_files_are_not_put_back
         .write(theirs, "open: true");
     repo.sh("donedeck question add One?; git clean -fdx; donedeck question add Two?");
     assert!(store.runs() == runs && !repo.has(theirs));
+}
+
+#[test]
+fn a_checkout_that_only_the_git_config_names_has_a_copy_too() {
+    let repo = Repo::new();
+    repo.sh("mkdir ../tree; git config core.worktree ../../tree");
+    let store = Store::new(repo.beside("tree"), repo.path(".git"));
+    begin(&store, &task("t-1")).unwrap();
+    repo.sh("rm -r ../tree/.ai");
+    assert_eq!(store.task().unwrap().latest(), Some(&task("t-1")));
+}
+
+#[test]
+fn what_a_watch_or_a_wait_has_seen_outlasts_git_clean() {
+    for command in [&["watch"][..], &["question", "wait", "Asked?"]] {
+        let repo = Repo::new();
+        repo.run(["question", "add", "Asked?"]).succeeds();
+        let store = repo.store();
+        let mut running = repo.command(command);
+        let mut running = running.stdout(Stdio::piped()).spawn().unwrap();
+        repo.append(STORE, "- [unresolved] t-1 — By hand? (2027-01-02)\n");
+        eventually("the question is copied", || {
+            let copy = repo.read(store.safe_dir().join("questions.json"));
+            copy.contains("By hand?").then_some(())
+        });
+        repo.git(["clean", "-fdx"]);
+        running.kill().and_then(|()| running.wait()).unwrap();
+        assert_eq!(open_texts(&store), ["Asked?", "By hand?"]);
+        assert!(!repo.has(".ai"));
+    }
 }

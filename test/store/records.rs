@@ -59,6 +59,7 @@ fn run(command: &str) -> Run {
         spoiled_by: Vec::new(),
         at,
         seconds: 2,
+        author: None,
     }
 }
 
@@ -193,15 +194,12 @@ fn the_history_merges_both_files_in_order_and_skips_what_is_torn_or_foreign() {
     log(Event::QuestionOpened {
         question: "Why?".into(),
     });
-    log(Event::VerifyRan {
-        id: "tested".into(),
-        run: run("make"),
-    });
-    log(Event::TaskFinished {
-        outcome: Outcome::Completed,
-        contract: BTreeMap::new(),
-        verify: Some(run("make")),
-    });
+    log(Event::verify_ran("tested", &run("make")));
+    log(Event::task_finished(
+        Outcome::Completed,
+        BTreeMap::new(),
+        Some(&run("make")),
+    ));
 
     let mut history = store.history().unwrap();
     let summaries: Vec<_> = history

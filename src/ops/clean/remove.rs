@@ -52,10 +52,10 @@ pub fn remove(checkout: &Checkout, planned: &Removal, with_ignored: bool) -> Res
         ..
     } = removal.clone();
     let event = Event::Removed {
-        branch,
-        worktree,
+        removed_branch: branch,
+        worktree: worktree.map(|path| path.display().to_string()),
         tip,
-        archive: archive.clone(),
+        archive: archive.display().to_string(),
         restore: restore.clone(),
     };
     let task = planner.context.active_task_id();

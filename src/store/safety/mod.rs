@@ -259,7 +259,9 @@ impl Store {
         if dot_git.is_dir() {
             return Some(MAIN.to_owned());
         }
-        let pointer = fs::read(dot_git).ok()?;
+        let Ok(pointer) = fs::read(dot_git) else {
+            return self.is_configured_worktree().then(|| MAIN.to_owned());
+        };
         let git_dir = Path::new(OsStr::from_bytes(pointer.trim_ascii_end()));
         let name = git_dir.file_name()?;
         let commondir = self.common.join("worktrees").join(name).join("commondir");
