@@ -9,6 +9,8 @@ pub struct Address {
     pub site: Url,
     /// The folders and the name, without `.git`: `["group", "subgroup", "shop"]`.
     pub path: Vec<String>,
+    /// The host as it is given to ssh, which may take it for an alias.
+    pub ssh_name: Option<String>,
 }
 
 impl Address {
@@ -44,7 +46,10 @@ impl Address {
         if let Some(main) = site.host_str().and_then(main_name) {
             site.set_host(Some(main)).ok()?;
         }
+        let is_named_to_ssh = scheme.contains("ssh") && site.domain().is_some();
+        let without_port = host.split(':').next();
         Some(Self {
+            ssh_name: without_port.filter(|_| is_named_to_ssh).map(str::to_owned),
             site,
             path: repository_path(path)?,
         })

@@ -45,6 +45,8 @@ pub struct Client<'a> {
     pub cache: Cache,
     /// No request may be sent before this time.
     pub limited_until: Option<Time>,
+    /// How many requests were sent.
+    pub calls: u32,
 }
 
 pub(super) struct Reply<T> {
@@ -90,6 +92,7 @@ impl<'a> Client<'a> {
             earlier,
             cache,
             limited_until,
+            calls: 0,
         })
     }
 
@@ -130,6 +133,7 @@ impl<'a> Client<'a> {
         Ok(Reply { body, next, total })
     }
 
+    /// A fault of the server is not tried again, as the caller does better to ask for less.
     pub(super) fn post<T: DeserializeOwned>(
         &mut self,
         url: &Url,
@@ -197,7 +201,8 @@ impl<'a> Client<'a> {
     fn insist(&mut self, url: &Url, ask: &Ask) -> Result<Response<Vec<u8>>, Failure> {
         for pause in RETRY_PAUSES {
             match self.send(url, ask) {
-                Err(Failure::Unreachable(_) | Failure::Down(_)) => sleep(pause),
+                Err(Failure::Unreachable(_)) => sleep(pause),
+                Err(Failure::Down(_)) if matches!(ask, Ask::Get { .. }) => sleep(pause),
                 Err(Failure::RateLimited(end)) if wait_until(end) <= SHORT_LIMIT => {
                     sleep(wait_until(end).max(pause))
                 }
@@ -214,6 +219,7 @@ impl<'a> Client<'a> {
         if self.began.elapsed() > OBSERVATION_TIMEOUT {
             return Err(Failure::Silent(OBSERVATION_TIMEOUT));
         }
+        self.calls += 1;
         let response = self.exchange(url, ask).map_err(|cause| match cause {
             ureq::Error::Timeout(_) => Failure::Silent(self.timeout),
             ureq::Error::BodyExceedsLimit(_) => {
@@ -222,7 +228,9 @@ impl<'a> Client<'a> {
             cause => Failure::Unreachable(self.quote(cause.to_string().trim_start_matches("io: "))),
         })?;
         let (status, headers) = (response.status(), response.headers());
-        if headers::is_spent(headers) {
+        // GraphQL reports a secondary limit with status 200.
+        let asks_for_a_pause = status.is_success() && headers.contains_key("retry-after");
+        if headers::is_spent(headers) || asks_for_a_pause {
             self.limited(headers);
         }
         if status.is_success() || status.is_redirection() {

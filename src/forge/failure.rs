@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::target::Target;
+use super::target::{Forge, Target};
 use super::token::Access;
 use crate::error::Error;
 use crate::model::Time;
@@ -30,6 +30,22 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Why a request's checks could not be read, with the permission that may be missing.
+    pub(super) fn for_checks(&self, target: &Target) -> String {
+        let cause = format!("{} {self}", target.host());
+        let permission = match target.forge {
+            Forge::GitHub => {
+                "read access to Checks, Commit statuses and Contents, or the repo scope"
+            }
+            Forge::GitLab => "the read_api scope",
+            Forge::Gitea => "the read:repository scope",
+        };
+        match self {
+            Self::Refused(_) => format!("{cause}; the token needs {permission}"),
+            _ => cause,
+        }
+    }
+
     pub fn explain(&self, target: &Target, access: &Access) -> Error {
         let hint = match self {
             Self::Unreachable(cause) if cause.contains("certificate") => {

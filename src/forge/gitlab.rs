@@ -128,12 +128,12 @@ impl Request {
             draft: self.draft.or(self.work_in_progress) == Some(true),
             created_at: listing::time(self.created_at),
             url: listing::link(self.web_url),
-            checks: None,
             review: match self.detailed_merge_status.as_deref() {
                 Some("requested_changes") => Some(Review::ChangesRequested),
                 Some("not_approved") => Some(Review::Awaited),
                 _ => None,
             },
+            ..Pull::default()
         };
         Listed { pull, source }
     }

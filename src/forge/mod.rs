@@ -1,6 +1,7 @@
 //! The only network client: finds the forge behind a remote and observes its open pull requests.
 
 mod address;
+mod aliases;
 mod cache;
 mod client;
 mod failure;
@@ -8,6 +9,7 @@ mod github_graphql;
 mod gitlab;
 mod headers;
 mod listing;
+mod matching;
 mod observe;
 mod rest;
 mod signal;
@@ -16,10 +18,11 @@ mod token;
 mod unattended;
 
 pub use address::{Address, without_credentials};
+pub use aliases::Aliases;
 pub use cache::Cache;
 pub use client::Client;
 pub use failure::Failure;
-pub use observe::{Observed, Progress, observe};
+pub use observe::{Local, Observed, Progress, observe};
 pub use target::{Forge, Target, may_exist};
 pub use token::{Access, TokenSource};
 pub use unattended::run_unattended;

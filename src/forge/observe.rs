@@ -5,14 +5,16 @@ use std::fmt;
 
 use chrono::{SubsecRound, Utc};
 
+use super::aliases::Aliases;
 use super::client::Client;
 use super::failure::Failure;
 use super::github_graphql::GraphQl;
 use super::gitlab::GitLab;
-use super::listing::{Listed, MAX_PAGES, Protocol, Source};
+use super::listing::{Listed, MAX_PAGES, Protocol};
+use super::matching::Matcher;
 use super::rest::Rest;
 use super::target::Forge;
-use crate::model::{Observation, Pull};
+use crate::model::{CiStatus, LocalBranch, Observation, Pull};
 
 const MAX_WALKS: usize = 4;
 
@@ -64,44 +66,39 @@ enum End {
     Endless,
 }
 
-/// `checked_out` names the branches whose requests are worth further calls.
+/// What the clone brings to an observation.
+pub struct Local {
+    pub branches: Vec<LocalBranch>,
+    pub aliases: Aliases,
+    /// The requests of the last observation of this repository.
+    pub earlier: Vec<Pull>,
+}
+
 pub fn observe(
     client: &mut Client,
-    checked_out: &[String],
+    mut local: Local,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Observed, Failure> {
     let observed_at = Utc::now().trunc_subsecs(0);
     let protocol: &dyn Protocol = match client.target.forge {
-        Forge::GitHub if client.access.secret().is_some() => &GraphQl,
+        Forge::GitHub if client.access.secret().is_some() => &GraphQl::default(),
         Forge::GitHub | Forge::Gitea => &Rest,
         Forge::GitLab => &GitLab,
     };
     let (listed, gap) = list(client, protocol, progress)?;
-    let mut pulls = claim(client, protocol, listed, checked_out)?;
-    let complete = gap.is_none();
-    let mut warnings: Vec<_> = gap
-        .map(|why| format!("the list is incomplete: {why}"))
-        .into_iter()
-        .collect();
-    let here = |pull: &&mut Pull| {
-        pull.local_branch()
-            .is_some_and(|branch| checked_out.iter().any(|b| b == branch))
-    };
-    for pull in pulls.iter_mut().filter(here) {
-        if let Err((what, failure)) = detail(client, protocol, pull) {
-            warnings.push(format!(
-                "cannot read the {what} of #{}: {} {failure}",
-                pull.number,
-                client.target.host()
-            ));
-        }
+    let mut matched =
+        Matcher::new(client, protocol, &mut local.aliases).match_up(listed, &local.branches)?;
+    let mut warnings = Vec::new();
+    if let Some(why) = &gap {
+        warnings.push(format!("the list is incomplete: {why}"));
     }
+    warnings.extend(read_details(client, protocol, &mut matched.pulls, &local));
     Ok(Observed {
         observation: Observation {
             observed_at,
-            complete,
+            complete: gap.is_none(),
             ours: true,
-            pulls,
+            pulls: matched.without_strangers_passes(),
         },
         warnings,
     })
@@ -179,57 +176,90 @@ fn walk(
     }
 }
 
-/// Marks the requests whose branch lives in one of this clone's remotes.
-fn claim(
+/// Reads the checks and reviews of the requests that are checked out, and gives the warnings.
+fn read_details(
     client: &mut Client,
     protocol: &dyn Protocol,
-    listed: Vec<Listed>,
-    checked_out: &[String],
-) -> Result<Vec<Pull>, Failure> {
-    let target = client.target;
-    let base = target.repository.to_lowercase();
-    let mut ours = target.remotes.clone();
-    // GitLab names a fork by its id. The others name it as our remote does, unless it has been renamed since.
-    let in_doubt = |item: &Listed| {
-        let here = item
-            .pull
-            .branch
-            .as_ref()
-            .is_some_and(|branch| checked_out.contains(branch));
-        matches!(&item.source, Source::Fork(key) if !ours.contains(key))
-            && (here || target.forge == Forge::GitLab)
-    };
-    if listed.iter().any(in_doubt) {
-        for remote in target.remotes.iter().filter(|remote| **remote != base) {
-            match protocol.fork_key(client, remote) {
-                Ok(key) => ours.push(key),
-                Err(Failure::NotFound) => {}
-                // To go on would drop the `ci` question of a branch whose checks may have failed.
-                Err(failure) => return Err(failure),
+    pulls: &mut [Pull],
+    local: &Local,
+) -> Vec<String> {
+    let (mut wanted, others): (Vec<_>, Vec<_>) = pulls
+        .iter_mut()
+        .partition(|pull| local.has_checked_out(pull));
+    // A rate limit may cut this short, so checks come before reviews, and open results first.
+    wanted.sort_by_key(|pull| {
+        matches!(
+            local.known_checks(pull),
+            Some(CiStatus::Passed | CiStatus::Failed)
+        )
+    });
+    let mut warnings = Vec::new();
+    for pull in &mut wanted {
+        read_checks(client, protocol, pull, local.known_checks(pull));
+        if let Some(why) = &pull.checks_unread {
+            warnings.push(format!("cannot read the checks of #{}: {why}", pull.number));
+        }
+    }
+    if warnings.is_empty()
+        && let Some(why) = others.iter().find_map(|pull| pull.checks_unread.as_ref())
+    {
+        warnings.push(format!("cannot read the checks: {why}"));
+    }
+    for pull in wanted {
+        match protocol.review(client, pull) {
+            Ok(review) => pull.review = review,
+            Err(failure) => {
+                pull.review = pull
+                    .review
+                    .or(local.earlier_state(pull).and_then(|earlier| earlier.review));
+                let host = client.target.host();
+                warnings.push(format!(
+                    "cannot read the reviews of #{}: {host} {failure}",
+                    pull.number
+                ));
             }
         }
     }
-    let claimed = |Listed { pull, source }| {
-        let foreign = match source {
-            Source::Base => !ours.contains(&base),
-            Source::Fork(key) => !ours.contains(&key),
-            Source::Deleted => true,
-        };
-        Pull { foreign, ..pull }
-    };
-    Ok(listed.into_iter().map(claimed).collect())
+    warnings
 }
 
-fn detail(
+/// `known` is what the last observation had for this commit. A failure stands until the forge says
+/// otherwise. Any other result outlasts only a rate limit, which ends by itself.
+fn read_checks(
     client: &mut Client,
     protocol: &dyn Protocol,
     pull: &mut Pull,
-) -> Result<(), (&'static str, Failure)> {
-    pull.checks = protocol
-        .checks(client, pull)
-        .map_err(|failure| ("checks", failure))?;
-    pull.review = protocol
-        .review(client, pull)
-        .map_err(|failure| ("reviews", failure))?;
-    Ok(())
+    known: Option<CiStatus>,
+) {
+    let is_failure = |checks: &CiStatus| *checks == CiStatus::Failed;
+    match protocol.checks(client, pull) {
+        Ok(None) if pull.checks_unread.is_some() => pull.checks = known.filter(is_failure),
+        Ok(checks) => pull.checks = checks,
+        Err(failure) => {
+            let listed_failure = pull.checks.filter(is_failure);
+            pull.checks = listed_failure.or(match failure {
+                Failure::RateLimited(_) => known,
+                _ => known.filter(is_failure),
+            });
+            pull.checks_unread = Some(failure.for_checks(client.target));
+        }
+    }
+}
+
+impl Local {
+    fn has_checked_out(&self, pull: &Pull) -> bool {
+        let mut checked_out = self.branches.iter().filter(|branch| branch.checked_out);
+        checked_out.any(|branch| pull.local_branches.contains(&branch.name))
+    }
+
+    /// The request in the last observation, if it was at the same commit then.
+    fn earlier_state(&self, pull: &Pull) -> Option<&Pull> {
+        self.earlier
+            .iter()
+            .find(|earlier| earlier.number == pull.number && earlier.head == pull.head)
+    }
+
+    fn known_checks(&self, pull: &Pull) -> Option<CiStatus> {
+        self.earlier_state(pull)?.checks
+    }
 }

@@ -71,8 +71,27 @@ struct CheckRuns {
 #[derive(PartialEq, Serialize, Deserialize)]
 struct CheckRun {
     id: Option<u64>,
+    name: Option<String>,
+    started_at: Option<String>,
+    app: Option<Numbered>,
+    /// One run of one workflow.
+    check_suite: Option<Numbered>,
     status: String,
     conclusion: Option<String>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Numbered {
+    id: Option<u64>,
+}
+
+/// The single checks of a commit.
+#[derive(Default)]
+pub struct Checks {
+    /// The state of each that counts.
+    pub states: Vec<String>,
+    /// Some do not count, as they were run again.
+    pub some_superseded: bool,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -81,6 +100,8 @@ struct Opinion {
     user: Option<User>,
     state: String,
     dismissed: Option<bool>,
+    /// Gitea's word for a review of changes that have been replaced since.
+    stale: Option<bool>,
 }
 
 impl Protocol for Rest {
@@ -112,23 +133,7 @@ impl Protocol for Rest {
     }
 
     fn checks(&self, client: &mut Client, pull: &Pull) -> Result<Option<CiStatus>, Failure> {
-        let Some(head) = &pull.head else {
-            return Ok(None);
-        };
-        // The combined state is of no use: it says "pending" where there are no statuses at all.
-        let statuses = every(client, &["commits", head, "status"], |page: Statuses| {
-            page.statuses.unwrap_or_default()
-        })?;
-        let mut states: Vec<_> = statuses.into_iter().map(|status| status.state).collect();
-        if client.target.forge == Forge::GitHub {
-            let runs = every(
-                client,
-                &["commits", head, "check-runs"],
-                |page: CheckRuns| page.check_runs,
-            )?;
-            states.extend(runs.into_iter().map(CheckRun::state));
-        }
-        Ok(signal::sum_up(states))
+        Ok(signal::sum_up(Checks::of(client, pull)?.states))
     }
 
     fn review(&self, client: &mut Client, pull: &Pull) -> Result<Option<Review>, Failure> {
@@ -139,6 +144,7 @@ impl Protocol for Rest {
             |page: Vec<Opinion>| page,
         )? {
             let review = match opinion.state.as_str() {
+                "APPROVED" if opinion.stale == Some(true) => None,
                 "APPROVED" => Some(Review::Approved),
                 "CHANGES_REQUESTED" | "REQUEST_CHANGES" => Some(Review::ChangesRequested),
                 "REQUEST_REVIEW" => Some(Review::Awaited),
@@ -181,19 +187,65 @@ impl Request {
             draft: self.draft == Some(true),
             created_at: listing::time(self.created_at),
             url: listing::link(self.html_url),
-            checks: None,
             // Gitea goes on listing a reviewer who has answered.
             review: (forge == Forge::GitHub && asked > 0).then_some(Review::Awaited),
+            ..Pull::default()
         };
         Listed { pull, source }
     }
 }
 
+impl Checks {
+    pub fn of(client: &mut Client, pull: &Pull) -> Result<Self, Failure> {
+        let mut checks = Self::default();
+        let Some(head) = &pull.head else {
+            return Ok(checks);
+        };
+        // The combined state is of no use: it says "pending" where there are no statuses at all.
+        let statuses = every(client, &["commits", head, "status"], |page: Statuses| {
+            page.statuses.unwrap_or_default()
+        })?;
+        checks
+            .states
+            .extend(statuses.into_iter().map(|status| status.state));
+        if client.target.forge != Forge::GitHub {
+            return Ok(checks);
+        }
+        let runs = every(
+            client,
+            &["commits", head, "check-runs"],
+            |page: CheckRuns| page.check_runs,
+        )?;
+        for run in &runs {
+            if runs.iter().any(|other| other.supersedes(run)) {
+                checks.some_superseded = true;
+            } else {
+                checks.states.push(run.state().to_owned());
+            }
+        }
+        Ok(checks)
+    }
+}
+
 impl CheckRun {
-    fn state(self) -> String {
-        self.conclusion
-            .filter(|_| self.status == "completed")
-            .unwrap_or(self.status)
+    fn state(&self) -> &str {
+        match &self.conclusion {
+            Some(conclusion) if self.status == "completed" => conclusion,
+            _ => &self.status,
+        }
+    }
+
+    /// Two workflows may each have a job called `test`. So a run that came to a result gives way
+    /// only to a later one in its own suite.
+    fn supersedes(&self, earlier: &Self) -> bool {
+        let is_same_check =
+            self.name.is_some() && self.name == earlier.name && self.app == earlier.app;
+        let is_later = (self.id, &self.started_at) > (earlier.id, &earlier.started_at);
+        let was_cut_short = matches!(earlier.state(), "cancelled" | "stale");
+        is_same_check
+            && is_later
+            && !signal::is_skipped(self.state())
+            && (was_cut_short || self.check_suite == earlier.check_suite)
     }
 }
 

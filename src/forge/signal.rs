@@ -37,6 +37,11 @@ impl Signal {
     }
 }
 
+/// Whether a check did not run, and so says nothing of the commit.
+pub fn is_skipped(state: &str) -> bool {
+    Signal::of(state) == Signal::Skipped
+}
+
 pub fn sum_up(states: impl IntoIterator<Item = impl AsRef<str>>) -> Option<CiStatus> {
     match states
         .into_iter()

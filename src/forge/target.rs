@@ -5,8 +5,9 @@ use std::fmt;
 use url::Url;
 
 use super::address::{Address, repository_path};
+use super::aliases::{self, Aliases};
 use crate::error::{Error, Kind, Result};
-use crate::model::{ForgeSettings, Remote};
+use crate::model::ForgeSettings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Forge {
@@ -27,18 +28,42 @@ pub struct Target {
     pub repository: String,
     /// The repositories on this forge that are remotes of the clone, in lower case.
     pub remotes: Vec<String>,
+    /// The host in the remote's URL, which need not be the API's.
+    git_host: String,
 }
 
 /// Whether observing could find a forge. It starts no program and sends nothing.
 ///
 /// A setting that makes no sense counts as a forge, so that a typo does not drop a check.
 pub fn may_exist(settings: &ForgeSettings) -> bool {
-    !Target::find(settings).is_err_and(|error| error.kind == Kind::Missing)
+    match Target::find(settings) {
+        Err(error) if error.kind == Kind::Missing => {
+            let url = settings
+                .chosen_remote()
+                .and_then(|remote| remote.url.as_deref());
+            let address = url.and_then(Address::parse);
+            !settings.is_off() && address.is_some_and(|address| aliases::suggests_a_forge(&address))
+        }
+        _ => true,
+    }
 }
 
 impl Target {
-    /// The error says why no forge is known. Nothing is sent.
+    /// Takes the remotes' hosts as they are written, so it starts no program.
     pub fn find(settings: &ForgeSettings) -> Result<Self> {
+        Self::locate(settings, Address::parse)
+    }
+
+    /// Like [`find`](Self::find), but asks ssh about hosts that may be aliases.
+    pub fn resolve(settings: &ForgeSettings, aliases: &mut Aliases) -> Result<Self> {
+        Self::locate(settings, |url| aliases.address(url))
+    }
+
+    /// The error says why no forge is known. Nothing is sent.
+    fn locate(
+        settings: &ForgeSettings,
+        mut address_of: impl FnMut(&str) -> Option<Address>,
+    ) -> Result<Self> {
         if settings.is_off() {
             return Err(
                 Error::missing("the forge is switched off (donedeck.forge is none)")
@@ -49,7 +74,7 @@ impl Target {
         let remote = settings
             .chosen_remote()
             .ok_or_else(|| no_remote(settings))?;
-        let address = address_of(remote).ok_or_else(|| {
+        let address = remote.url.as_deref().and_then(&mut address_of).ok_or_else(|| {
             Error::missing(format!("the remote {} is not a repository on a forge", remote.name)).hint(
                 "name another with git config donedeck.remote NAME, or do without: git config donedeck.forge none",
             )
@@ -73,28 +98,45 @@ impl Target {
             Some(url) => forge.given_api(url)?,
             None => forge.usual_api(&address),
         };
-        let name = |address: &Address| forge.repository(&address.path, &api);
         // `gh repo set-default` writes "base" for the remote itself, and a name for a repository that is no remote.
         let resolved = remote
             .gh_resolved
             .as_deref()
             .filter(|_| settings.remote.is_none())
             .and_then(repository_path);
-        let repository =
-            resolved.map_or_else(|| name(&address), |path| forge.repository(&path, &api));
-        let remotes = (settings.remotes.iter().filter_map(address_of))
-            .filter(|other| {
-                other.host() == address.host() || is_ssh_alias_of(other.host(), address.host())
-            })
-            .map(|other| name(&other).to_lowercase())
-            .collect();
-        Ok(Self {
+        let repository = forge.repository(resolved.as_ref().unwrap_or(&address.path), &api);
+        let mut target = Self {
             forge,
             named: named == Some(forge),
             api,
             repository,
-            remotes,
+            remotes: Vec::new(),
+            git_host: address.host().to_owned(),
+        };
+        let urls = settings
+            .remotes
+            .iter()
+            .filter_map(|remote| remote.url.as_deref());
+        target.remotes = urls
+            .filter_map(|url| target.repository_at(&address_of(url)?))
+            .collect();
+        Ok(target)
+    }
+
+    /// The name of the repository at an address, in lower case, if it is on this forge.
+    pub(super) fn repository_at(&self, address: &Address) -> Option<String> {
+        let host = address.host();
+        let is_here = host == self.git_host || aliases::may_stand_for(host, &self.git_host);
+        is_here.then(|| {
+            self.forge
+                .repository(&address.path, &self.api)
+                .to_lowercase()
         })
+    }
+
+    /// Whether this is the repository whose requests are asked for.
+    pub(super) fn is(&self, repository: &str) -> bool {
+        self.repository.eq_ignore_ascii_case(repository)
     }
 
     /// The API's host, with its port if that is not the usual one.
@@ -137,7 +179,7 @@ impl Forge {
         }
     }
 
-    fn at(host: &str) -> Option<Self> {
+    pub(super) fn at(host: &str) -> Option<Self> {
         match host {
             "github.com" => Some(Self::GitHub),
             "gitlab.com" => Some(Self::GitLab),
@@ -255,18 +297,6 @@ fn extended<'a>(url: &Url, segments: impl IntoIterator<Item = &'a str>) -> Url {
         .pop_if_empty()
         .extend(segments);
     url
-}
-
-/// People with two accounts reach their fork through a `Host` of `~/.ssh/config`, such as `github.com-work` or `work`.
-fn is_ssh_alias_of(name: &str, host: &str) -> bool {
-    !name.contains('.')
-        || name
-            .strip_prefix(host)
-            .is_some_and(|rest| rest.starts_with(['-', '_']))
-}
-
-fn address_of(remote: &Remote) -> Option<Address> {
-    Address::parse(remote.url.as_deref()?)
 }
 
 fn given(setting: &Option<String>) -> Option<&str> {

@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 
 /// gh may wait for a locked keyring that nobody is there to open.
 const GH_TIMEOUT: Duration = Duration::from_secs(10);
+/// In the order in which glab reads them.
+const GITLAB_HOST_VARIABLES: [&str; 3] = ["GITLAB_HOST", "GITLAB_URI", "GL_HOST"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TokenSource {
@@ -27,7 +29,8 @@ pub enum Access {
 }
 
 impl TokenSource {
-    /// Where to look, in order, or why no token may be sent. `gitlab_host` is the value of `GITLAB_HOST`.
+    /// Where to look, in order, or why no token may be sent. `gitlab_host` is the value of
+    /// `GITLAB_HOST`, under any of its names.
     pub fn for_target(target: &Target, gitlab_host: Option<&str>) -> Result<Vec<Self>, String> {
         use TokenSource::{Gh, Variable};
         if target.api.scheme() != "https" && !is_loopback(&target.api) {
@@ -40,8 +43,8 @@ impl TokenSource {
                     .strip_prefix("api.")
                     .filter(|site| *site == "github.com" || site.ends_with(".ghe.com"));
                 let [first, second] = match site {
-                    Some("github.com") => ["GH_TOKEN", "GITHUB_TOKEN"],
-                    _ => ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
+                    Some(_) => ["GH_TOKEN", "GITHUB_TOKEN"],
+                    None => ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
                 };
                 Ok(vec![
                     Variable(first),
@@ -50,9 +53,12 @@ impl TokenSource {
                 ])
             }
             Forge::GitLab if gitlab_host.is_some_and(|only| !names_host(only, &target.api)) => {
-                Err("GITLAB_HOST keeps GITLAB_TOKEN for another host".into())
+                Err("GITLAB_HOST, GITLAB_URI or GL_HOST keeps the token for another host".into())
             }
-            Forge::GitLab => Ok(vec![Variable("GITLAB_TOKEN")]),
+            Forge::GitLab => Ok(vec![
+                Variable("GITLAB_TOKEN"),
+                Variable("GITLAB_ACCESS_TOKEN"),
+            ]),
             Forge::Gitea if target.named => Ok(vec![Variable("GITEA_TOKEN")]),
             Forge::Gitea => {
                 Err("GITEA_TOKEN is sent only after git config donedeck.forge gitea".into())
@@ -80,7 +86,8 @@ impl TokenSource {
 impl Access {
     /// Reads the environment and may ask `gh`; it uses no network.
     pub fn find(target: &Target) -> Result<Self> {
-        let sources = match TokenSource::for_target(target, variable("GITLAB_HOST").as_deref()) {
+        let gitlab_host = GITLAB_HOST_VARIABLES.into_iter().find_map(variable);
+        let sources = match TokenSource::for_target(target, gitlab_host.as_deref()) {
             Ok(sources) => sources,
             Err(because) => return Ok(Self::Anonymous { because }),
         };

@@ -25,6 +25,9 @@ pub struct Pull {
     pub branch: Option<String>,
     /// The source branch lives in a repository that this clone does not push to, so a local branch of that name is another.
     pub foreign: bool,
+    /// The local branches that it was found to belong to, whatever their names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub local_branches: Vec<String>,
     /// The commit that `checks` is about.
     pub head: Option<String>,
     pub base: Option<String>,
@@ -34,6 +37,9 @@ pub struct Pull {
     pub url: Option<String>,
     /// `None` when the forge reported none, or was not asked.
     pub checks: Option<CiStatus>,
+    /// Why the forge did not give the checks this time. Any `checks` are then an earlier reading.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks_unread: Option<String>,
     pub review: Option<Review>,
 }
 
@@ -56,7 +62,15 @@ pub enum Review {
 impl Pull {
     /// The local branch that this request would be for.
     pub fn local_branch(&self) -> Option<&str> {
-        self.branch.as_deref().filter(|_| !self.foreign)
+        match self.local_branches.first() {
+            Some(branch) => Some(branch),
+            None => self.branch.as_deref().filter(|_| !self.foreign),
+        }
+    }
+
+    /// Whether it comes from a branch of this name in one of the clone's remotes.
+    pub fn is_named_after(&self, branch: &str) -> bool {
+        !self.foreign && self.branch.as_deref() == Some(branch)
     }
 
     pub fn opened_since(&self, start: Time) -> bool {
@@ -67,13 +81,16 @@ impl Pull {
 impl Observation {
     /// The open request for a local branch. Of several for one commit, one whose checks did not pass.
     pub fn pull_for(&self, branch: &str) -> Option<&Pull> {
-        let pulls = self
-            .pulls
-            .iter()
-            .filter(|pull| pull.local_branch() == Some(branch));
-        let head = &pulls.clone().next()?.head;
+        let is_matched = |pull: &&Pull| pull.local_branches.iter().any(|name| name == branch);
+        let mut pulls: Vec<_> = self.pulls.iter().filter(is_matched).collect();
+        if pulls.is_empty() {
+            // The branch may be younger than the observation.
+            pulls.extend(self.pulls.iter().filter(|pull| pull.is_named_after(branch)));
+        }
+        let newest = *pulls.first()?;
         pulls
-            .filter(|pull| pull.head == *head)
+            .into_iter()
+            .filter(|pull| pull.head == newest.head)
             .min_by_key(|pull| pull.checks == Some(CiStatus::Passed))
     }
 }

@@ -206,6 +206,7 @@ fn observe(shop: &Place, billing: &Place) -> Result<()> {
             url: None,
             checks,
             review,
+            ..Pull::default()
         });
     }
     observation::write(

@@ -9,13 +9,17 @@ use serde::{Deserialize, Serialize};
 
 use super::Checkout;
 use crate::error::{Error, Kind, Result};
-use crate::forge::{self, Access, Client, Observed, Progress, Target};
+use crate::forge::{self, Access, Aliases, Client, Forge, Local, Observed, Progress, Target};
 use crate::model::Time;
 use crate::store::{FileLock, json, observation, shared_dir};
 use crate::text;
 
 /// The holder may be a cockpit that was suspended in the middle of a walk.
 const LOCK_PATIENCE: Duration = Duration::from_secs(120);
+/// GitHub allows 60 calls an hour without a token, and counts those that find nothing changed. At
+/// this pace the background makes 45, which leaves some for a refresh by hand.
+const PAUSE_PER_RATIONED_CALL: Duration = Duration::from_secs(80);
+const RATION_PERIOD: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Refreshed {
@@ -33,6 +37,9 @@ struct Attempt {
     access: String,
     failed_at: Option<Time>,
     limited_until: Option<Time>,
+    /// The calls that it made to GitHub without a token.
+    #[serde(default)]
+    rationed_calls: u32,
 }
 
 /// Observes the forge and records the result. It blocks; `max_age` makes it a no-op unless a refresh is due.
@@ -42,7 +49,8 @@ pub fn refresh(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Refreshed> {
     let common = checkout.common();
-    let target = match Target::find(&checkout.repo.forge_settings()) {
+    let mut aliases = Aliases::default();
+    let target = match Target::resolve(&checkout.repo.forge_settings(), &mut aliases) {
         Err(error) if error.kind == Kind::Missing && max_age.is_some() => {
             return Ok(Refreshed::Skipped);
         }
@@ -66,7 +74,20 @@ pub fn refresh(
     }
 
     // Without them the list is still true; only checks go unread, and `ci` is then unknown.
-    let checked_out = checkout.checked_out_branches();
+    let branches = checkout
+        .checked_out_branches()
+        .and_then(|checked_out| checkout.repo.local_branches(&checked_out));
+    let mut warnings = Vec::new();
+    let branches = branches.unwrap_or_else(|unread| {
+        warnings.push(format!("no checks were asked for: {unread}"));
+        Vec::new()
+    });
+    let earlier = observation::read_ours(common).ok().flatten();
+    let local = Local {
+        branches,
+        aliases,
+        earlier: earlier.map(|earlier| earlier.pulls).unwrap_or_default(),
+    };
     let access = Access::find(&target).map_err(|error| with_what_stays(error, common))?;
     let limit =
         last.filter(|last| last.target == target.to_string() && last.access == access.to_string());
@@ -77,15 +98,13 @@ pub fn refresh(
         cache,
         limit.and_then(|last| last.limited_until),
     )?;
-    let outcome = forge::observe(
-        &mut client,
-        checked_out.as_deref().unwrap_or_default(),
-        progress,
-    )
-    .map_err(|failure| with_what_stays(failure.explain(&target, &access), common))
-    .and_then(|observed| observation::write(common, &observed.observation).map(|()| observed));
+    let outcome = forge::observe(&mut client, local, progress)
+        .map_err(|failure| with_what_stays(failure.explain(&target, &access), common))
+        .and_then(|observed| observation::write(common, &observed.observation).map(|()| observed));
 
+    let is_rationed = target.forge == Forge::GitHub && matches!(access, Access::Anonymous { .. });
     let attempt = Attempt {
+        rationed_calls: if is_rationed { client.calls } else { 0 },
         target: target.to_string(),
         access: access.to_string(),
         failed_at: outcome.is_err().then(Utc::now),
@@ -93,23 +112,16 @@ pub fn refresh(
     };
     let noted = json::write(&attempt_file, &attempt);
     let mut observed = outcome?;
-    observed.warnings.extend(
-        checked_out
-            .err()
-            .map(|unread| format!("no checks were asked for: {unread}")),
-    );
-    observed.warnings.extend(
-        noted
-            .and(json::write(&cache_file, &client.cache))
-            .err()
-            .map(|error| error.message),
-    );
+    if let Err(error) = noted.and(json::write(&cache_file, &client.cache)) {
+        warnings.push(error.message);
+    }
+    observed.warnings.extend(warnings);
     Ok(Refreshed::Observed(observed))
 }
 
 /// Which repository would be asked for, where and with which token, or why none. It uses no network.
 pub fn forge_plan(checkout: &Checkout) -> Result<String> {
-    let target = Target::find(&checkout.repo.forge_settings())?;
+    let target = Target::resolve(&checkout.repo.forge_settings(), &mut Aliases::default())?;
     Ok(format!("{target}, with {}", Access::find(&target)?))
 }
 
@@ -134,6 +146,8 @@ fn still_busy() -> Error {
 }
 
 fn is_fresh(common: &Path, target: &Target, last: Option<&Attempt>, max_age: Duration) -> bool {
+    let rationed_calls = last.map_or(0, |last| last.rationed_calls);
+    let max_age = max_age.max(RATION_PERIOD.min(PAUSE_PER_RATIONED_CALL * rationed_calls));
     // A time in the future comes from a clock that was wrong, and says nothing of age.
     let recent = |time: Time| (Utc::now() - time).to_std().is_ok_and(|age| age < max_age);
     let observed_at = observation::read_ours(common)

@@ -172,6 +172,7 @@ impl From<TheirPull> for Pull {
             url: None,
             checks: None,
             review: None,
+            ..Pull::default()
         }
     }
 }

@@ -82,7 +82,8 @@ proptest! {
             let names: Vec<_> = target.repository.split('/').collect();
             prop_assert!(names.len() >= 2 && names.iter().all(|name| !matches!(*name, "" | "." | "..")));
             if TokenSource::for_target(&target, None).is_ok_and(|all| all.contains(&TokenSource::Variable("GH_TOKEN"))) {
-                prop_assert_eq!(target.api.origin().ascii_serialization(), "https://api.github.com");
+                let origin = target.api.origin().ascii_serialization();
+                prop_assert!(origin == "https://api.github.com" || origin.ends_with(".ghe.com"));
             }
         }
     }

@@ -290,3 +290,44 @@ fn each_reviewers_last_word_counts_and_a_wish_for_changes_outweighs_an_approval(
         );
     }
 }
+
+#[test]
+fn the_latest_run_of_a_check_counts_but_another_workflows_job_of_that_name_is_another_check() {
+    let forge = passing(Dialect::GitHubRest);
+    let run = |id, suite, conclusion| json!({"id": id, "name": "test", "check_suite": {"id": suite}, "status": "completed", "conclusion": conclusion});
+    for (runs, expected) in [
+        ([run(2, 2, "success"), run(1, 1, "cancelled")], "pass"),
+        ([run(1, 1, "failure"), run(2, 1, "success")], "pass"),
+        ([run(1, 1, "success"), run(2, 2, "cancelled")], "fail"),
+        ([run(1, 1, "failure"), run(2, 2, "success")], "fail"),
+        ([run(1, 1, "failure"), run(2, 1, "skipped")], "fail"),
+    ] {
+        forge.answer("/check-runs", Reply::json(json!({"check_runs": runs})));
+        assert_eq!(forge.ci(), expected, "{runs:?}");
+    }
+}
+
+#[test]
+fn an_approval_of_changes_that_were_replaced_since_does_not_count() {
+    let forge = passing(Dialect::GitHubRest);
+    for (state, expected) in [
+        ("APPROVED", None),
+        ("REQUEST_CHANGES", Some(Review::ChangesRequested)),
+    ] {
+        let reviews = json!([{"user": {"login": "bo"}, "state": state, "stale": true}]);
+        forge.answer("/reviews", Reply::json(reviews));
+        forge.refresh().succeeds();
+        assert_eq!(observation(&forge.repo).pulls[0].review, expected);
+    }
+}
+
+#[test]
+fn a_failure_stands_while_the_checks_of_that_commit_cannot_be_read() {
+    let forge = passing(Dialect::GitHubRest);
+    forge.edit(7, |pull| pull.check = Some("failure"));
+    assert_eq!(forge.ci(), "fail");
+    forge.answer("/status", Reply::error(403, "Not for you"));
+    assert_eq!(forge.ci(), "fail");
+    forge.edit(7, |pull| pull.head = forge.repo.commit("Mend it"));
+    assert_eq!(forge.ci(), "unknown");
+}

@@ -51,8 +51,7 @@ fn every_protocol_gives_the_same_record() {
             draft: true,
             created_at: "2020-05-01T10:00:00Z".parse().ok(),
             url: Some("https://forge.example/ann/shop/1".into()),
-            checks: None,
-            review: None,
+            ..Pull::default()
         };
         assert_eq!(observation(&forge.repo).pulls, [expected]);
     }

@@ -1,6 +1,9 @@
 //! A rate limit is obeyed, by the next process too.
 
+use std::time::Duration;
+
 use chrono::{TimeDelta, Utc};
+use donedeck::ops::{self, Checkout, Refreshed};
 use donedeck::text;
 use serde_json::json;
 
@@ -30,6 +33,10 @@ fn after_a_refusal_nothing_is_sent_until_the_limit_ends() {
         ),
         (Dialect::GraphQl, spent(graphql("RATE_LIMITED"))),
         (Dialect::GraphQl, graphql("RATE_LIMIT")),
+        (
+            Dialect::GraphQl,
+            Reply::json(json!({"message": "Slow down"})).with("retry-after", 900),
+        ),
         (
             Dialect::GitLab,
             Reply::text(429, "Retry later").with("retry-after", 900),
@@ -114,4 +121,41 @@ fn setting_a_token_ends_the_limit_on_anonymous_requests() {
     forge
         .refresh_with(&[("GH_ENTERPRISE_TOKEN", TOKEN)])
         .succeeds();
+}
+
+#[test]
+fn what_was_known_of_a_commit_outlasts_a_limit() {
+    for (check, status) in [("failure", "fail"), ("success", "pass")] {
+        let forge = Fake::new(Dialect::GitHubRest, 0);
+        forge.propose(7, "billing");
+        forge.edit(7, |pull| pull.check = Some(check));
+        assert_eq!(forge.ci(), status);
+        forge.answer("/status", spent(Reply::error(403, "Forbidden")));
+        forge.refresh().succeeds().says("rate limit");
+        assert_eq!(forge.repo.status("ci"), status);
+    }
+}
+
+#[test]
+fn without_a_token_the_background_waits_longer_the_more_calls_it_made() {
+    let forge = Fake::new(Dialect::GitHubRest, 2);
+    forge.repo.worktree("change-1");
+    forge.repo.worktree("change-2");
+    forge.refresh().succeeds();
+    let calls = forge.server.take_requests().len();
+    assert_eq!(calls, 7);
+
+    // At a call a minute it would use up the whole limit. A refresh that is skipped reads no token.
+    let mut recorded = observation(&forge.repo);
+    recorded.observed_at -= TimeDelta::minutes(calls as i64);
+    donedeck::store::observation::write(&forge.repo.path(".git"), &recorded).unwrap();
+    forge
+        .repo
+        .git(["config", "donedeck.apiUrl", &forge.server.url]);
+    let checkout = Checkout::open(forge.repo.root()).unwrap();
+    let every_five_minutes = Some(Duration::from_secs(300));
+    assert_eq!(
+        ops::refresh(&checkout, every_five_minutes, &mut |_| {}),
+        Ok(Refreshed::Skipped)
+    );
 }

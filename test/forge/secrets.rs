@@ -199,3 +199,21 @@ fn a_token_that_would_break_the_header_is_refused_without_being_shown() {
         .never_says("s3cret");
     assert!(forge.server.take_requests().is_empty());
 }
+
+#[test]
+fn each_of_glabs_variables_keeps_each_of_its_tokens_for_one_host() {
+    let forge = Fake::new(Dialect::GitLab, 1);
+    let sent_token = |variables: &[(&str, &str)]| {
+        forge.refresh_with(variables).succeeds();
+        forge.server.take_requests()[0]
+            .header("authorization")
+            .is_some()
+    };
+    for token in ["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN"] {
+        for host in ["GITLAB_HOST", "GITLAB_URI", "GL_HOST"] {
+            let with_host = |value| [("GITLAB_TOKEN", ""), (token, TOKEN), (host, value)];
+            assert!(sent_token(&with_host(&forge.server.url)), "{token} {host}");
+            assert!(!sent_token(&with_host("lab.example")), "{token} {host}");
+        }
+    }
+}

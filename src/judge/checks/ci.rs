@@ -30,7 +30,11 @@ fn of_request(pull: &Pull, head: Option<&str>) -> Verdict {
             format!("git push, then {REFRESH}"),
         ),
         (None, _) | (_, None) => {
-            Verdict::unknown(format!("no check is reported for #{number}"), REFRESH)
+            let evidence = match &pull.checks_unread {
+                Some(why) => format!("cannot read the checks of #{number}: {why}"),
+                None => format!("no check is reported for #{number}"),
+            };
+            Verdict::unknown(evidence, REFRESH)
         }
         (_, Some(CiStatus::Running)) => {
             Verdict::queued(format!("the checks of #{number} are running"), REFRESH)

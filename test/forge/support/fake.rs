@@ -129,9 +129,14 @@ impl Fake {
 
     /// Puts a script in the place of `gh`, so that no test reaches the real one's keyring.
     pub fn install_gh(&self, script: &str) {
-        let gh = self.repo.beside("bin/gh");
-        self.repo.write(&gh, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(gh, fs::Permissions::from_mode(0o755)).unwrap();
+        self.install("gh", script);
+    }
+
+    /// Puts a script in the place of a program.
+    pub fn install(&self, program: &str, script: &str) {
+        let path = self.repo.beside("bin").join(program);
+        self.repo.write(&path, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     /// donedeck, with the token that the dialect goes with.
