@@ -170,7 +170,7 @@ fn rows(listed: &Listed<'_>) -> Vec<Vec<Span>> {
         None => styled(DIM, "resolved"),
     };
     let asked_on = listed.asked_on.map(|date| date.to_string());
-    let mut cells = vec![
+    let mut cells = [
         number,
         plain(listed.id),
         styled(DIM, listed.task),

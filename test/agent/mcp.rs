@@ -92,6 +92,24 @@ fn an_agent_is_told_how_to_work_and_can_neither_resolve_nor_clean() {
 }
 
 #[test]
+fn a_question_keeps_its_lines_and_options_and_is_an_agent_s() {
+    let repo = Repo::new();
+    let mut session = Session::begin(&repo);
+    let (question, options) = ("This — or that?\nBoth work.", ["this", "that"]);
+    let asked = session.call("ask", json!({ "question": question, "options": options }));
+    let listed = &repo.run(["question", "list", "--json"]).json()["questions"][0];
+    assert_eq!(listed["text"], question);
+    assert_eq!(listed["asked_by"], json!({ "kind": "agent" }));
+    assert_eq!(repo.json()["open_questions"][0]["options"], json!(options));
+
+    let answer = "That — for now.\n\nAsk again in May.";
+    repo.run(["question", "resolve", "1", "--answer", answer])
+        .succeeds();
+    let awaited = session.call("await_answer", json!({ "question": asked.text() }));
+    assert_eq!(awaited.text(), answer);
+}
+
+#[test]
 fn an_agent_asks_is_refused_gets_its_answer_and_finishes() {
     let repo = Repo::new();
     let mut session = Session::begin(&repo);
