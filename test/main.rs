@@ -1,6 +1,7 @@
 //! Every test of the binary. A file that has no `mod` line here is not run.
 
 mod agent;
+mod board;
 mod clean;
 mod cli;
 mod done;

@@ -21,6 +21,8 @@ use crate::watch::{Change, Mailbox, OutOfWatches, Purpose, Strategy, Watcher};
 pub struct Coverage {
     watcher: Watcher,
     shares: Mutex<HashMap<CheckoutId, Share>>,
+    /// Held while watches are asked for, so that none is refused while room is being made.
+    asking: Mutex<()>,
     /// Wakes the clock when polling has to begin.
     pub alarm: Mailbox<()>,
 }
@@ -49,6 +51,7 @@ impl Coverage {
         Self {
             watcher: Watcher::new(Strategy::chosen(), tell),
             shares: Mutex::default(),
+            asking: Mutex::default(),
             alarm: Mailbox::default(),
         }
     }
@@ -179,6 +182,7 @@ impl Coverage {
     }
 
     fn cover(&self, folder: &Path) -> bool {
+        let _asking = locked(&self.asking);
         loop {
             match self.watcher.cover(folder, &Purpose::Records) {
                 Ok(is_new) => {
@@ -204,6 +208,7 @@ impl Coverage {
     }
 
     fn cover_files(&self, checkout: &CheckoutId, folder: &Path) {
+        let _asking = locked(&self.asking);
         let purpose = Purpose::Files(checkout.clone());
         while !self.is_polled(checkout) && self.watcher.cover(folder, &purpose).is_err() {
             if !self.make_room(Some(checkout)) {

@@ -14,6 +14,7 @@ use crate::watch::Change;
 
 impl Core {
     pub fn route(&self, change: &Change) {
+        tracing::debug!(?change);
         self.each_site(|site| match change {
             Change::Unknown => site.reread(),
             Change::File(path) => site.changed(path),

@@ -167,7 +167,7 @@ fn a_wait_hears_an_editor_after_the_store_was_erased_and_garbled() {
     let repo = Repo::new();
     let wait = waiting(repo.write(STORE, BY_HAND), "old URL");
     fs::remove_dir_all(repo.path(".ai")).unwrap();
-    wait.remarks("was taken out of");
+    wait.falls_asleep();
     repo.write(STORE, b"\xff\n");
     wait.remarks("UTF-8");
     wait.falls_asleep();

@@ -155,7 +155,7 @@ fn a_shallow_clone_is_unknown_only_where_its_history_ends() {
     shallow.save("lib/a", "x").answers("integrated", "queued");
     shallow.answers("scope", "pass");
 
-    shallow.sh("git switch -q oauth; rm -r .ai");
+    shallow.sh("git switch -q oauth; rm -r .ai .git/donedeck");
     for id in ["integrated", "no-new-debt", "no-new-markers"] {
         shallow.answers(id, "unknown").says("shallow");
     }

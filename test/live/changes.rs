@@ -228,36 +228,45 @@ fn ignored_folders_cost_no_watch() {
     assert_eq!(watches(), before);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn past_the_limit_of_watches_it_polls_and_says_so() {
-    let repo = Repo::with_task("first");
-    (0..40).for_each(|n| _ = repo.write(format!("{n}/file"), ""));
-    // A user namespace has a limit of its own, so the machine's stays as it is.
-    let limited = |then: &str| {
-        let mut command = repo.program("unshare");
-        let script = format!("echo 30 >/proc/sys/user/max_inotify_watches && exec {then}");
-        command.args([
-            "--map-root-user",
-            "sh",
-            "-c",
-            &script,
-            env!("CARGO_BIN_EXE_donedeck"),
-        ]);
-        command
-    };
-    if !limited("true")
-        .output()
-        .is_ok_and(|output| output.status.success())
-    {
-        return crate::support::left_out("the limit of watches, which takes a user namespace");
+fn a_recursive_watch_passes_over_build_output_and_finds_a_worktree_in_it() {
+    let repo = Repo::new();
+    repo.save(".gitignore", "out/\n").write("out/deep/a.o", "");
+    repo.sh("git worktree add -q out/inner; donedeck start first");
+    let log = repo.beside("log");
+    let mut command = repo.command(["watch", "--json", "--all"]);
+    command
+        .env("DONEDECK_WATCH", "recursive")
+        .env("DONEDECK_LOG", &log);
+    let watching = Watching::of(command);
+
+    repo.write("out/inner/lib/new.rs", "todo!()\n");
+    assert_eq!(
+        watching.agrees_with(&repo)["other_checkouts"][0]["state"],
+        "unfinished"
+    );
+    (0..200).for_each(|n| _ = repo.write(format!("out/deep/{n}.o"), ""));
+    repo.write("seen.txt", "");
+    watching.agrees_with(&repo);
+    let log = repo.read(log);
+    assert!(
+        log.contains("seen.txt") && !log.contains("out/deep/"),
+        "{log}"
+    );
+}
+
+#[test]
+fn a_worktree_that_is_moved_away_and_back_is_followed_again() {
+    for strategy in ["folders", "recursive"] {
+        let repo = Repo::new();
+        let side = repo.worktree("side");
+        let watching = Watching::with(&repo, strategy);
+        let state = || watching.agrees_with(&repo)["other_checkouts"][0]["state"].clone();
+        repo.sh("mv ../side ../aside");
+        assert_eq!(state(), "missing");
+        repo.sh("mv ../aside ../side");
+        assert_eq!(state(), "empty");
+        side.write("README.md", "changed\n");
+        assert_eq!(state(), "unfinished");
     }
-    let watching = Watching::of(limited("\"$0\" watch --json"));
-    watching.shows("that it polls", |document| {
-        document["warnings"].to_string().contains("polling")
-    });
-    repo.write("39/new.rs", "todo!()\n");
-    watching.shows("the marker", |document| {
-        status(document, "no-new-markers") == "queued"
-    });
 }

@@ -1,7 +1,9 @@
-//! A running `watch --json` must always settle on what a fresh `--once --json` says.
+//! A running `watch --json --all` must always settle on what a fresh `--once --json --all` says.
 
 mod changes;
+mod limit;
 mod random;
+pub mod steps;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -19,7 +21,14 @@ struct Watching {
 
 impl Watching {
     fn start(repo: &Repo) -> Self {
-        Self::of(repo.command(["watch", "--json"]))
+        Self::with(repo, "folders")
+    }
+
+    /// `recursive` is how macOS is watched.
+    fn with(repo: &Repo, strategy: &str) -> Self {
+        let mut command = repo.command(["watch", "--json", "--all"]);
+        command.env("DONEDECK_WATCH", strategy);
+        Self::of(command)
     }
 
     fn of(mut command: Command) -> Self {
@@ -59,10 +68,13 @@ impl Watching {
     fn agrees_with(&self, repo: &Repo) -> Value {
         let timeless = |mut document: Value| {
             document["taken_at"].take();
+            if let Some(warnings) = document["warnings"].as_array_mut() {
+                warnings.retain(|warning| !warning.to_string().contains("polling"));
+            }
             document
         };
         let (fresh, deadline) = (
-            timeless(repo.json()),
+            timeless(repo.run(["--once", "--json", "--all"]).json()),
             Instant::now() + Duration::from_secs(60),
         );
         loop {

@@ -1,70 +1,47 @@
-//! Random work under a running `watch`.
+//! Random work in every checkout, under a running `watch`.
 
 use proptest::prelude::*;
-use proptest::sample::select;
 
 use super::Watching;
-use crate::support::{Repo, seeded};
+use super::limit::watching_within;
+use super::steps::{bursts, take, workshop};
+use crate::support::seeded;
 
-const FILES: &[&str] = &[
-    "a.rs",
-    "lib/b.rs",
-    "lib/deep/c.py",
-    "lib/deep",
-    "out/d.log",
-    "new/er/est/e.rs",
-    "README.md",
-];
-const FOLDERS: &[&str] = &["lib", "lib/deep", "out", "new", "new/er", "moved"];
-const TEXTS: &[&str] = &["one", "two", "todo!()", "x  # noqa"];
-const IGNORE_FILES: &[&str] = &[
-    ".gitignore",
-    "lib/.gitignore",
-    "new/.gitignore",
-    ".git/info/exclude",
-];
-const IGNORED: &[&str] = &["", "out/", "*.rs", "deep", "new", "er/", "*"];
-const BRANCHES: &[&str] = &["main", "one", "team/two", "team/far/three"];
-const WORKTREES: &[&str] = &["../side", ".claude/worktrees/inner", "out/tree"];
-
-/// One line of shell. Many fail in the state that they meet, which is as good a history as any.
-fn step() -> impl Strategy<Value = String> {
-    let path = || prop_oneof![select(FILES), select(FOLDERS)];
-    let write =
-        |path: &str, text: &str| format!("mkdir -p $(dirname {path}) && echo '{text}' >{path}");
-    let fixed = |lines: &'static [&str]| select(lines).prop_map(str::to_owned);
-    let with = |values: &'static [&str], lines: &'static [&str]| {
-        (select(values), select(lines)).prop_map(|(value, line)| line.replace("{}", value))
-    };
-    prop_oneof![
-        5 => (select(FILES), select(TEXTS)).prop_map(move |(path, text)| write(path, text)),
-        2 => (path(), path()).prop_map(|(from, to)| format!("mv {from} {to}")),
-        2 => with(FILES, &["rm -rf {}", "chmod +x {}", "ln -sf README.md {}", "git add {}", "git rm -q --cached {}"]),
-        1 => with(FOLDERS, &["rm -rf {}", "rm -rf {}; mkdir -p {}; echo again >{}/f.rs"]),
-        3 => (select(IGNORE_FILES), select(IGNORED)).prop_map(move |(path, pattern)| write(path, pattern)),
-        3 => fixed(&["git add -A; git commit -qm work", "git add -A", "git commit -qam work"]),
-        2 => fixed(&["git reset -q --hard", "git reset -q --soft HEAD~", "git stash -qu", "git stash pop", "git clean -qfd", "git clean -qfdx", "git gc -q"]),
-        3 => with(BRANCHES, &["git switch -q {}", "git switch -qc {}", "git branch {}", "git branch -D {}", "git merge -q --no-edit {}"]),
-        3 => with(WORKTREES, &["git worktree add -q {}", "git worktree add -q --detach {}", "git worktree remove {}", "git worktree lock {}", "rm -rf {}", "git worktree prune"]),
-        2 => with(WORKTREES, &["test -f {}/.git && donedeck -C {} question add Here?", "test -f {}/.git && git -C {} commit -q --allow-empty -m more"]),
-        3 => fixed(&["donedeck question add Why?", "donedeck question resolve 1 --answer So", "donedeck start next --scope lib", "donedeck finish --outcome partial", "donedeck verify 'test -d lib'"]),
-        1 => fixed(&["mkdir -p .ai/repo; echo $$ >>.ai/repo/lint-baseline.txt", "rm -rf .ai/repo", "mkdir -p .ai/repo; echo 'require = [\"handover\"]' >.ai/repo/donedeck.toml"]),
-    ]
+fn unshrunk(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        max_shrink_iters: 0,
+        ..seeded(cases)
+    }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(6) })]
+    #![proptest_config(unshrunk(12))]
 
     #[test]
-    fn watch_settles_on_what_a_fresh_reading_says(bursts in prop::collection::vec(prop::collection::vec(step(), 1..5), 12)) {
-        let repo = Repo::new();
-        repo.write("lib/b.rs", "b\n").write("lib/deep/c.py", "c\n").write(".ai/repo/lint-baseline.txt", "old\n").commit("Add a library");
-        repo.run(["start", "first", "--scope", "lib"]).succeeds();
-        let watching = Watching::start(&repo);
+    fn watch_settles_on_what_a_fresh_reading_says(
+        strategy in prop::sample::select(&["folders", "recursive"][..]),
+        bursts in bursts(10),
+    ) {
+        let repo = workshop();
+        let watching = Watching::with(&repo, strategy);
         for burst in bursts {
-            let script = format!("donedeck() {{ \"$0\" \"$@\"; }}\n{}", burst.join("\n"));
-            println!("{burst:?}");
-            repo.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_donedeck")]).output().unwrap();
+            take(&repo, &burst);
+            watching.agrees_with(&repo);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(unshrunk(2))]
+
+    #[test]
+    fn it_settles_also_when_the_watches_run_out(watches in 30..42usize, bursts in bursts(4)) {
+        let repo = workshop();
+        (0..5).for_each(|n| _ = repo.write(format!("../left/more/{n}/file"), ""));
+        let Some(watching) = watching_within(&repo, watches) else { return Ok(()) };
+        watching.shows("that it polls", |it| it["warnings"].to_string().contains("polling"));
+        for burst in bursts {
+            take(&repo, &burst);
             watching.agrees_with(&repo);
         }
     }
