@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Others;
 use super::core::Site;
 use super::read::{Place, Records, part_of};
 use super::slots::{CheckoutParts, CheckoutSlot};
+use super::{Others, merges};
 use crate::engine::jobs::Part;
 use crate::judge::{self, CHECKS, Checklist};
 use crate::model::{
@@ -92,7 +92,7 @@ impl Site<'_> {
         records: &Records,
         polled_at: Option<Time>,
     ) -> CheckoutState {
-        let is_judged = self.is_judged(slot);
+        let (is_judged, query) = (self.is_judged(slot), &self.core.query);
         let (frame, files, refs) = (&parts.frame, &parts.files, &parts.refs);
         let checks = if is_judged {
             checks(parts, records)
@@ -125,13 +125,22 @@ impl Site<'_> {
             relation: from_part(is_judged, refs, |it| it.relation.clone()),
             own_work: from_part(is_judged, refs, |it| it.own_work.clone()),
             size: from_part(is_judged, files, |it| it.size.clone()),
+            trunk_merge: match is_judged && query.panes {
+                true => merges::trunk_merge(parts),
+                false => Load::NotAsked,
+            },
+            sibling_conflicts: match query.merges_siblings() {
+                true => merges::sibling_conflicts(parts),
+                false => Load::NotAsked,
+            },
             summary: None,
             active_at: files.as_ref().and_then(|files| files.active_at),
             polled_at,
             warnings: task_warning(records).into_iter().collect(),
         };
         state.size = with_commits(&state);
-        if self.core.query.panes {
+        if query.panes {
+            judge::advise_on_conflict(&mut state);
             state.summary = judge::state(&state);
         }
         // Just after a commit one part may be newer than the other, and the two add up to nonsense.

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use chrono::Utc;
 
 use super::core::Site;
+use super::merges::{MergeBasis, Offer};
 use super::queue::Urgency;
 use super::read::{self, CheckContext, FileReader, FilesPart, ForgePart, Frame, Place, RefsPart};
 use super::slots::{CheckoutSlot, Stale};
@@ -31,6 +32,8 @@ pub enum Task {
     List,
     Branches,
     OlderBranches,
+    TrunkMerges,
+    SiblingMerges,
     Checkout(CheckoutId, Part),
 }
 
@@ -76,6 +79,8 @@ impl Site<'_> {
             Task::List => self.list(),
             Task::Branches => self.branches(),
             Task::OlderBranches => self.older_branches(),
+            Task::TrunkMerges => self.trunk_merges(),
+            Task::SiblingMerges => self.sibling_merges(),
             Task::Checkout(id, part) => match self.repo.checkout(id) {
                 Some(checkout) => self.run_part(&checkout, *part, urgency),
                 None => false,
@@ -169,6 +174,9 @@ impl Site<'_> {
                 }
             }
         }
+        if !left.is_empty() {
+            self.post_sibling_merges();
+        }
         !moved.is_empty() || !left.is_empty()
     }
 
@@ -261,6 +269,9 @@ impl Site<'_> {
             (Some(Ok(before)), Ok(now)) => before.is_same_work_as(now),
             _ => false,
         };
+        if let Ok(context) = &context {
+            checkout.fill(|parts| &mut parts.merge_basis, MergeBasis::of(context));
+        }
         if stale > Stale::Refs || !same_work {
             let mut to_read = locked(&checkout.files_to_read);
             to_read.stale = stale.max(to_read.stale);
@@ -285,6 +296,7 @@ impl Site<'_> {
             (None, None) => return false,
             (Some(Err(why)), _) => {
                 *kept = None;
+                self.offer(checkout, None);
                 return fill_unanswered_files(checkout, &why, &self.core.query);
             }
         };
@@ -304,6 +316,9 @@ impl Site<'_> {
             return false;
         }
         let part = reader.part();
+        if self.core.query.panes {
+            self.offer(checkout, Some(Offer::of(reader)));
+        }
         let mut changed = false;
         if let Some(coverage) = &self.core.coverage {
             coverage.note_activity(&checkout.id, part.active_at);

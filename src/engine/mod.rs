@@ -9,6 +9,7 @@ mod assemble;
 mod core;
 mod coverage;
 mod jobs;
+mod merges;
 mod open;
 mod query;
 mod queue;

@@ -44,6 +44,11 @@ impl Query {
         }
     }
 
+    /// Whether the checkouts' work is merged with each other's, and not only with the trunk.
+    pub fn merges_siblings(&self) -> bool {
+        self.panes && self.others == Others::Judge
+    }
+
     /// Whether each checkout's change is measured.
     pub fn sizes(&self) -> bool {
         self.panes && self.others == Others::Judge

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use super::merges::{MergeBasis, Offer, SiblingMerges, TrunkMergePart, TrunkMerges};
 use super::read::{
     CheckContext, FileReader, FilesPart, ForgePart, Frame, Place, Records, RefsPart, SharedFacts,
 };
-use crate::model::{Branches, CheckoutId, CheckoutState, Load, Reading, Time, Worktrees};
+use crate::model::{Branches, CheckoutId, CheckoutState, Conflict, Load, Reading, Time, Worktrees};
 use crate::repo::Repo;
 use crate::store::Store;
 use crate::sync::locked;
@@ -22,6 +23,8 @@ pub struct RepoSlot {
     /// The person's git config and ignore files.
     pub settings: Mutex<BTreeSet<PathBuf>>,
     pub parts: Mutex<RepoParts>,
+    pub trunk_merges: Mutex<TrunkMerges>,
+    pub sibling_merges: Mutex<SiblingMerges>,
 }
 
 #[derive(Default)]
@@ -44,6 +47,8 @@ pub struct CheckoutSlot {
     pub file_reader: Mutex<Option<FileReader>>,
     /// Git folders of repositories inside the checkout, which may lie anywhere.
     pub nested_git_folders: Mutex<BTreeSet<PathBuf>>,
+    /// Its newest work, for the jobs that try merges.
+    pub offer: Mutex<Option<Arc<Offer>>>,
     pub parts: Mutex<CheckoutParts>,
 }
 
@@ -77,6 +82,9 @@ pub struct CheckoutParts {
     pub files: Option<FilesPart>,
     pub refs: Option<RefsPart>,
     pub forge: Option<ForgePart>,
+    pub merge_basis: Option<MergeBasis>,
+    pub trunk_merge: Option<TrunkMergePart>,
+    pub sibling_conflicts: Option<Vec<Conflict>>,
     /// For a checkout that is not judged.
     pub dirty: Option<Reading<bool>>,
     /// When all of its files were last read.
@@ -105,6 +113,8 @@ impl RepoSlot {
             opened,
             facts: Mutex::new(facts),
             settings: Mutex::default(),
+            trunk_merges: Mutex::default(),
+            sibling_merges: Mutex::default(),
             parts: Mutex::default(),
         }
     }
@@ -150,6 +160,7 @@ impl CheckoutSlot {
             files_to_read: Mutex::default(),
             file_reader: Mutex::default(),
             nested_git_folders: Mutex::default(),
+            offer: Mutex::default(),
             parts: Mutex::default(),
         })
     }

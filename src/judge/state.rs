@@ -2,10 +2,10 @@
 
 use super::checks::{Needed, built_in};
 use crate::model::{
-    CheckResult, CheckoutState, Load, OperationKind, Outcome, OwnWork, Position, State, Status,
-    Summary, TaskState,
+    CheckResult, CheckoutState, Conflict, Load, OperationKind, Outcome, OwnWork, Position, State,
+    Status, Summary, TaskState,
 };
-use crate::text::{count, one_line};
+use crate::text::{count, first_few, one_line};
 
 /// Whether one state holds.
 enum Holds {
@@ -28,9 +28,11 @@ const RULES: &[(State, Rule)] = &[
     (State::Empty, empty),
     (State::Landed, landed),
     (State::Failing, failing),
+    (State::Conflicts, conflicts),
     (State::Unfinished, work_left),
     (State::Unfinished, checks_left),
     (State::Unknown, no_trunk),
+    (State::Unknown, cannot_be_merged),
     (State::Ready, ready),
 ];
 
@@ -177,6 +179,14 @@ fn failing(checkout: &CheckoutState) -> Holds {
     }
 }
 
+/// A merge that has yet to be tried holds back only `ready`, so a saved file never waits for one.
+fn conflicts(checkout: &CheckoutState) -> Holds {
+    match checkout.trunk_conflict() {
+        Some(Conflict { with, files }) => because(format!("with {with}, in {}", first_few(files))),
+        None => Holds::No,
+    }
+}
+
 fn work_left(checkout: &CheckoutState) -> Holds {
     if is_dirty(checkout) {
         return because("uncommitted changes");
@@ -216,10 +226,21 @@ fn no_trunk(checkout: &CheckoutState) -> Holds {
     }
 }
 
+fn cannot_be_merged(checkout: &CheckoutState) -> Holds {
+    match &checkout.trunk_merge {
+        Load::Ready(merge) if !merge.outdated => Holds::No,
+        Load::Failed(why) => because(why.to_string()),
+        _ => Holds::Undecided,
+    }
+}
+
 fn ready(checkout: &CheckoutState) -> Holds {
     match stashes(checkout) {
-        0 => because("tested"),
-        left => because(format!("tested, {} left", count(left, "stash"))),
+        0 => because("tested, merges cleanly"),
+        left => because(format!(
+            "tested, merges cleanly, {} left",
+            count(left, "stash")
+        )),
     }
 }
 

@@ -15,6 +15,7 @@ pub enum State {
     Empty,
     Landed,
     Failing,
+    Conflicts,
     Unfinished,
     Ready,
 }

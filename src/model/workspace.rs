@@ -9,9 +9,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
-    Age, Backlog, Branch, Branches, ChangeSize, CheckId, CheckResult, Head, Load, Observation,
-    Operation, OwnWork, Pull, Questions, Reading, Run, Start, Status, Summary, Task, TaskRecord,
-    Time, TrunkRelation, Worktrees,
+    Age, Backlog, Branch, Branches, ChangeSize, CheckId, CheckResult, Conflict, Head, Load,
+    Observation, Operation, OwnWork, Pull, Questions, Reading, Run, Start, Status, Summary, Task,
+    TaskRecord, Time, TrunkMerge, TrunkRelation, Worktrees,
 };
 use crate::error::Error;
 
@@ -107,6 +107,10 @@ pub struct CheckoutState {
     pub own_work: Load<OwnWork>,
     /// Against the trunk, uncommitted work included.
     pub size: Load<ChangeSize>,
+    /// Its work, committed or not, merged in memory with the trunk.
+    pub trunk_merge: Load<TrunkMerge>,
+    /// The other checkouts whose work would not merge with its own.
+    pub sibling_conflicts: Load<Vec<Conflict>>,
     /// `None` while the facts that decide it are not read.
     pub summary: Option<Summary>,
     /// The last time that its HEAD, its index, its records or a changed file was written.
@@ -187,7 +191,33 @@ impl CheckoutState {
     }
 
     pub fn is_read(&self) -> bool {
-        self.pending.is_empty() && !self.start.is_pending()
+        let is_merged = !self.trunk_merge.is_pending() && !self.sibling_conflicts.is_pending();
+        self.pending.is_empty() && !self.start.is_pending() && is_merged
+    }
+
+    pub fn trunk_conflict(&self) -> Option<&Conflict> {
+        self.trunk_merge.ready()?.conflict.as_ref()
+    }
+
+    /// The siblings that its row is marked for. One that is on the trunk is left out if the trunk
+    /// itself conflicts.
+    pub fn rivals(&self) -> Vec<&Conflict> {
+        let trunk = self.trunk_conflict().map(|it| &it.with);
+        let siblings = self.sibling_conflicts.ready().into_iter().flatten();
+        siblings.filter(|it| Some(&it.with) != trunk).collect()
+    }
+
+    /// With the trunk first, then with its siblings. `None` unless all merges were tried.
+    pub fn conflicts(&self) -> Option<Vec<&Conflict>> {
+        self.trunk_merge
+            .ready()
+            .and(self.sibling_conflicts.ready())?;
+        Some(
+            self.trunk_conflict()
+                .into_iter()
+                .chain(self.rivals())
+                .collect(),
+        )
     }
 
     /// Its branch, else its folder.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use donedeck::repo::{self, MergeMemory};
+use donedeck::repo::{self, MergeMemory, Merger};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -58,7 +58,7 @@ fn by_us(ours: &Repo, theirs: &Repo) -> Vec<String> {
     let [ours, theirs] = [ours, theirs].map(|it| repo::Repo::at(it.root()).unwrap());
     let work = |repo: &repo::Repo| repo.status(None).unwrap().work().unwrap();
     let mut memory = MergeMemory::default();
-    let mut merger = ours.merger(&mut memory).unwrap();
+    let mut merger = Merger::new(&mut memory);
     merger.conflicts(&work(&ours), &work(&theirs)).unwrap()
 }
 
@@ -74,10 +74,14 @@ fn by_git(ours: &Repo, theirs: &Repo) -> Option<BTreeSet<String>> {
         &theirs,
     ]);
     let ran = Ran::of(&mut git);
-    let names = ran.stdout.lines().skip(1);
-    let names = names.map(|name| name.split('~').next().unwrap().to_owned());
     assert!(matches!(ran.code, Some(0 | 1)), "{ran:?}");
-    (ran.code == Some(1)).then(|| names.collect())
+    (ran.code == Some(1)).then(|| plain_names(ran.stdout.lines().skip(1)))
+}
+
+/// git renames a file that is in a folder's way to `NAME~SIDE`.
+fn plain_names<'a>(names: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
+    let plain = names.map(|name| name.split('~').next().unwrap().to_owned());
+    plain.collect()
 }
 
 proptest! {
@@ -103,7 +107,7 @@ proptest! {
             match by_git(ours, theirs) {
                 None => prop_assert_eq!(found, [""; 0]),
                 Some(files) if files.is_empty() => prop_assert!(!found.is_empty()),
-                Some(files) => prop_assert_eq!(found, Vec::from_iter(files)),
+                Some(files) => prop_assert_eq!(plain_names(found.iter().map(|it| &**it)), files),
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Page, aside, new_mark, state, title, unread_pane};
 use crate::cli::out::{BOLD, DIM, Out, Span, plain, styled};
-use crate::model::{Age, Branch, Branches, CheckoutState, Load, Worktrees};
+use crate::model::{Age, Branch, Branches, CheckoutState, Conflict, Load, Worktrees};
 use crate::text::count;
 
 pub fn print(page: &Page, out: &mut Out) {
@@ -92,6 +92,9 @@ fn checkout_row(page: &Page, checkout: &CheckoutState) -> Vec<Span> {
     let mut notes = Vec::from_iter(summary.map(|summary| summary.reason.clone()));
     if summary.is_none() && checkout.dirty == Load::Ready(true) {
         notes.push("dirty".to_owned());
+    }
+    for Conflict { with, files } in checkout.rivals() {
+        notes.push(format!("conflicts with {with} in {}", files.join(", ")));
     }
     if checkout.locked {
         notes.push("locked".to_owned());

@@ -16,7 +16,9 @@ use crate::judge::{self, DebtFacts, Facts, FileFacts, Judged, MarkedFile, Touche
 use crate::model::{
     Baselines, ChangeSize, CheckResult, Head, Load, Reading, Rules, Runs, TaskRecord, Time, Unread,
 };
-use crate::repo::{BaselineGlobs, Moment, Provenance, Repo, SizeCache, Status, Touched, Watch};
+use crate::repo::{
+    BaselineGlobs, Moment, Provenance, Repo, SizeCache, Status, Touched, Watch, Work,
+};
 
 /// How many changed files are asked for their time at first. After that, events tell.
 const MOST_FILES_DATED: usize = 256;
@@ -137,6 +139,10 @@ impl FileReader {
             size: Load::when(query.sizes(), || self.size()),
             active_at: query.sizes().then(|| self.active_at()).flatten(),
         }
+    }
+
+    pub fn work(&self) -> Reading<Option<Work>> {
+        Ok(self.status()?.work())
     }
 
     fn status(&self) -> Reading<&Status> {

@@ -4,7 +4,8 @@ use chrono::TimeDelta;
 
 use super::committed::no_commit;
 use crate::judge::{Judged, RefFacts, Verdict};
-use crate::text::{count, span};
+use crate::model::{CheckId, CheckResult, CheckoutState, Conflict, Status};
+use crate::text::{count, first_few, shell_word, span};
 
 pub fn judge(facts: &dyn RefFacts) -> Judged {
     let Some(trunk) = facts.trunk_name()? else {
@@ -22,8 +23,27 @@ pub fn judge(facts: &dyn RefFacts) -> Judged {
         Some(age) => format!("last fetch {} ago", span(age)),
     };
     let commits = count(relation.ahead, "commit");
+    let merge = match relation.behind {
+        0 => format!("merge it into {trunk}"),
+        _ => format!("resolve any conflicts with {trunk}, and merge it there"),
+    };
     Ok(Verdict::queued(
         format!("{commits} not on {trunk}; {fetched}"),
-        format!("merge it into {trunk}; if that was done elsewhere, git fetch"),
+        format!("{merge}; if that was done elsewhere, git fetch"),
     ))
+}
+
+/// Puts the way out of a known conflict in the place of the usual hint.
+pub fn advise_on_conflict(checkout: &mut CheckoutState) {
+    let Some(Conflict { with, files }) = checkout.trunk_conflict() else {
+        return;
+    };
+    let (files, trunk) = (first_few(files), shell_word(with));
+    let hint =
+        format!("it conflicts with {with} in {files}: git merge {trunk} here, and resolve that");
+    let is_owed =
+        |it: &&mut CheckResult| it.id == CheckId::INTEGRATED && it.status == Status::Queued;
+    if let Some(check) = checkout.checks.iter_mut().find(is_owed) {
+        check.remediation = hint;
+    }
 }

@@ -14,6 +14,8 @@ mod regression;
 mod scope;
 pub(super) mod tested;
 
+pub use integrated::advise_on_conflict;
+
 use std::sync::Arc;
 
 use super::{DebtFacts, FileFacts, ForgeFacts, Judged, RefFacts};

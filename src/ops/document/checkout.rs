@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::engine::{Others, Query};
 use crate::model::{
-    ChangeSize, CheckId, CheckResult, CheckoutState, Finding, Malformed, State, Status,
+    ChangeSize, CheckId, CheckResult, CheckoutState, Conflict, Finding, Malformed, State, Status,
 };
 
 #[derive(Serialize)]
@@ -46,6 +46,8 @@ pub struct Judgement<'a> {
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Option<&'a ChangeSize>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conflicts: Option<Option<Vec<&'a Conflict>>>,
 }
 
 impl<'a> Judgement<'a> {
@@ -55,6 +57,7 @@ impl<'a> Judgement<'a> {
             state: summary.map(|summary| summary.state),
             reason: summary.map(|summary| summary.reason.as_str()),
             changes: query.sizes().then(|| checkout.size.ready()),
+            conflicts: query.merges_siblings().then(|| checkout.conflicts()),
         }
     }
 }

@@ -4,7 +4,7 @@ mod overlap;
 mod trees;
 mod work;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -22,9 +22,13 @@ use super::objects::{Change, Version};
 use super::{Id, Repo};
 use crate::model::{Reading, Unread};
 
+/// How many values of one kind are kept however long ago they were used.
+const ALWAYS_KEPT: usize = 128;
+
 /// Tries any number of merges in one repository, reading each commit once.
 pub struct Merger<'a> {
-    graph: Graph,
+    /// Opened when a commit is first needed.
+    graph: Option<Graph>,
     memory: &'a mut MergeMemory,
 }
 
@@ -39,28 +43,21 @@ pub struct MergeMemory {
 /// A commit, and the uncommitted edits that bear on one merge.
 type Content = (Id, Vec<(BString, Option<Version>)>);
 
-impl Repo {
-    pub fn merger<'a>(&self, memory: &'a mut MergeMemory) -> Reading<Merger<'a>> {
-        let graph = self.graph()?;
-        Ok(Merger { graph, memory })
+impl<'a> Merger<'a> {
+    /// Keeps the memory from growing, by forgetting what has not been asked for lately.
+    pub fn new(memory: &'a mut MergeMemory) -> Self {
+        memory.bases.forget_unused();
+        memory.changes.forget_unused();
+        memory.conflicts.forget_unused();
+        let graph = None;
+        Self { graph, memory }
     }
-}
 
-impl MergeMemory {
-    /// Forgets whatever was not asked for since the last call.
-    pub fn forget_unused(&mut self) {
-        self.bases.forget_unused();
-        self.changes.forget_unused();
-        self.conflicts.forget_unused();
-    }
-}
-
-impl Merger<'_> {
     /// The files in which `git merge` would report a conflict, once both sides were committed.
     pub fn conflicts(&mut self, ours: &Work, theirs: &Work) -> Reading<Vec<String>> {
-        let bases = self.bases(ours.head, theirs.head)?;
+        let bases = self.bases(&ours.repo, ours.head, theirs.head)?;
         let overlap = match bases[..] {
-            [] => return Err(Unread::new("the two share no history")),
+            [] => return Err(Unread::new("there is no shared history to merge")),
             [base] if ours.is_just(base) || theirs.is_just(base) => Overlap::Nothing,
             [base] => self.since(base, ours)?.overlap(&self.since(base, theirs)?),
             _ => Overlap::Tangled,
@@ -79,33 +76,31 @@ impl Merger<'_> {
         })
     }
 
-    /// What the work has changed since it left the trunk, whose tips are given.
-    pub fn footprint(&mut self, work: &Work, trunk: &[Id]) -> Reading<Footprint> {
-        let base = match trunk {
-            &[tip] => self.bases(work.head, tip)?.first().copied(),
-            tips => self.graph.merge_base(work.head, tips)?,
-        };
+    /// The trunk's tips are its local branch and its remote-tracking ones. One that another holds
+    /// is out of date, and is left out.
+    pub fn conflicts_with_trunk(&mut self, work: &Work, tips: &[Id]) -> Reading<Vec<String>> {
+        let tips = BTreeSet::from_iter(tips.iter().copied());
+        let mut files = BTreeSet::new();
+        for &tip in &tips {
+            let mut is_newest = true;
+            for &other in tips.iter().filter(|&&other| other != tip) {
+                is_newest &= self.bases(&work.repo, tip, other)? != [tip];
+            }
+            if is_newest {
+                files.extend(self.conflicts(work, &Work::of_commit(&work.repo, tip))?);
+            }
+        }
+        Ok(files.into_iter().collect())
+    }
+
+    /// What the work has changed since `base`; without one, only what is uncommitted.
+    pub fn footprint(&mut self, work: &Work, base: Option<Id>) -> Reading<Footprint> {
         self.since(base.unwrap_or(work.head), work)
     }
 
-    /// Those of `tips` that no other one holds.
-    pub fn newest_of(&mut self, tips: &[Id]) -> Reading<Vec<Id>> {
-        let mut newest = tips.to_vec();
-        newest.sort();
-        newest.dedup();
-        for &tip in tips {
-            for &other in tips.iter().filter(|&&other| other != tip) {
-                if self.bases(tip, other)? == [tip] {
-                    newest.retain(|&kept| kept != tip);
-                }
-            }
-        }
-        Ok(newest)
-    }
-
     fn since(&mut self, base: Id, work: &Work) -> Reading<Footprint> {
-        let graph = &mut self.graph;
         let committed = self.memory.changes.get([base, work.head], || {
+            let graph = opened(&mut self.graph, &work.repo)?;
             let (before, after) = (graph.commit(base)?.tree, graph.commit(work.head)?.tree);
             graph.objects.diff(before, after).map(Arc::new)
         })?;
@@ -113,9 +108,9 @@ impl Merger<'_> {
     }
 
     /// The newest commits that both have, newest first. Branches that merged each other have several.
-    fn bases(&mut self, one: Id, other: Id) -> Reading<Vec<Id>> {
-        let graph = &mut self.graph;
+    fn bases(&mut self, repo: &Repo, one: Id, other: Id) -> Reading<Vec<Id>> {
         self.memory.bases.get([one, other], || {
+            let graph = opened(&mut self.graph, repo)?;
             let mut shared = graph.paint(&[&[one], &[other]], FixedBitSet::is_full)?;
             shared.retain(|it| it.colours.is_full());
             let parents = shared.iter().flat_map(|it| &it.commit.parents);
@@ -124,6 +119,13 @@ impl Merger<'_> {
             shared.sort_by_key(|it| -it.commit.seconds);
             Ok(shared.iter().map(|it| it.id).collect())
         })
+    }
+}
+
+fn opened<'g>(graph: &'g mut Option<Graph>, repo: &Repo) -> Reading<&'g mut Graph> {
+    match graph {
+        Some(graph) => Ok(graph),
+        None => Ok(graph.insert(repo.graph()?)),
     }
 }
 
@@ -160,6 +162,8 @@ impl<K: Eq + Hash, V: Clone> Remembered<K, V> {
     }
 
     fn forget_unused(&mut self) {
-        self.values.retain(|_, (_, used)| std::mem::take(used));
+        if self.values.len() > ALWAYS_KEPT {
+            self.values.retain(|_, (_, used)| std::mem::take(used));
+        }
     }
 }

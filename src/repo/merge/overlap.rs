@@ -61,9 +61,9 @@ impl Footprint {
         }
     }
 
-    /// Whether a merge of the two could conflict.
+    /// Whether both changed one file, or one has a file where the other has a folder.
     pub fn meets(&self, other: &Self) -> bool {
-        self.overlap(other) != Overlap::Nothing
+        !self.all.is_disjoint(&other.all) || self.blocks(other) || other.blocks(self)
     }
 
     pub(super) fn overlap(&self, other: &Self) -> Overlap {
@@ -86,7 +86,13 @@ impl Footprint {
         };
         !self.removed.is_disjoint(&other.all)
             || self.removed.iter().any(may_have_moved_a_folder)
-            || self.all.iter().any(|path| has_any_below(&other.all, path))
+            || self.blocks(other)
+    }
+
+    /// Whether it has added a file in the place of a folder that the other has written in.
+    fn blocks(&self, other: &Self) -> bool {
+        let mut added = self.added.iter();
+        added.any(|path| has_any_below(&other.all, path))
     }
 }
 

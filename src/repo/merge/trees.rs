@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use gix::bstr::{BStr, ByteSlice};
+use gix::bstr::{BStr, BString, ByteSlice};
 use gix::index::State;
 use gix::index::entry::Stage;
 use gix::merge::plumbing as merge;
@@ -15,6 +15,7 @@ use gix::worktree::stack::state::attributes::Source;
 
 use super::work::Edits;
 use crate::model::{OrUnread, Reading};
+use crate::repo::objects::Objects;
 use crate::repo::open::chain;
 use crate::repo::status::os_path;
 use crate::repo::{Id, Repo};
@@ -25,13 +26,25 @@ const LABEL: &str = "donedeck-side";
 /// The conflicts of two commits, each with its edits. The attributes are those of `repo`'s checkout.
 pub fn conflicts(repo: &Repo, bases: &[Id], sides: [(Id, &Edits); 2]) -> Reading<Vec<String>> {
     let gix = repo.objects().gix.with_object_memory();
-    let merged = || {
+    let merge = || {
         let [ours, theirs] = sides.map(|(commit, edits)| edited_tree(&gix, commit, edits));
+        let (ours, theirs) = (ours?, theirs?);
         let mut tools = Tools::new(&gix)?;
         let base = tools.base_tree(bases)?;
-        conflicted_files(&tools.merge(repo.root(), [base, ours?, theirs?])?)
+        let paths = conflicted_paths(&tools.merge(repo.root(), [base, ours, theirs])?)?;
+        Ok((paths, ours, theirs))
     };
-    merged().map_err(chain).reading("the merge")
+    let (paths, ours, theirs) = merge().map_err(chain).reading("the merge")?;
+
+    // git settles a file that is alike on both sides before it looks for renames, and gix after.
+    let (objects, mut files) = (Objects { gix }, Vec::new());
+    for path in paths {
+        let version = objects.version(ours, &path)?;
+        if version.is_none() || version != objects.version(theirs, &path)? {
+            files.push(path.to_string());
+        }
+    }
+    Ok(files)
 }
 
 fn edited_tree(gix: &gix::Repository, commit: Id, edits: &Edits) -> gix::Result<Id> {
@@ -162,10 +175,10 @@ fn ask(submodule: &Path, query: Query) -> Option<bool> {
 }
 
 /// The paths that git would leave unmerged in the index.
-fn conflicted_files(outcome: &Outcome) -> gix::Result<Vec<String>> {
+fn conflicted_paths(outcome: &Outcome) -> gix::Result<BTreeSet<BString>> {
     let as_git = TreatAsUnresolved::git();
     if !outcome.has_unresolved_conflicts(as_git) {
-        return Ok(Vec::new());
+        return Ok(BTreeSet::new());
     }
     let index = (outcome.index).to_index(as_git, None, &NoFiles, Default::default())?;
     let entries = index.entries().iter();
@@ -184,9 +197,9 @@ fn conflicted_files(outcome: &Outcome) -> gix::Result<Vec<String>> {
         let name = path
             .split_once_str(&label)
             .map_or(&**path, |(name, _)| name);
-        name.to_str_lossy().into_owned()
+        BString::from(name)
     });
-    Ok(names.collect::<BTreeSet<_>>().into_iter().collect())
+    Ok(names.collect())
 }
 
 /// Makes every tree seem empty, so that an index lists only the paths that the merge worked on.

@@ -77,7 +77,7 @@ impl Status {
 }
 
 impl Work {
-    pub fn of_commit(repo: &Repo, commit: Id) -> Self {
+    pub(super) fn of_commit(repo: &Repo, commit: Id) -> Self {
         Self {
             repo: repo.clone(),
             head: commit,
@@ -86,9 +86,17 @@ impl Work {
         }
     }
 
+    pub fn head(&self) -> Id {
+        self.head
+    }
+
+    pub fn is_committed(&self) -> bool {
+        self.uncommitted.is_empty()
+    }
+
     /// Whether it is this commit with nothing on top.
     pub(super) fn is_just(&self, commit: Id) -> bool {
-        self.head == commit && self.uncommitted.is_empty()
+        self.head == commit && self.is_committed()
     }
 
     pub(super) fn has_file(&self, path: &BString) -> bool {
