@@ -10,6 +10,7 @@ pub mod judge;
 pub mod model;
 pub mod ops;
 pub mod repo;
+pub mod roster;
 pub mod store;
 pub mod sync;
 pub mod text;

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Query;
@@ -28,13 +29,18 @@ struct Input {
 #[derive(Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "decision", rename = "block")]
 pub struct Block {
-    reason: String,
+    pub reason: String,
 }
 
 /// Judges the checkout at the input's `cwd`, or else the one at `dir`. `None` lets the agent stop.
 pub fn stop(input: impl Read, dir: &Path) -> Result<Option<Block>> {
-    let checkout = Checkout::open(&dir.join(parse(input)?.cwd.unwrap_or_default()))?
-        .with_author(Author::Agent);
+    let Input { cwd } = parse(input)?;
+    judge(&dir.join(cwd.unwrap_or_default()))
+}
+
+/// Judges the checkout that holds `dir`.
+pub(super) fn judge(dir: &Path) -> Result<Option<Block>> {
+    let checkout = Checkout::open(dir)?.with_author(Author::Agent);
     // Most turns end here, before git is asked anything.
     if checkout.store.task()?.active().is_none()
         || someone_must_answer(&checkout.store.questions()?)
@@ -61,7 +67,7 @@ pub fn stop(input: impl Read, dir: &Path) -> Result<Option<Block>> {
     Ok(Some(Block { reason }))
 }
 
-fn parse(input: impl Read) -> Result<Input> {
+pub(super) fn parse<T: DeserializeOwned>(input: impl Read) -> Result<T> {
     let refuse = |why| {
         Error::usage(format!("the hook's input {why}"))
             .hint(r#"it reads {"cwd": "DIR"} from stdin"#)

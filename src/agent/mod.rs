@@ -1,7 +1,7 @@
-//! The front ends for coding agents and other programs: MCP, the stop hook and HTTP, and how to set them up.
+//! The front ends for coding agents and other programs: their hooks, MCP and HTTP.
 
+pub mod events;
 pub mod hook;
 pub mod http;
 pub mod mcp;
 mod runtime;
-pub mod setup;

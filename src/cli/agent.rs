@@ -1,15 +1,25 @@
-//! `mcp`, `serve` and `setup`.
+//! `mcp` and `serve`.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use super::exit::Exit;
 use super::out::Out;
-use crate::agent::setup::{self, Agent};
 use crate::agent::{http, mcp};
 use crate::error::Result;
 use crate::ops::Checkout;
 
-pub fn mcp(checkout: Checkout, out: &mut Out) -> Result<Exit> {
-    out.progress("Speaking MCP on stdin and stdout. donedeck setup AGENT shows how to register this command.");
-    mcp::serve(checkout).map(|()| Exit::Success)
+pub fn mcp(dir: &Path, out: &mut Out) -> Result<Exit> {
+    // A connected agent starts this wherever it runs, and would complain of a server that fails.
+    let is_by_hand = io::stdin().is_terminal() || dir != Path::new(".");
+    let home = match Checkout::open(dir) {
+        Err(error) if is_by_hand => return Err(error),
+        opened => opened,
+    };
+    out.progress(
+        "Speaking MCP on stdin and stdout. donedeck setup --install registers this command.",
+    );
+    mcp::serve(home).map(|()| Exit::Success)
 }
 
 pub fn serve(
@@ -23,9 +33,4 @@ pub fn serve(
     out.finish()?;
     out.progress("Serving until Ctrl-c.");
     server.run().map(|()| Exit::Success)
-}
-
-pub fn setup(agent: Agent, out: &mut Out) -> Exit {
-    setup::steps(agent).lines().for_each(|line| out.line(line));
-    Exit::Success
 }

@@ -6,8 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::agent::setup::Agent;
-use crate::model::Outcome;
+use crate::model::{AgentKind, Outcome};
 
 /// The examples under a command's help.
 macro_rules! examples {
@@ -89,6 +88,19 @@ pub enum Command {
         "donedeck question resolve 1 --answer \"Yes, until 4.0\"",
     ])]
     Question(Question),
+    /// Answer the prompt at which an agent waits
+    #[command(after_help = examples![
+        "donedeck reply p-3fa9c1 --answer Keep",
+        "donedeck reply p-3fa9c1 --deny --answer \"Use the staging database\"",
+    ])]
+    Reply(ReplyTo),
+    /// Send a message to this checkout's agent
+    #[command(after_help = examples!["donedeck tell \"Rebase on main first\"", "donedeck -C ../billing tell - < review.md"])]
+    Tell {
+        /// The message; - reads stdin
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
     /// Run the verify command and the added checks, and record the results
     #[command(after_help = examples!["donedeck verify \"make test\"", "donedeck verify    # the same command again"])]
     Verify {
@@ -150,13 +162,12 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         port: Option<u16>,
     },
-    /// Print what connects a coding agent, and where each piece goes
-    #[command(after_help = examples!["donedeck setup claude"])]
-    Setup {
-        /// The agent to connect
-        #[arg(ignore_case = true)]
-        agent: Agent,
-    },
+    /// Connect coding agents, so that their own questions and prompts reach the inbox
+    #[command(after_help = examples![
+        "donedeck setup --install    # every agent that is found",
+        "donedeck setup claude       # only print what that would add",
+    ])]
+    Setup(Setup),
     /// Print the completion script for a shell
     #[command(after_help = examples!["donedeck completions fish > ~/.config/fish/completions/donedeck.fish"])]
     Completions {
@@ -295,6 +306,49 @@ pub enum Hook {
     /// Send an agent back to work if a done question fails; always exits 0
     #[command(after_help = examples!["echo '{\"cwd\": \"../billing\"}' | donedeck hook stop"])]
     Stop,
+    /// Take any event of Claude Code; always exits 0
+    #[command(after_help = examples!["echo {} | donedeck hook claude"])]
+    Claude,
+    /// Take any event of Codex; always exits 0
+    #[command(after_help = examples!["echo {} | donedeck hook codex"])]
+    Codex,
+    /// Take any event of Gemini CLI; always exits 0
+    #[command(after_help = examples!["echo {} | donedeck hook gemini"])]
+    Gemini,
+    /// Pass replies on to Codex's daemon for the rest of a turn; `hook codex` starts this
+    #[command(hide = true, after_help = examples!["donedeck hook relay codex-3fa9c1d204b7"])]
+    Relay {
+        /// The id of the agent
+        agent: String,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Setup {
+    /// The agent; by default every one that is found
+    #[arg(ignore_case = true)]
+    pub agent: Option<AgentKind>,
+    /// Connect it, for all of your repositories
+    #[arg(long, conflicts_with = "uninstall")]
+    pub install: bool,
+    /// Undo that
+    #[arg(long)]
+    pub uninstall: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ReplyTo {
+    /// The prompt's id, which --once shows
+    pub id: String,
+    /// The answer, once for each question, or the reason for --deny; - reads stdin
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT", required_unless_present_any = ["allow", "deny"])]
+    pub answer: Vec<String>,
+    /// Grant a permission, or approve a plan
+    #[arg(long, conflicts_with_all = ["deny", "answer"])]
+    pub allow: bool,
+    /// Refuse it
+    #[arg(long)]
+    pub deny: bool,
 }
 
 #[derive(Debug, Args)]

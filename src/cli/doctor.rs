@@ -13,6 +13,7 @@ pub fn run(checkout: &Checkout, out: &mut Out) -> Exit {
         "config",
         config.map_err(|fault| (Health::Broken, fault)),
     ));
+    diagnoses.push(ops::setup::diagnosis());
     let mut rows = Vec::new();
     for diagnosis in &diagnoses {
         let health = match diagnosis.health {

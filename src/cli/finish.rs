@@ -6,7 +6,7 @@ use super::args::Finish;
 use super::exit::Exit;
 use super::out::{BOLD, DIM, Out, colour, plain, styled};
 use super::{input, panes, question};
-use crate::engine::Query;
+use crate::engine::{Agents, Query};
 use crate::error::Result;
 use crate::model::{CheckResult, Progress, Run, Status};
 use crate::ops::{self, Checkout, FinishRequest, Finished, Note, Stop};
@@ -34,6 +34,11 @@ pub fn check(
 ) -> Result<Exit> {
     let query = Query {
         since,
+        agents: if json {
+            Agents::WithoutTexts
+        } else {
+            Agents::Skip
+        },
         ..Query::default()
     };
     let repo = ops::read(checkout, &query)?;

@@ -16,6 +16,8 @@ mod out;
 mod panes;
 mod prs;
 mod question;
+mod reply;
+mod setup;
 mod tally;
 mod task;
 mod usage;
@@ -29,7 +31,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 pub use self::args::Cli;
-use self::args::{Command, Hook, Prs, Scope, View};
+use self::args::{Command, Prs, Scope, View};
 use self::exit::Exit;
 use self::out::Out;
 use crate::error::{Error, Kind, Result};
@@ -105,10 +107,12 @@ fn dispatch(
         Command::Clean(args) => clean::run(&checkout()?, &args, out),
         Command::History { json } => history::run(&checkout()?, json, out),
         Command::Doctor => Ok(doctor::run(&checkout()?, out)),
-        Command::Mcp => agent::mcp(checkout()?, out),
-        Command::Hook(Hook::Stop) => hook::stop(&dir, out),
+        Command::Mcp => agent::mcp(&dir, out),
+        Command::Hook(which) => hook::run(&which, &dir, out),
         Command::Serve { port } => agent::serve(&checkout()?, since, port, out),
-        Command::Setup { agent } => Ok(agent::setup(agent, out)),
+        Command::Setup(args) => setup::run(&args, out),
+        Command::Reply(args) => reply::reply(args, out),
+        Command::Tell { text } => reply::tell(&checkout()?, text, out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "donedeck", &mut script);

@@ -8,7 +8,7 @@ use super::exit::Exit;
 use super::out::Out;
 use super::tally::Tally;
 use super::{panes, prs};
-use crate::engine::{self, Others, Query};
+use crate::engine::{self, Agents, Others, Query};
 use crate::error::{Doing, Result};
 use crate::judge::Selection;
 use crate::model::{CheckId, Workspace};
@@ -52,8 +52,14 @@ fn query(view: &View, since: Option<String>) -> Query {
     } else {
         Others::Skip
     };
+    let agents = if is_whole || view.line {
+        Agents::WithTexts
+    } else {
+        Agents::Skip
+    };
     Query {
         since,
+        agents,
         checks,
         others,
         panes: is_whole && !view.line,

@@ -16,7 +16,7 @@ pub fn after_asking(
 ) -> Result<Exit> {
     out.warn(asked.warnings);
     out.remark(format_args!(
-        "Waiting for the answer to {}.",
+        "Waiting for the answer to {0}. If this is cut short, go on with: donedeck question wait {0}",
         asked.question.id
     ));
     run(checkout, &asked.question.id, timeout, out)

@@ -13,7 +13,7 @@ use super::exit::Exit;
 use super::once::warnings;
 use super::out::Out;
 use super::tally::Tally;
-use crate::engine::{Engine, Query};
+use crate::engine::{Agents, Engine, Query};
 use crate::error::{Doing, Result};
 use crate::model::{CheckoutId, Workspace};
 use crate::ops;
@@ -33,7 +33,10 @@ pub fn run(dirs: &[PathBuf], since: Option<String>, args: &Watch, out: &mut Out)
         query: if args.all {
             everything
         } else {
-            Query::panes(since)
+            Query {
+                agents: Agents::WithTexts,
+                ..Query::panes(since)
+            }
         },
         line: String::new(),
         documents: HashMap::new(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::core::Site;
 use super::read::{Place, Records, part_of};
 use super::slots::{CheckoutParts, CheckoutSlot};
-use super::{Others, merges};
+use super::{Agents, Others, merges};
 use crate::engine::jobs::Part;
 use crate::judge::{self, CHECKS, Checklist};
 use crate::model::{
@@ -93,6 +93,7 @@ impl Site<'_> {
         polled_at: Option<Time>,
     ) -> CheckoutState {
         let (is_judged, query) = (self.is_judged(slot), &self.core.query);
+        let reads_agents = query.agents != Agents::Skip;
         let (frame, files, refs) = (&parts.frame, &parts.files, &parts.refs);
         let checks = if is_judged {
             checks(parts, records)
@@ -106,6 +107,7 @@ impl Site<'_> {
             head: records.head.clone(),
             task: records.task.clone(),
             questions: records.questions.clone(),
+            crew: from_part(reads_agents, &parts.crew, |it| it.clone().into()),
             went_on: records.went_on,
             operation: from_part(is_judged, frame, |it| it.operation.clone()),
             start: from_part(is_judged, frame, |it| it.start.clone()),
@@ -146,6 +148,7 @@ impl Site<'_> {
         // Just after a commit one part may be newer than the other, and the two add up to nonsense.
         if let (Some(files), Some(refs), Some(before)) = (files, refs, &parts.state)
             && files.head != refs.head
+            && state.crew == before.crew
         {
             state.summary.clone_from(&before.summary);
         }

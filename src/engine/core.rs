@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use chrono::Utc;
 
+use super::agents::Lookout;
 use super::coverage::Coverage;
 use super::jobs::{Job, Part, Task};
 use super::open::{self, Source};
@@ -37,6 +38,8 @@ pub struct Core {
     cores: usize,
     /// `None` for a single reading.
     pub coverage: Option<Arc<Coverage>>,
+    /// `None` for a single reading.
+    pub lookout: Option<Arc<Lookout>>,
     /// `None` for a single reading, and once the engine is closed.
     publish: Mutex<Option<Publish>>,
 }
@@ -59,15 +62,26 @@ impl Core {
             queue: Queue::new(cores),
             cores,
             coverage: None,
+            lookout: None,
             publish: Mutex::new(None),
         }
     }
 
     pub fn live(sources: Vec<Source>, query: Query, publish: Publish) -> Arc<Self> {
         Arc::new_cyclic(|core: &Weak<Self>| {
-            let core = core.clone();
-            let tell = move |change: Change| {
+            let (core, watched) = (core.clone(), core.clone());
+            let read_agents = move || {
                 if let Some(core) = core.upgrade() {
+                    core.each_site(|site| site.post_agents());
+                }
+            };
+            let tell = move |change: Change| {
+                if let Some(core) = watched.upgrade() {
+                    if let (Some(lookout), Change::File(path) | Change::Folder(path)) =
+                        (&core.lookout, &change)
+                    {
+                        lookout.changed(path);
+                    }
                     core.route(&change);
                 }
             };
@@ -76,6 +90,7 @@ impl Core {
             Self {
                 queue: Queue::new(cold.cores.div_ceil(2)),
                 coverage: Some(Arc::new(Coverage::new(tell))),
+                lookout: Lookout::new(read_agents),
                 publish: Mutex::new(Some(publish)),
                 ..cold
             }

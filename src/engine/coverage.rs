@@ -181,7 +181,7 @@ impl Coverage {
         self.raise_alarm_if_blind();
     }
 
-    fn cover(&self, folder: &Path) -> bool {
+    pub fn cover(&self, folder: &Path) -> bool {
         let _asking = locked(&self.asking);
         loop {
             match self.watcher.cover(folder, &Purpose::Records) {

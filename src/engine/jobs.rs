@@ -30,6 +30,8 @@ pub enum Task {
     WatchGit,
     /// Finds the checkouts.
     List,
+    /// Finds who runs in each of them.
+    Agents,
     Branches,
     OlderBranches,
     TrunkMerges,
@@ -63,6 +65,8 @@ impl Site<'_> {
         self.post_part(opened, Part::Records, Urgency::Now);
         if self.core.query.others != Others::Skip {
             self.post(Task::List, Urgency::Now);
+        } else {
+            self.post_agents();
         }
     }
 
@@ -77,6 +81,7 @@ impl Site<'_> {
             Task::Open => false,
             Task::WatchGit => self.watch_git_folders(),
             Task::List => self.list(),
+            Task::Agents => self.agents(),
             Task::Branches => self.branches(),
             Task::OlderBranches => self.older_branches(),
             Task::TrunkMerges => self.trunk_merges(),
@@ -134,6 +139,7 @@ impl Site<'_> {
         let listed = Load::from(places.as_ref().map(drop).map_err(Unread::from));
         let mut changed = places.is_ok_and(|places| self.take_up(places));
         changed |= replace(&mut locked(&self.repo.parts).listed, listed);
+        self.post_agents();
 
         if self.core.query.panes && self.core.query.others == Others::Inbox {
             self.look_at_new_worktrees();

@@ -5,6 +5,7 @@
 //! events post again the jobs that they can affect (`route`). There is no debounce, and nothing runs
 //! while nothing changes.
 
+mod agents;
 mod assemble;
 mod core;
 mod coverage;
@@ -23,7 +24,7 @@ use std::thread;
 
 use self::core::{Core, Publish};
 pub use self::open::stands_for_several;
-pub use self::query::{Others, Query};
+pub use self::query::{Agents, Others, Query};
 use self::queue::Until;
 pub use self::read::{CheckContext, has_own_commits};
 use crate::error::{Doing, Result};

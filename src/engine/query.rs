@@ -9,6 +9,7 @@ pub struct Query {
     pub since: Option<String>,
     pub checks: Selection,
     pub others: Others,
+    pub agents: Agents,
     /// Also read what the panes show: states, branches, worktrees and the backlog.
     pub panes: bool,
     /// Untracked files of the opened checkout that do not count.
@@ -25,12 +26,23 @@ pub enum Others {
     Judge,
 }
 
+/// How much is read of the running agents and their prompts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Agents {
+    #[default]
+    Skip,
+    /// A command or a message can hold a secret, so what other programs get has none of them.
+    WithoutTexts,
+    WithTexts,
+}
+
 impl Query {
-    /// What `--once` shows.
+    /// What `--once` shows, apart from the texts of agents.
     pub fn panes(since: Option<String>) -> Self {
         Self {
             since,
             others: Others::Inbox,
+            agents: Agents::WithoutTexts,
             panes: true,
             ..Self::default()
         }
@@ -40,6 +52,7 @@ impl Query {
     pub fn everything(since: Option<String>) -> Self {
         Self {
             others: Others::Judge,
+            agents: Agents::WithTexts,
             ..Self::panes(since)
         }
     }

@@ -8,7 +8,9 @@ use super::merges::{MergeBasis, Offer, SiblingMerges, TrunkMergePart, TrunkMerge
 use super::read::{
     CheckContext, FileReader, FilesPart, ForgePart, Frame, Place, Records, RefsPart, SharedFacts,
 };
-use crate::model::{Branches, CheckoutId, CheckoutState, Conflict, Load, Reading, Time, Worktrees};
+use crate::model::{
+    Branches, CheckoutId, CheckoutState, Conflict, Crew, Load, Reading, Time, Worktrees,
+};
 use crate::repo::Repo;
 use crate::store::Store;
 use crate::sync::locked;
@@ -82,6 +84,7 @@ pub struct CheckoutParts {
     pub files: Option<FilesPart>,
     pub refs: Option<RefsPart>,
     pub forge: Option<ForgePart>,
+    pub crew: Option<Reading<Arc<Crew>>>,
     pub merge_basis: Option<MergeBasis>,
     pub trunk_merge: Option<TrunkMergePart>,
     pub sibling_conflicts: Option<Vec<Conflict>>,

@@ -20,9 +20,11 @@ type Rule = fn(&CheckoutState) -> Holds;
 /// The first that holds is the state.
 const RULES: &[(State, Rule)] = &[
     (State::Missing, missing),
+    (State::Waiting, at_a_prompt),
     (State::Waiting, waiting),
     (State::Stuck, stopped_operation),
     (State::Stuck, task_gave_up),
+    (State::Working, working),
     (State::Unknown, unreadable),
     (State::Trunk, trunk),
     (State::Empty, empty),
@@ -56,7 +58,7 @@ fn because(reason: impl Into<String>) -> Holds {
 }
 
 fn missing(checkout: &CheckoutState) -> Holds {
-    match checkout.waiting() {
+    match checkout.open_questions() {
         _ if !checkout.gone => Holds::No,
         0 => because("its folder is gone"),
         open => because(format!(
@@ -66,12 +68,32 @@ fn missing(checkout: &CheckoutState) -> Holds {
     }
 }
 
+fn at_a_prompt(checkout: &CheckoutState) -> Holds {
+    checkout
+        .prompts()
+        .first()
+        .map_or(Holds::No, |first| because(first.headline()))
+}
+
+fn working(checkout: &CheckoutState) -> Holds {
+    if checkout.crew.is_pending() {
+        return Holds::Undecided;
+    }
+    let Some(agent) = checkout.crew.ready().and_then(|crew| crew.working()) else {
+        return Holds::No;
+    };
+    match checkout.active_task() {
+        Some(task) => because(format!("{}: {}", agent.kind.name(), task.title)),
+        None => because(format!("{} is in a turn", agent.kind.name())),
+    }
+}
+
 fn waiting(checkout: &CheckoutState) -> Holds {
     let Ok(questions) = &checkout.questions else {
         return Holds::No;
     };
     if let Some(first) = questions.open().next() {
-        return match checkout.waiting() {
+        return match checkout.open_questions() {
             1 => because(format!("asks: {}", first.text)),
             open => because(format!("asks {open} things: {}", first.text)),
         };

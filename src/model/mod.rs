@@ -1,5 +1,6 @@
 //! Plain data. Nothing here touches a disk, a clock or a terminal.
 
+mod agent;
 mod author;
 mod backlog;
 mod branch;
@@ -26,6 +27,7 @@ mod state;
 mod task;
 mod workspace;
 
+pub use agent::*;
 pub use author::*;
 pub use backlog::*;
 pub use branch::*;

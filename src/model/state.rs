@@ -10,6 +10,7 @@ pub enum State {
     Missing,
     Waiting,
     Stuck,
+    Working,
     Unknown,
     Trunk,
     Empty,

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
-    Age, Backlog, Branch, Branches, ChangeSize, CheckId, CheckResult, Conflict, Head, Load,
-    Observation, Operation, OwnWork, Pull, Questions, Reading, Run, Start, Status, Summary, Task,
-    TaskRecord, Time, TrunkMerge, TrunkRelation, Worktrees,
+    Age, Agent, Backlog, Branch, Branches, ChangeSize, CheckId, CheckResult, Conflict, Crew, Head,
+    Load, Observation, Operation, OwnWork, Prompt, Pull, Questions, Reading, Run, Start, Status,
+    Summary, Task, TaskRecord, Time, TrunkMerge, TrunkRelation, Worktrees,
 };
 use crate::error::Error;
 
@@ -85,6 +85,8 @@ pub struct CheckoutState {
     pub head: Reading<Head>,
     pub task: Reading<TaskRecord>,
     pub questions: Reading<Arc<Questions>>,
+    /// Its agents, their prompts, and the messages to them.
+    pub crew: Load<Arc<Crew>>,
     /// Whether there has been a commit or an answer since its task ended as blocked or failed.
     pub went_on: bool,
     /// A merge, a rebase or the like that has stopped there.
@@ -133,7 +135,7 @@ impl Workspace {
         self.checkouts().find(|(_, checkout)| *checkout.id == *root)
     }
 
-    /// The open questions of every checkout, as far as they could be read.
+    /// The open questions and the prompts of every checkout, as far as they could be read.
     pub fn waiting(&self) -> usize {
         self.repos.iter().map(|repo| repo.waiting()).sum()
     }
@@ -157,7 +159,11 @@ impl RepoState {
 
     /// Whether more may wait than [`waiting`](Self::waiting) says.
     pub fn has_unread_questions(&self) -> bool {
-        self.listed.failure().is_some() || self.checkouts.iter().any(|it| it.questions.is_err())
+        self.listed.failure().is_some()
+            || self
+                .checkouts
+                .iter()
+                .any(|it| it.questions.is_err() || it.crew.failure().is_some())
     }
 
     pub fn branch(&self, name: &str) -> Option<&Branch> {
@@ -192,7 +198,7 @@ impl CheckoutState {
 
     pub fn is_read(&self) -> bool {
         let is_merged = !self.trunk_merge.is_pending() && !self.sibling_conflicts.is_pending();
-        self.pending.is_empty() && !self.start.is_pending() && is_merged
+        self.pending.is_empty() && !self.start.is_pending() && !self.crew.is_pending() && is_merged
     }
 
     pub fn trunk_conflict(&self) -> Option<&Conflict> {
@@ -234,8 +240,20 @@ impl CheckoutState {
         self.task.as_ref().ok()?.active()
     }
 
-    /// How many of its questions wait, as far as they could be read.
+    pub fn agents(&self) -> &[Agent] {
+        self.crew.ready().map_or(&[], |crew| &crew.agents)
+    }
+
+    pub fn prompts(&self) -> &[Prompt] {
+        self.crew.ready().map_or(&[], |crew| &crew.prompts)
+    }
+
+    /// How many questions and prompts wait there, as far as they could be read.
     pub fn waiting(&self) -> usize {
+        self.open_questions() + self.prompts().len()
+    }
+
+    pub fn open_questions(&self) -> usize {
         self.questions.as_ref().map_or(0, |all| all.open().count())
     }
 

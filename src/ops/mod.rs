@@ -1,6 +1,7 @@
 //! What every front end calls. A key, a command and an MCP tool share one function here.
 
 mod active;
+mod agents;
 mod author;
 mod checkout;
 mod clean;
@@ -16,11 +17,14 @@ mod read;
 mod refresh;
 mod review;
 pub mod scope;
+pub mod setup;
 mod shell;
 mod start;
+mod tmux;
 mod verify;
 mod wait;
 
+pub use agents::{Replied, Told, hand_back, mark_seen, place_of_calling_agent, reply, tell};
 pub use author::{author_of_process, require_person};
 pub use checkout::Checkout;
 pub use clean::{check_removal, plan_landed, plan_removal, remove};
@@ -40,5 +44,6 @@ pub use review::{Part, Review, Work, diff, review, work_named};
 pub use scope::{Widened, widen_scope};
 pub use shell::Stop;
 pub use start::{NewTask, Started, start};
+pub use tmux::{go_to_pane, pane_named, paste};
 pub use verify::verify;
 pub use wait::{Interrupt, Wait};

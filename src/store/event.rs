@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Outcome, Run};
+use crate::model::{AgentKind, Outcome, Run};
 use crate::text::first_few;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +69,19 @@ pub enum Event {
         id: String,
         passed: bool,
         verify: RunSummary,
+    },
+    #[serde(rename = "prompt.answered")]
+    PromptAnswered {
+        agent: AgentKind,
+        question: String,
+        answer: String,
+    },
+    /// A permission or a plan.
+    #[serde(rename = "prompt.decided")]
+    PromptDecided {
+        agent: AgentKind,
+        tool: String,
+        allowed: bool,
     },
     #[serde(rename = "scope.widened")]
     ScopeWidened { paths: Vec<String> },
@@ -178,6 +191,21 @@ impl Event {
                     (false, exit) => format!("failed with exit {exit}"),
                 };
                 format!("{id} {result}: {}", verify.command)
+            }
+            Self::PromptAnswered {
+                agent,
+                question,
+                answer,
+            } => {
+                format!("answered {}: {question} — {answer}", agent.name())
+            }
+            Self::PromptDecided {
+                agent,
+                tool,
+                allowed,
+            } => {
+                let decision = if *allowed { "allowed" } else { "denied" };
+                format!("{decision} {tool} for {}", agent.name())
             }
             Self::ScopeWidened { paths } => format!("widened the scope by {}", first_few(paths)),
             Self::Removed {

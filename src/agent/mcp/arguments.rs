@@ -10,7 +10,7 @@ use serde::Deserialize;
 use crate::model::Outcome;
 
 const CHECKOUT: &str =
-    "The path of the worktree that you work in. By default the checkout where this server started.";
+    "The path of the worktree that you work in. By default the one that you are in.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -3,9 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::handler::server::wrapper::Parameters;
-use rmcp::model::{CallToolResult, Implementation, ServerCapabilities, ServerConfig};
-use rmcp::{ServerHandler, tool, tool_handler, tool_router};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ServerCapabilities,
+    ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, tool, tool_handler, tool_router};
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::arguments::{Ask, AwaitAnswer, Completion, Finish, Handover, Start};
@@ -30,11 +36,11 @@ wrong, `queued` is still owed, and `unknown` could not be read.
 4. Call `finish` with the outcome `completed` and the command that runs the tests. If it is refused, mend what it names and \
 call it again, or finish with an honest `partial`, `blocked`, `no_match` or `failed`.
 5. If you leave work for someone else, call `handover`.
-In a git worktree, pass its path as `checkout` to every tool.";
+If you work in a git worktree that is not your current folder, pass its path as `checkout`.";
 
 pub struct Tools {
-    /// The checkout where the server started.
-    home: Checkout,
+    /// The checkout where the server started, or why there is none.
+    home: Result<Checkout>,
     hung_up: CancellationToken,
 }
 
@@ -79,6 +85,7 @@ impl Tools {
         let (home, interrupt) = (self.home.clone(), Interrupt::default());
         let interrupted = interrupt.clone();
         let call = replying(move || {
+            let home = home_for(home, checkout.as_deref())?;
             let wait = wait_on(&home, checkout.as_deref(), &question)?;
             let mut warnings = Vec::new();
             let question = wait.sleep(patience, &interrupted, |it| warnings.push(it.to_owned()))?;
@@ -182,6 +189,25 @@ impl Tools {
 
 #[tool_handler]
 impl ServerHandler for Tools {
+    async fn call_tool(
+        &self,
+        mut call: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = call.arguments.get_or_insert_default();
+        let codex_thread = context.meta.get("threadId").and_then(Value::as_str);
+        if arguments
+            .get("checkout")
+            .is_none_or(|it| it.is_null() || it == "")
+            && let Some(root) = self.agents_checkout(codex_thread)
+        {
+            arguments.insert("checkout".to_owned(), root.into());
+        }
+        Self::tool_router()
+            .call(ToolCallContext::new(self, call, context))
+            .await
+    }
+
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(
@@ -193,8 +219,19 @@ impl ServerHandler for Tools {
 }
 
 impl Tools {
-    pub fn new(home: Checkout, hung_up: CancellationToken) -> Self {
+    pub fn new(home: Result<Checkout>, hung_up: CancellationToken) -> Self {
         Self { home, hung_up }
+    }
+
+    /// The checkout of this repository that the calling agent is in now, if that is known.
+    fn agents_checkout(&self, codex_thread: Option<&str>) -> Option<String> {
+        let place = ops::place_of_calling_agent(codex_thread)?;
+        let is_ours = |root: &&Path| match &self.home {
+            Ok(home) => open(home, Some(root)).is_ok(),
+            Err(_) => true,
+        };
+        let root = place.roots().find(is_ours)?;
+        root.to_str().map(str::to_owned)
     }
 
     async fn in_checkout(
@@ -203,7 +240,11 @@ impl Tools {
         operation: impl FnOnce(&Checkout) -> Result<CallToolResult> + Send + 'static,
     ) -> CallToolResult {
         let home = self.home.clone();
-        replying(move || operation(&open(&home, checkout.as_deref())?)).await
+        replying(move || {
+            let home = home_for(home, checkout.as_deref())?;
+            operation(&open(&home, checkout.as_deref())?)
+        })
+        .await
     }
 
     /// Sees a call to its end, which `stop` hastens once the client has cancelled it or left.
@@ -227,6 +268,14 @@ async fn replying(
     operation: impl FnOnce() -> Result<CallToolResult> + Send + 'static,
 ) -> CallToolResult {
     aside(operation).await.unwrap_or_else(replies::failed)
+}
+
+/// A server that started outside any repository works in whichever checkout a call names in full.
+fn home_for(home: Result<Checkout>, checkout: Option<&Path>) -> Result<Checkout> {
+    match (home, checkout) {
+        (Err(_), Some(path)) if path.is_absolute() => Checkout::open(path),
+        (home, _) => home,
+    }
 }
 
 fn open(home: &Checkout, checkout: Option<&Path>) -> Result<Checkout> {

@@ -150,6 +150,7 @@ fn state(state: State) -> Span {
         State::Waiting | State::Unfinished => colour(Status::Queued),
         State::Unknown => colour(Status::Unknown),
         State::Landed | State::Ready => colour(Status::Pass),
+        State::Working => BOLD,
         State::Trunk | State::Empty => DIM,
     };
     styled(style, state)

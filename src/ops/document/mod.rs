@@ -1,6 +1,7 @@
 //! The JSON document that the command line, `watch`, MCP and HTTP share. What could not be read is
 //! `null`, and what was not asked for is left out.
 
+mod agents;
 mod checkout;
 mod panes;
 
@@ -10,10 +11,11 @@ use chrono::Utc;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::agents::Roster;
 pub use self::checkout::{Answer, answers};
 use self::checkout::{Inbox, Judgement, Other, Task};
 use self::panes::Panes;
-use crate::engine::{Others, Query};
+use crate::engine::{Agents, Others, Query};
 use crate::model::{BrokenRepo, CheckId, RepoState, StartedFrom, State};
 use crate::text::stamp;
 
@@ -33,6 +35,8 @@ pub struct Document<'a> {
     blocking: &'a [CheckId],
     #[serde(flatten)]
     inbox: Inbox<'a>,
+    #[serde(flatten)]
+    roster: Option<Roster<'a>>,
     questions: Vec<Answer<'a>>,
     warnings: Vec<&'a String>,
     #[serde(flatten)]
@@ -76,6 +80,7 @@ pub fn document<'a>(repo: &'a RepoState, query: &Query) -> Document<'a> {
         }),
         blocking: &opened.blocking,
         inbox: Inbox::of(opened),
+        roster: (query.agents != Agents::Skip).then(|| Roster::of(repo, query)),
         questions: answers(&opened.checks),
         warnings: opened.warnings.iter().chain(&repo.warnings).collect(),
         panes: query.panes.then(|| Panes::of(repo)),
