@@ -76,6 +76,12 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
         .expect("only a NUL cannot be quoted, and it is allowed")
 }
 
+/// A name as the first operand of a printed command, so that it is not taken for an option.
+pub fn operand(name: &str) -> String {
+    let end_of_options = if name.starts_with('-') { "-- " } else { "" };
+    format!("{end_of_options}{}", shell_word(name))
+}
+
 /// A limit in its unit: `16 KiB`, `64 MiB`.
 pub fn size(bytes: u64) -> String {
     if bytes < 1 << 20 {

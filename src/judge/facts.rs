@@ -3,6 +3,7 @@
 //! They come in groups by what makes them stale, and a check gets one group. So it cannot depend on
 //! something whose change would not have it judged again.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,8 +11,8 @@ use chrono::TimeDelta;
 
 use super::{Judged, Marker};
 use crate::model::{
-    Age, Baselines, Head, Observation, Questions, Reading, Rules, Runs, TaskRecord, Time,
-    TrunkRelation,
+    Age, Baselines, Head, Observation, Operation, PushRoute, Questions, Reading, Rules, Run, Runs,
+    TaskRecord, Time, TrunkRelation, Unread,
 };
 
 #[derive(Clone, Copy)]
@@ -27,14 +28,21 @@ pub enum Facts<'a> {
 pub trait FileFacts {
     fn rules(&self) -> &Rules;
     fn task(&self) -> Reading<&TaskRecord>;
-    /// Every staged, unstaged or untracked path.
+    /// Every staged, unstaged or untracked path, and those that could not be read.
     fn uncommitted(&self) -> Reading<Vec<String>>;
+    /// The files and folders that could not be read, each with the reason.
+    fn unread(&self) -> Reading<BTreeMap<String, Unread>>;
+    /// The files with an unresolved conflict.
+    fn conflicts(&self) -> Reading<Vec<String>>;
+    fn operation(&self) -> Reading<Option<Operation>>;
     fn touched(&self) -> Judged<Vec<TouchedFile<'_>>>;
     /// The touched files that can hold markers.
     fn marked(&self) -> Judged<Vec<Arc<MarkedFile>>>;
     fn runs(&self) -> Reading<&Runs>;
     /// The fingerprint of the content.
     fn content(&self) -> Reading<&str>;
+    /// Whether the content is the one that a run began on.
+    fn has_content_of(&self, run: &Run) -> Reading<bool>;
     /// The latest task's last handover note, from the root.
     fn handover(&self) -> Reading<Option<PathBuf>>;
 }
@@ -49,6 +57,8 @@ pub trait RefFacts {
     fn has_remote(&self) -> bool;
     /// How many commits have work that no remote holds; `None` before the first commit.
     fn unpushed(&self) -> Reading<Option<usize>>;
+    fn push_route(&self) -> Reading<PushRoute>;
+    fn operation(&self) -> Reading<Option<Operation>>;
     fn trunk_name(&self) -> Reading<Option<&str>>;
     /// That of HEAD; `None` before the first commit.
     fn relation(&self) -> Reading<Option<TrunkRelation>>;
@@ -76,6 +86,8 @@ pub struct TouchedFile<'a> {
     /// Whether the start commit has it.
     pub existed: bool,
     pub deleted: bool,
+    /// Why it is not known whether it was touched. It may then be a folder.
+    pub unread: Option<&'a Unread>,
 }
 
 /// The markers of one touched file.

@@ -51,6 +51,12 @@ impl Verdict {
         Self::new(Status::Unknown, evidence, next)
     }
 
+    /// The answer depends on a file or a folder of the checkout that cannot be read.
+    pub(super) fn unread_file(why: &Unread) -> Self {
+        let next = "make it readable, or have git ignore it";
+        Self::unknown(why.to_string(), next)
+    }
+
     pub fn no_start() -> Self {
         let next = "donedeck start TITLE, or pass --since REV";
         Self {

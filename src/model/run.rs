@@ -14,12 +14,23 @@ pub struct Run {
     pub exit: i32,
     /// The fingerprint of the content that it began on.
     pub content: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline: Option<Outline>,
     /// Files that changed or vanished while it ran. Any of them spoils it.
     pub spoiled_by: Vec<String>,
     pub at: Time,
     pub seconds: u64,
     /// Who had it run; unknown if an older donedeck recorded it.
     pub author: Option<Author>,
+}
+
+/// Enough of a run's content to tell that a large file has changed, without reading it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    /// That of HEAD.
+    pub tree: String,
+    /// The sizes of the large files that were not committed.
+    pub large_files: BTreeMap<String, u64>,
 }
 
 impl Run {

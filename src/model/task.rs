@@ -116,7 +116,7 @@ impl fmt::Display for Outcome {
 }
 
 /// What existed when a task started, so that "new" needs no clock.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Census {
     /// Local branch names, sorted.
     pub branches: Vec<String>,
@@ -124,6 +124,12 @@ pub struct Census {
     pub worktrees: Vec<PathBuf>,
     /// Each file that was dirty, with its mode and hash; `None` if it was deleted.
     pub dirty: BTreeMap<String, Option<String>>,
+    /// The size of each of them, which can show a change without reading the file.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sizes: BTreeMap<String, u64>,
+    /// The files and folders that could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
     /// How many steps of HEAD's reflog were not the task's, though their dates do not show it.
     pub steps_before: usize,
 }

@@ -1,6 +1,6 @@
-//! Runs a command with its output streamed, in a process group that cannot outlive us.
+//! Runs a command with its output streamed, with no terminal, in a process group that cannot outlive us.
 
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -13,7 +13,7 @@ use regex::bytes::Regex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::model::Progress;
-use crate::repo::without_git_location;
+use crate::repo::{without_git_location, without_terminal};
 use crate::text::harmless;
 
 /// How often a silent command is looked at.
@@ -58,18 +58,18 @@ impl Shell<'_> {
         program: &str,
         args: &[impl AsRef<std::ffi::OsStr>],
     ) -> io::Result<i32> {
-        let group = Group::new()?;
+        let mut guard = Guard::new()?;
         let (output, writer) = io::pipe()?;
-        let mut child = without_git_location(&mut Command::new(program))
+        let mut child = without_terminal(without_git_location(&mut Command::new(program)))
             .args(args)
             .current_dir(self.root)
-            .process_group(group.id)
             .stdin(Stdio::null())
             .stdout(writer.try_clone()?)
             .stderr(writer)
             .spawn()?;
+        guard.watch_over(&child)?;
         let status = self.follow(&mut child, output);
-        drop(group);
+        drop(guard);
         child.wait()?;
         status.map(|status| {
             status
@@ -128,36 +128,36 @@ impl Shell<'_> {
     }
 }
 
-/// A process group, led by a guard that waits for its input to close and then ends every member. The input closes
-/// when this is dropped and also when we die, by whatever signal.
-struct Group {
-    id: i32,
-    guard: Option<Child>,
-}
+/// A process that waits for its input to close, and then ends a command's whole process group. The
+/// input closes when this is dropped, and also when we die, by whatever signal.
+struct Guard(Option<Child>);
 
-impl Group {
+impl Guard {
+    const SCRIPT: &str = "trap '' HUP INT TERM; read -r group || exit; read -r _
+        kill -TERM -$group && sleep 1 && kill -KILL -$group";
+
     fn new() -> io::Result<Self> {
         let guard = Command::new("/bin/sh")
-            .args([
-                "-c",
-                "trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 1; kill -KILL 0",
-            ])
+            .args(["-c", Self::SCRIPT])
             .current_dir("/")
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        Ok(Self {
-            id: guard.id().cast_signed(),
-            guard: Some(guard),
-        })
+        Ok(Self(Some(guard)))
+    }
+
+    fn watch_over(&mut self, leader: &Child) -> io::Result<()> {
+        let input = self.0.as_mut().and_then(|guard| guard.stdin.as_mut());
+        let input = input.expect("the guard's input is open until it is dropped");
+        input.write_all(format!("{}\n", leader.id()).as_bytes())
     }
 }
 
-impl Drop for Group {
+impl Drop for Guard {
     fn drop(&mut self) {
-        if let Some(mut guard) = self.guard.take() {
+        if let Some(mut guard) = self.0.take() {
             drop(guard.stdin.take());
             thread::spawn(move || guard.wait());
         }

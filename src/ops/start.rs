@@ -53,7 +53,7 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
 
     // The clock is read first, so that whatever the census misses is also new by its date.
     let now = Utc::now().trunc_subsecs(0);
-    let (head, census) = (checkout.repo.head()?, census(checkout, now)?);
+    let (head, census) = (checkout.repo.last_head()?, census(checkout, now)?);
     let task = Task {
         id: new_task_id(now),
         title,
@@ -63,7 +63,7 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
         started_at: Ok(now),
         state: TaskState::Active,
         branch: head.branch.clone(),
-        head: Ok(checkout.repo.checked_out()?.map(|id| id.to_string())),
+        head: Ok(checkout.repo.last_checked_out()?.map(|id| id.to_string())),
         dirty: !census.dirty.is_empty(),
         author: Some(checkout.author().clone()),
     };
@@ -129,17 +129,18 @@ fn refuse_if_active(record: &TaskRecord) -> Result<()> {
 
 fn census(checkout: &Checkout, now: Time) -> Result<Census> {
     let repo = &checkout.repo;
-    let (dirty, branches) = rayon::join(|| repo.status(None)?.fingerprints(), || repo.branches());
+    let files = || repo.status_for_record().map(|it| it.census_of_files());
+    let (files, branches) = rayon::join(files, || repo.branch_names());
     Ok(Census {
-        branches: branches?.into_iter().map(|branch| branch.name).collect(),
+        branches: branches?,
         worktrees: repo
             .worktrees()?
             .iter()
             .filter(|tree| tree.linked)
             .map(|tree| Census::spelling(&tree.path))
             .collect(),
-        dirty: dirty?,
         // Too low a count only holds more against the task.
         steps_before: repo.steps_from(now).unwrap_or(0),
+        ..files?
     })
 }

@@ -93,7 +93,9 @@ pub(super) fn run(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Ran> {
     let repo = &checkout.repo;
-    let before = repo.status(None)?.content()?;
+    let status = repo.status_for_record()?;
+    let (before, outline) = (status.content_for_record()?, status.outline());
+    drop(status);
     let (mut ran, mut output) = (Ran::default(), RunOutput::default());
     for job in jobs {
         let (at, clock) = (Utc::now().trunc_subsecs(0), Instant::now());
@@ -107,11 +109,13 @@ pub(super) fn run(
         };
         let exit = run_commands(job, &mut shell)?;
         let seconds = clock.elapsed().as_secs();
-        let drift = before.drift_to(&repo.status(None)?.content()?, repo)?;
+        let after = repo.status_for_record()?.content_for_record()?;
+        let drift = before.drift_to(&after, repo)?;
         let run = Run {
             commands: job.commands.clone(),
             exit,
             content: before.fingerprint(),
+            outline: Some(outline.clone()),
             spoiled_by: drift.altered,
             at,
             seconds,
@@ -160,7 +164,7 @@ fn record(
     let unrecorded = locked.record_output(output).err();
     locked.record_run(id, run)?;
     let event = Event::verify_ran(id, run);
-    locked.log(&checkout.repo.head()?, context.active_task_id(), event)?;
+    locked.log(&checkout.repo.last_head()?, context.active_task_id(), event)?;
     let mut warnings = locked.warnings();
     warnings.extend(unrecorded.map(|error| error.message));
     Ok(warnings)

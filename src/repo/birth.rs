@@ -6,34 +6,33 @@ use crate::model::{Age, Reading, Time};
 /// Seconds by which a file's time may lag behind the clock.
 const FILE_TIME_SLACK: i64 = 2;
 
-/// When a reflog says that something was created, if it says so.
+/// What a reflog says about when something was created. Times are seconds since 1970.
 #[derive(Clone, Copy, Debug)]
-pub struct Birth(Option<i64>);
+pub enum Birth {
+    At(i64),
+    /// The log does not begin at the beginning, and this is the date of its first entry.
+    Before {
+        first_entry: i64,
+        /// git would have logged the creation, so that entry has expired: it is weeks old.
+        expired: bool,
+    },
+    Unlogged,
+}
 
 impl Birth {
-    fn of(log: &[Step]) -> Self {
-        // `git branch -c` copies the source's whole log, and then notes that it did.
-        let copied = log
-            .iter()
-            .filter(|step| step.message.starts_with("Branch: copied"));
-        Self(
-            log.first()
-                .into_iter()
-                .chain(copied)
-                .map(|step| step.seconds)
-                .max(),
-        )
-    }
-
     pub fn time(self) -> Option<Time> {
-        Time::from_timestamp(self.0?, 0)
+        match self {
+            Self::At(seconds) => Time::from_timestamp(seconds, 0),
+            Self::Before { .. } | Self::Unlogged => None,
+        }
     }
 
     pub fn age(self, start: Time) -> Age {
-        match self.0 {
-            Some(born) if born >= start.timestamp() => Age::New,
-            Some(_) => Age::Older,
-            None => Age::Unknown,
+        match self {
+            Self::At(born) if born >= start.timestamp() => Age::New,
+            Self::At(_) | Self::Before { expired: true, .. } => Age::Older,
+            Self::Before { first_entry, .. } if first_entry < start.timestamp() => Age::Older,
+            Self::Before { .. } | Self::Unlogged => Age::Unknown,
         }
     }
 }
@@ -41,7 +40,33 @@ impl Birth {
 impl Repo {
     /// The birth of a ref, by its full name.
     pub fn birth(&self, name: &str) -> Reading<Birth> {
-        Ok(Birth::of(&self.reflog(name)?))
+        Ok(self.birth_in(&self.reflog(name)?))
+    }
+
+    fn birth_in(&self, log: &[Step]) -> Birth {
+        // `git branch -c` copies the source's whole log, and then notes that it did.
+        let is_copy = |step: &&Step| step.message.starts_with("Branch: copied");
+        if let Some(copy) = log.iter().rfind(is_copy) {
+            return Birth::At(copy.seconds);
+        }
+        let Some(first) = log.first() else {
+            return Birth::Unlogged;
+        };
+        // git does not tell the old ids of a reftable's log, but only a first commit creates a ref.
+        let builds_on_commit = first.is_commit() && first.action() != "commit (initial)";
+        if first.old.is_none() && !builds_on_commit {
+            return Birth::At(first.seconds);
+        }
+        Birth::Before {
+            first_entry: first.seconds,
+            expired: self.logs_every_creation(),
+        }
+    }
+
+    fn logs_every_creation(&self) -> bool {
+        let local = self.local();
+        let setting = local.config_snapshot().boolean("core.logAllRefUpdates");
+        setting.unwrap_or(!self.is_bare())
     }
 
     /// With `since`, a birth that surely lies before it may be given too late, but still before it. That spares opening
@@ -61,17 +86,17 @@ impl Repo {
             .filter(|(_, bound)| bound.is_none())
             .map(|(name, _)| name)
             .collect();
-        let mut read = self.reflogs(&unsure, Birth::of)?.into_iter();
-        Ok(bounds
-            .into_iter()
-            .map(|bound| Birth(bound.or_else(|| read.next()?.0)))
-            .collect())
+        let read = self.reflogs(&unsure, |log| self.birth_in(log))?;
+        let mut read = read.into_iter();
+        let births = bounds.into_iter().filter_map(|bound| match bound {
+            Some(last_written) => Some(Birth::At(last_written)),
+            None => read.next(),
+        });
+        Ok(births.collect())
     }
 
     pub fn worktree_births(&self, trees: &[Worktree]) -> Reading<Vec<Birth>> {
-        self.reflogs(
-            &trees.iter().map(Worktree::head_name).collect::<Vec<_>>(),
-            Birth::of,
-        )
+        let names: Vec<_> = trees.iter().map(Worktree::head_name).collect();
+        self.reflogs(&names, |log| self.birth_in(log))
     }
 }

@@ -24,6 +24,15 @@ pub fn without_git_location(command: &mut Command) -> &mut Command {
     LOCATION.into_iter().fold(command, Command::env_remove)
 }
 
+/// Starts a child in a session of its own, and so in a process group with its own id. It has no
+/// `/dev/tty` there, so it can neither prompt nor draw over the cockpit.
+pub fn without_terminal(command: &mut Command) -> &mut Command {
+    #[expect(unsafe_code, reason = "setsid is safe to call between fork and exec")]
+    unsafe {
+        command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?))
+    }
+}
+
 impl Repo {
     /// A git command for this checkout that takes no optional lock, fetches no missing object and reads no input.
     pub fn git(&self) -> Command {

@@ -17,7 +17,7 @@ const TRUNK: usize = 0;
 const TIPS_PER_WALK: usize = 1023;
 
 impl Repo {
-    /// The standing of each tip, in order.
+    /// How each tip relates to the trunk, in order.
     pub fn relations(&self, trunk: &Trunk, tips: &[Id]) -> Vec<Reading<TrunkRelation>> {
         let mut graph = match self.graph() {
             Ok(graph) => graph,
@@ -183,7 +183,8 @@ impl Side {
         }
         let lineages = self.lineages(graph, &own)?;
         for candidate in candidates {
-            if holds(&graph.objects, candidate.commit.tree, &lineages)?
+            let trees = [graph.tree_before(&candidate.commit)?, candidate.commit.tree];
+            if holds(&graph.objects, trees, &lineages)?
                 && self.is_late_enough(graph, candidate.id, trunk)?
             {
                 return Ok(true);
@@ -251,13 +252,22 @@ impl Side {
 
 /// A tree holds a branch if replaying the branch onto it, from any of its commits, changes nothing. From the merge
 /// base alone, a line or a file that was added and later deleted would not show.
-fn holds(objects: &Objects, tree: Id, lineages: &BTreeMap<BString, Lineage>) -> Reading<bool> {
+/// It takes the trees before and after one commit of the trunk.
+fn holds(
+    objects: &Objects,
+    [parent, tree]: [Id; 2],
+    lineages: &BTreeMap<BString, Lineage>,
+) -> Reading<bool> {
     for (path, lineage) in lineages {
         let held = objects.version(tree, path)?;
         for &from in &lineage.earlier {
             if !objects.replays([from, lineage.last], held, held)?
                 && !lineage.is_held_if_updated(objects, from, held)?
             {
+                let squash = [objects.version(parent, path)?, held];
+                if objects.is_same_edit_past_conflict([lineage.base, lineage.last], squash) {
+                    break;
+                }
                 return Ok(false);
             }
         }

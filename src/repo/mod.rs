@@ -1,5 +1,6 @@
 //! Everything that is read from git. This is the only module that imports gix.
 
+mod arrival;
 mod baselines;
 mod birth;
 mod cli;
@@ -7,6 +8,7 @@ mod diff;
 mod graph;
 mod landed;
 mod lasting;
+mod machine;
 mod merge;
 mod objects;
 mod open;
@@ -14,6 +16,7 @@ mod operation;
 mod provenance;
 mod pushes;
 mod refs;
+mod resolution;
 mod settings;
 mod status;
 mod touched;
@@ -25,7 +28,7 @@ use std::sync::Arc;
 
 pub use baselines::BaselineGlobs;
 pub use birth::Birth;
-pub use cli::without_git_location;
+pub use cli::{without_git_location, without_terminal};
 pub use diff::{BinaryFiles, ChangedWords, Diff, SizeCache, changed_words};
 pub use gix::ObjectId as Id;
 pub use merge::{Footprint, MergeMemory, Merger, Work};

@@ -21,6 +21,16 @@ pub(super) struct Version {
 }
 
 impl Version {
+    /// Reads what `Display` wrote.
+    pub fn parse(written: &str) -> Option<Self> {
+        let (mode, hash) = written.split_once(' ')?;
+        let mode = gix::objs::tree::EntryMode::try_from(u32::from_str_radix(mode, 8).ok()?).ok()?;
+        Some(Self {
+            kind: mode.kind(),
+            id: Repo::id(hash).ok()?,
+        })
+    }
+
     pub fn is_file(self) -> bool {
         matches!(self.kind, EntryKind::Blob | EntryKind::BlobExecutable)
     }

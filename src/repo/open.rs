@@ -1,10 +1,13 @@
 //! Finding and opening a checkout.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs};
 
-use super::Repo;
+use gix::config::Source;
+
+use super::status::os_path;
+use super::{Repo, machine};
 use crate::error::{Error, Result};
 use crate::model::{OrUnread, Reading};
 use crate::text::first_few;
@@ -36,7 +39,8 @@ impl Repo {
         } else {
             top.join(".git")
         };
-        let repo = Self::open(&location, top).map_err(|why| {
+        let repo = Self::open(&location, top).and_then(Self::in_configured_tree);
+        let repo = repo.map_err(|why| {
             Error::usage(why.to_string()).hint("see what `git status` says there")
         })?;
 
@@ -56,7 +60,8 @@ impl Repo {
             ))
             .hint(hint));
         }
-        let holds_dir = |path: &Path| dir.starts_with(path) && !top.starts_with(path);
+        let holds_dir =
+            |path: &Path| dir.starts_with(path) && !top.starts_with(path) && path != repo.root;
         if dir != top
             && let Some(lost) = repo
                 .worktrees()
@@ -75,7 +80,17 @@ impl Repo {
 
     /// Opens exactly the checkout at `root`, and never one above it.
     pub fn at(root: &Path) -> Reading<Self> {
-        Self::open(&root.join(".git"), root)
+        Self::open(&root.join(".git"), root)?.in_configured_tree()
+    }
+
+    /// Opens any checkout of the repository whose shared folder is `common`. Unlike [`at`](Self::at),
+    /// it finds a main one that `core.worktree` has put in a folder with no `.git`.
+    pub fn among(common: &Path, root: &Path) -> Reading<Self> {
+        Self::at(root).or_else(|why| {
+            let main = Self::shared(common, root).ok();
+            let is_there = |main: &Self| main.configured_main_tree().as_deref() == Some(root);
+            main.filter(is_there).ok_or(why)
+        })
     }
 
     /// Opens only what all checkouts share, on behalf of one that may be gone.
@@ -89,10 +104,16 @@ impl Repo {
         if env::current_dir().is_err() {
             env::set_current_dir("/").reading(&what)?;
         }
-        let options = gix::open::Options::default()
+        let mut options = gix::open::Options::default()
             .open_path_as_is(true)
             .bail_if_untrusted(true)
             .config_overrides(["core.safecrlf=false"]);
+        if let Some(config) = machine::system_config() {
+            options = options.system_config_path(config);
+        }
+        if machine::is_declared_safe(root) {
+            options = options.with_enforced_trust(gix::sec::Trust::Full);
+        }
         let mut gix = gix::ThreadSafeRepository::open_opts(location, options)
             .map_err(chain)
             .reading(&what)?;
@@ -108,6 +129,34 @@ impl Repo {
                 .is_some_and(|kind| kind == "reftable"),
             gix: Arc::new(gix),
         })
+    }
+
+    /// Moves to the working tree that `core.worktree` names, as git does.
+    fn in_configured_tree(mut self) -> Reading<Self> {
+        let Some(configured) = self.configured_tree(&self.git_dir) else {
+            return Ok(self);
+        };
+        let what = format_args!("{}, which core.worktree names", configured.display());
+        self.root = fs::canonicalize(&configured).reading(what)?;
+        Arc::make_mut(&mut self.gix).work_tree = Some(self.root.clone());
+        Ok(self)
+    }
+
+    pub(super) fn configured_main_tree(&self) -> Option<PathBuf> {
+        fs::canonicalize(self.configured_tree(&self.common)?).ok()
+    }
+
+    /// What `core.worktree` says for `git_dir`. In the shared config it means the main one alone.
+    fn configured_tree(&self, git_dir: &Path) -> Option<PathBuf> {
+        let applies = |file: &gix::config::file::Metadata| match file.source {
+            Source::Local => git_dir == self.common && !self.is_bare(),
+            Source::Worktree => git_dir == self.git_dir,
+            _ => false,
+        };
+        let local = self.local();
+        let config = local.config_snapshot();
+        let path = config.plumbing().string_filter("core.worktree", applies)?;
+        Some(git_dir.join(os_path(&path)))
     }
 
     /// Whether the repository has no main working tree. It may still have linked ones.

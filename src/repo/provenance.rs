@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gix::bstr::BString;
 
+use super::arrival::{Arrival, Difference};
 use super::graph::Graph;
 use super::objects::{Change, Objects, Version};
 use super::{Id, Repo, Step, Trunk};
@@ -19,13 +20,6 @@ pub struct Provenance {
 
 /// What the task's commits did to each path. It stays the task's own after they land.
 type OwnChanges = BTreeMap<BString, Vec<Change>>;
-
-/// A state of the trunk that came into this checkout.
-struct Arrival {
-    /// The tree that it shares with the start.
-    base: Id,
-    tree: Id,
-}
 
 /// A place in HEAD's reflog. Its dates are whole seconds, and much can happen in one.
 #[derive(Clone, Copy)]
@@ -94,14 +88,17 @@ impl Repo {
         }
 
         let timeline = Timeline::read(self, trunk, steps)?;
-        let (mut own, mut received) = (BTreeSet::new(), Vec::new());
+        // The trees before and after each of the task's commits, oldest first.
+        let (mut own, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut received = Vec::new();
         for step in steps.iter().filter(|step| !is_rebased_copy(step)) {
             let held = timeline.held_at(graph, step, merges_other_branch(self, step, trunk))?;
             match (step.action(), step.old) {
                 // To look at another branch is not to merge it.
                 ("checkout", _) => {}
                 ("commit (amend)", Some(old)) => {
-                    _ = own.insert((graph.commit(old)?.tree, graph.commit(step.new)?.tree))
+                    seen.insert(step.new);
+                    own.push((graph.commit(old)?.tree, graph.commit(step.new)?.tree));
                 }
                 _ => {
                     let hidden: Vec<Id> = held
@@ -110,10 +107,10 @@ impl Repo {
                         .chain(step.old)
                         .chain([start])
                         .collect();
-                    for id in graph.range(step.new, &hidden)? {
+                    for id in graph.range(step.new, &hidden)?.into_iter().rev() {
                         let commit = graph.commit(id)?;
-                        if commit.parents.len() <= 1 {
-                            own.insert((graph.tree_before(&commit)?, commit.tree));
+                        if commit.parents.len() <= 1 && seen.insert(id) {
+                            own.push((graph.tree_before(&commit)?, commit.tree));
                         }
                     }
                 }
@@ -130,10 +127,9 @@ impl Repo {
         let mut arrivals = Vec::new();
         for commit in arrived.into_iter().flatten() {
             let base = graph.merge_base(start, &[commit])?;
-            arrivals.push(Arrival {
-                base: graph.objects.tree_of(base)?,
-                tree: graph.commit(commit)?.tree,
-            });
+            let (objects, tree) = (&graph.objects, graph.objects.tree_of(Some(commit))?);
+            let (base, start) = (objects.tree_of(base)?, objects.tree_of(Some(start))?);
+            arrivals.push(Arrival::new(objects, base, start, tree)?);
         }
         let mut changes = OwnChanges::new();
         for (before, after) in own {
@@ -153,22 +149,30 @@ impl Provenance {
         path: &BString,
         then: Option<Version>,
         now: Option<Version>,
+        read_now: &dyn Fn() -> Option<Vec<u8>>,
     ) -> Reading<bool> {
-        // A switch, a reset or a rebase may leave behind what the start commit had beyond the trunk.
-        let is_committed = self
-            .committed
-            .get(path)
-            .is_some_and(|change| change.after == now);
-        for arrival in self
-            .arrivals
-            .iter()
-            .filter(|_| self.own_changes(path).is_empty())
-        {
-            let edit = [
-                objects.version(arrival.base, path)?,
-                objects.version(arrival.tree, path)?,
-            ];
-            if (is_committed && now == edit[1]) || objects.replays(edit, then, now)? {
+        let committed = self.committed.get(path);
+        let difference = Difference {
+            path,
+            then,
+            now,
+            is_committed: committed.is_some_and(|change| change.after == now),
+            own_changes: self.own_changes(path),
+            read_now,
+        };
+        for arrival in &self.arrivals {
+            if arrival.explains(objects, &difference)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether something that came from the trunk changed a file.
+    pub(super) fn trunk_changed(&self, objects: &Objects, path: &BString) -> Reading<bool> {
+        for arrival in &self.arrivals {
+            let [before, after] = arrival.edit(objects, path)?;
+            if before != after {
                 return Ok(true);
             }
         }
@@ -181,14 +185,12 @@ impl Provenance {
         objects: &Objects,
         path: &BString,
     ) -> Reading<Vec<Version>> {
-        self.arrivals
-            .iter()
-            .filter_map(|arrival| objects.version(arrival.tree, path).transpose())
-            .collect()
-    }
-
-    pub(super) fn has_arrivals(&self) -> bool {
-        !self.arrivals.is_empty()
+        let mut versions = Vec::new();
+        for arrival in &self.arrivals {
+            let [_, on_trunk] = arrival.edit(objects, path)?;
+            versions.extend(on_trunk);
+        }
+        Ok(versions)
     }
 
     pub(super) fn own_changes(&self, path: &BString) -> &[Change] {

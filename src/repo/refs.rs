@@ -1,8 +1,8 @@
 //! The raw lists of refs and reflogs, from files or from a reftable. All logic above them exists once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -65,6 +65,25 @@ impl Repo {
             None if self.points_at("HEAD")?.is_none() => Err(Unread::new("HEAD is missing")),
             commit => Ok(commit),
         }
+    }
+
+    /// For a record: if the branch's ref is damaged, HEAD's reflog still tells where it was.
+    pub fn last_checked_out(&self) -> Reading<Option<Id>> {
+        self.checked_out().or_else(|why| {
+            let last = self.reflog("HEAD").unwrap_or_default().pop();
+            last.map(|step| Some(step.new)).ok_or(why)
+        })
+    }
+
+    /// As [`head`](Self::head), with the fallback of [`last_checked_out`](Self::last_checked_out).
+    pub fn last_head(&self) -> Reading<Head> {
+        self.head().or_else(|_| {
+            let target = self.points_at("HEAD")?.unwrap_or_default();
+            Ok(Head {
+                branch: target.strip_prefix("refs/heads/").map(str::to_owned),
+                commit: self.last_checked_out()?.map(|id| id.to_string()),
+            })
+        })
     }
 
     /// Reads `HEAD`, `main-worktree/HEAD` or `worktrees/<id>/HEAD`, which is kept in `git_dir`.
@@ -146,6 +165,42 @@ impl Repo {
     /// The local branches, by name.
     pub fn branches(&self) -> Reading<Vec<Ref>> {
         self.refs_under("refs/heads/")
+    }
+
+    /// The names of the local branches, sorted, with those whose refs are damaged.
+    pub fn branch_names(&self) -> Reading<Vec<String>> {
+        let why = match self.branches() {
+            Ok(branches) => return Ok(branches.into_iter().map(|it| it.name).collect()),
+            Err(why) => why,
+        };
+        if self.reftable {
+            return Err(why);
+        }
+        let mut names = BTreeSet::new();
+        let packed = self
+            .gix
+            .refs
+            .open_packed_buffer()
+            .map_err(|_| why.clone())?;
+        if let Some(packed) = packed {
+            for found in packed.iter().map_err(|_| why.clone())? {
+                let name = found.map_err(|_| why.clone())?.name.as_bstr().to_string();
+                names.extend(name.strip_prefix("refs/heads/").map(str::to_owned));
+            }
+        }
+        let mut folders = vec![String::new()];
+        while let Some(folder) = folders.pop() {
+            let entries = fs::read_dir(self.common.join("refs/heads").join(&folder));
+            for entry in entries.reading("the branches")?.flatten() {
+                let name = format!("{folder}{}", entry.file_name().to_string_lossy());
+                if entry.path().is_dir() {
+                    folders.push(name + "/");
+                } else if !name.ends_with(".lock") {
+                    names.insert(name);
+                }
+            }
+        }
+        Ok(Vec::from_iter(names))
     }
 
     /// The refs below a prefix that ends in `/`, by name. Symbolic ones are aliases, and are left out.

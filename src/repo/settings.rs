@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use gix::remote::Direction;
 
 use super::Repo;
-use crate::model::{ForgeSettings, Remote};
+use crate::model::{ForgeSettings, PushRoute, Remote};
 
 impl Repo {
     pub fn forge_settings(&self) -> ForgeSettings {
@@ -67,11 +67,59 @@ impl Repo {
             .collect()
     }
 
+    /// How `branch`, or a detached HEAD, would be pushed. There has to be a remote.
+    pub fn push_route(&self, branch: Option<&str>) -> PushRoute {
+        let local = self.local();
+        let config = local.config_snapshot();
+        let value = |key: String| config.string(key.as_str()).map(|value| value.to_string());
+        let of_branch = |key: &str| value(format!("branch.{}.{key}", branch?));
+
+        let remotes = self.forge_settings().remotes;
+        let preferred = [
+            of_branch("pushRemote"),
+            value("remote.pushDefault".to_owned()),
+            of_branch("remote"),
+            Some("origin".to_owned()),
+            remotes.first().map(|remote| remote.name.clone()),
+        ];
+        let exists = |name: &String| remotes.iter().any(|remote| remote.name == *name);
+        let remote = preferred.into_iter().flatten().find(exists);
+        let remote = remote.unwrap_or_default();
+        let Some(branch) = branch else {
+            return PushRoute::Detached { remote };
+        };
+
+        let full_name = format!("refs/heads/{branch}");
+        let refspecs = config
+            .plumbing()
+            .strings(format!("remote.{remote}.fetch").as_str());
+        let mut refspecs = refspecs.into_iter().flatten();
+        if !refspecs.any(|refspec| fetches(&refspec.to_string(), &full_name)) {
+            let branch = branch.to_owned();
+            PushRoute::NotFetched { remote, branch }
+        } else if of_branch("merge") == Some(full_name) {
+            PushRoute::Upstream
+        } else {
+            PushRoute::FirstPush { remote }
+        }
+    }
+
     /// The remote that a local branch follows.
     pub(super) fn remote_of(&self, branch: &str) -> Option<String> {
         self.local()
             .config_snapshot()
             .string(format!("branch.{branch}.remote").as_str())
             .map(|name| name.to_string())
+    }
+}
+
+/// Whether a refspec such as `+refs/heads/*:refs/remotes/origin/*` takes in a ref.
+fn fetches(refspec: &str, full_name: &str) -> bool {
+    let Some((source, _)) = refspec.trim_start_matches('+').split_once(':') else {
+        return false;
+    };
+    match source.split_once('*') {
+        Some((start, end)) => full_name.starts_with(start) && full_name.ends_with(end),
+        None => source == full_name,
     }
 }

@@ -1,15 +1,16 @@
 //! The files that a task touched, and their text before and after.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
 use gix::bstr::{BString, ByteSlice};
 
-use super::objects::{SNIFF, Version, is_binary};
-use super::status::os_path;
+use super::objects::{Objects, SNIFF, Version, is_binary};
+use super::status::{Toolbox, os_path};
 use super::{Provenance, Repo, Status};
-use crate::model::{FILE_LIMIT, OrUnread, Reading};
+use crate::model::{Census, FILE_LIMIT, OrUnread, Reading, Unread};
 use crate::text::too_large;
 
 pub struct Touched {
@@ -17,6 +18,8 @@ pub struct Touched {
     /// Whether the start commit has it.
     pub existed: bool,
     pub deleted: bool,
+    /// Why it is not known whether it was touched. It may then be a folder.
+    pub unread: Option<Unread>,
     raw: BString,
     then: Option<Version>,
     /// Its version in HEAD, if the working tree has the same.
@@ -24,54 +27,103 @@ pub struct Touched {
 }
 
 impl Status {
-    /// The files that differ from the start commit, but for those that the trunk brought and those that were
-    /// `dirty` at the start and are the same now.
-    pub fn touched(
-        &self,
-        history: &Provenance,
-        dirty: Option<&BTreeMap<String, Option<String>>>,
-    ) -> Reading<Vec<Touched>> {
-        let (objects, tools) = (self.repo().objects(), self.tools());
+    /// The files that differ from the start commit, but for those that the trunk brought and those
+    /// that the census found dirty and that are the same now.
+    pub fn touched(&self, history: &Provenance, census: Option<&Census>) -> Reading<Vec<Touched>> {
+        let comparison = Comparison {
+            status: self,
+            history,
+            census,
+            objects: self.repo().objects(),
+            tools: self.tools(),
+        };
+        let mut paths: BTreeSet<_> = history.committed.keys().collect();
+        paths.extend(self.changed_paths());
         let mut touched = Vec::new();
-        for raw in history
-            .committed
-            .keys()
-            .chain(self.changed_paths())
-            .filter(|raw| !self.is_worktree(raw))
-            .collect::<BTreeSet<_>>()
-        {
-            let path = raw.to_string();
-            let then = history
-                .committed
-                .get(raw)
-                .map_or_else(|| self.version_in_head(raw), |change| change.before);
-            let at_start = dirty.and_then(|dirty| dirty.get(&path));
-            let mut deleted = false;
-            // An untracked file is hashed only if there is something to compare it with.
-            if then.is_some()
-                || at_start.is_some()
-                || history.has_arrivals()
-                || !self.is_untracked(raw)
-            {
-                let now = self.version(raw, &tools)?;
-                let unchanged = now == then
-                    || at_start.is_some_and(|hash| *hash == now.map(|now| now.to_string()));
-                if unchanged || history.is_from_trunk(&objects, raw, then, now)? {
-                    continue;
-                }
-                deleted = now.is_none();
-            }
-            let committed = self.version_if_unedited(raw);
-            touched.push(Touched {
-                path,
-                existed: then.is_some(),
-                deleted,
-                raw: raw.clone(),
-                then,
-                committed,
-            });
+        for path in paths.into_iter().filter(|path| !self.is_worktree(path)) {
+            touched.extend(comparison.file(path)?);
         }
         Ok(touched)
+    }
+}
+
+struct Comparison<'a> {
+    status: &'a Status,
+    history: &'a Provenance,
+    census: Option<&'a Census>,
+    objects: Objects,
+    tools: Toolbox<'a>,
+}
+
+impl Comparison<'_> {
+    /// `None` if it is not touched.
+    fn file(&self, raw: &BString) -> Reading<Option<Touched>> {
+        let then = match self.history.committed.get(raw) {
+            Some(change) => change.before,
+            None => self.status.version_in_head(raw),
+        };
+        let mut file = Touched {
+            path: raw.to_string(),
+            existed: then.is_some(),
+            deleted: false,
+            unread: self.status.why_unread(raw).cloned(),
+            raw: raw.clone(),
+            then,
+            committed: self.status.version_if_unedited(raw),
+        };
+        if file.unread.is_some() {
+            return Ok(Some(file));
+        }
+        if !self.differs_without_hashing(&file)? {
+            match self.status.version(raw, &self.tools) {
+                Ok(now) if self.is_not_the_tasks(&file, now)? => return Ok(None),
+                Ok(now) => file.deleted = now.is_none(),
+                Err(why) => file.unread = Some(why),
+            }
+        }
+        let unread_at_start = self.census.map_or(&[][..], |census| &census.unread);
+        let is_around = |place: &&String| Path::new(&file.path).starts_with(place);
+        if let Some(place) = unread_at_start.iter().find(is_around) {
+            let why = format!("{place} could not be read when the task started");
+            file.unread.get_or_insert(Unread::new(why));
+        }
+        Ok(Some(file))
+    }
+
+    /// True for a new file with nothing to compare it with, and for a large one of a new size.
+    fn differs_without_hashing(&self, file: &Touched) -> Reading<bool> {
+        let (raw, status) = (&file.raw, self.status);
+        let census = self.census.filter(|it| it.dirty.contains_key(&file.path));
+        let differs = if file.then.is_none() && census.is_none() && status.is_untracked(raw) {
+            true
+        } else if status.is_unhashed(raw)
+            && let Some(size) = self.tools.large_size(raw)
+        {
+            let was_another_size = |census: &Census| {
+                census.dirty[&file.path].is_none()
+                    || census.sizes.get(&file.path).is_some_and(|&it| it != size)
+            };
+            census.is_none_or(was_another_size) && self.tools.differs_in_size(raw, file.then)
+        } else {
+            false
+        };
+        Ok(differs && !self.history.trunk_changed(&self.objects, raw)?)
+    }
+
+    fn is_not_the_tasks(&self, file: &Touched, now: Option<Version>) -> Reading<bool> {
+        let dirty = self.census.and_then(|census| census.dirty.get(&file.path));
+        let dirty = dirty.map(|recorded| recorded.as_deref().and_then(Version::parse));
+        if now == file.then || dirty == Some(now) {
+            return Ok(true);
+        }
+        let read_now = || match file.committed {
+            Some(version) => self.objects.text(version),
+            None => self.tools.read(&file.raw, FILE_LIMIT).ok()?,
+        };
+        let is_from_trunk =
+            |then| (self.history).is_from_trunk(&self.objects, &file.raw, then, now, &read_now);
+        // git has the dirty version only if it was stashed or committed, as a pull demands.
+        Ok(is_from_trunk(file.then)? || dirty.is_some_and(|it| is_from_trunk(it) == Ok(true)))
     }
 }
 

@@ -71,7 +71,10 @@ impl Repo {
                 )),
             };
             let folder = dot_git.parent().unwrap_or(&dot_git);
-            let path = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+            // A folder that is gone must keep its spelling, also where git has it as `../../x`.
+            let path = fs::canonicalize(folder)
+                .or_else(|_| gix::path::realpath(folder))
+                .unwrap_or_else(|_| folder.to_owned());
             trees.push(Worktree {
                 missing: !leads_to(&dot_git, &git_dir),
                 path,
@@ -93,14 +96,14 @@ impl Repo {
         let common = &self.common;
         if self.is_bare() {
             None
+        } else if let Some(configured) = self.configured_main_tree() {
+            // Every submodule has one.
+            Some(configured)
         } else if common.ends_with(".git") {
             common.parent().map(Path::to_owned)
-        } else if leads_to(&self.root.join(".git"), common) {
-            Some(self.root.clone())
         } else {
-            // A submodule records where its files are. A `--separate-git-dir` does not.
-            let recorded = self.local().config_snapshot().string("core.worktree")?;
-            fs::canonicalize(common.join(OsStr::from_bytes(&recorded))).ok()
+            // A `--separate-git-dir` does not record where its files are.
+            leads_to(&self.root.join(".git"), common).then(|| self.root.clone())
         }
     }
 

@@ -36,9 +36,7 @@ pub fn begin(store: &Store, task: &Task) -> donedeck::error::Result<()> {
         task,
         &Census {
             branches: vec!["main".into()],
-            worktrees: Vec::new(),
-            dirty: BTreeMap::new(),
-            steps_before: 0,
+            ..Census::default()
         },
     )
 }
@@ -56,6 +54,7 @@ fn run(command: &str) -> Run {
         commands: vec![command.into()],
         exit: 0,
         content: "abc".into(),
+        outline: None,
         spoiled_by: Vec::new(),
         at,
         seconds: 2,

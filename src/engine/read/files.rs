@@ -2,7 +2,7 @@
 //! in place.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ use crate::engine::jobs::Part;
 use crate::engine::slots::Stale;
 use crate::judge::{self, DebtFacts, Facts, FileFacts, Judged, MarkedFile, TouchedFile};
 use crate::model::{
-    Baselines, ChangeSize, CheckResult, Head, Load, Reading, Rules, Runs, TaskRecord, Time, Unread,
+    Baselines, ChangeSize, CheckResult, Head, Load, Operation, Reading, Rules, Run, Runs,
+    TaskRecord, Time, Unread,
 };
 use crate::repo::{
     BaselineGlobs, Moment, Provenance, Repo, SizeCache, Status, Touched, Watch, Work,
@@ -224,8 +225,7 @@ impl Pass<'_> {
         let reader = self.reader;
         let read = || {
             let (history, status) = (reader.history()?, reader.status()?);
-            let dirty_at_start = reader.context.census()?.map(|census| &census.dirty);
-            Ok(status.touched(history, dirty_at_start)?)
+            Ok(status.touched(history, reader.context.census()?)?)
         };
         Ok(self.touched.get_or_init(read).as_ref()?)
     }
@@ -244,11 +244,24 @@ impl FileFacts for Pass<'_> {
         Ok(self.reader.status()?.changed())
     }
 
+    fn unread(&self) -> Reading<BTreeMap<String, Unread>> {
+        Ok(self.reader.status()?.unread())
+    }
+
+    fn conflicts(&self) -> Reading<Vec<String>> {
+        Ok(self.reader.status()?.conflicts())
+    }
+
+    fn operation(&self) -> Reading<Option<Operation>> {
+        self.reader.context.repo.operation()
+    }
+
     fn touched(&self) -> Judged<Vec<TouchedFile<'_>>> {
         let files = self.touched_files()?.iter().map(|file| TouchedFile {
             path: &file.path,
             existed: file.existed,
             deleted: file.deleted,
+            unread: file.unread.as_ref(),
         });
         Ok(files.collect())
     }
@@ -256,7 +269,7 @@ impl FileFacts for Pass<'_> {
     fn marked(&self) -> Judged<Vec<Arc<MarkedFile>>> {
         let (repo, history) = (&self.reader.context.repo, self.reader.history()?);
         let mut code: Vec<_> = self.touched_files()?.iter().collect();
-        code.retain(|file| judge::may_have_markers(&file.path));
+        code.retain(|file| file.unread.is_none() && judge::may_have_markers(&file.path));
 
         let mut known = self.reader.marked.borrow_mut();
         let mut unread = code.clone();
@@ -281,6 +294,15 @@ impl FileFacts for Pass<'_> {
     fn content(&self) -> Reading<&str> {
         let read = || Ok(self.reader.status()?.content()?.fingerprint());
         Ok(self.content.get_or_init(read).as_ref()?)
+    }
+
+    fn has_content_of(&self, run: &Run) -> Reading<bool> {
+        if let Some(outline) = &run.outline
+            && self.reader.status()?.has_outgrown(outline)
+        {
+            return Ok(false);
+        }
+        Ok(self.content()? == run.content)
     }
 
     fn handover(&self) -> Reading<Option<PathBuf>> {

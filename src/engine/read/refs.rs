@@ -10,7 +10,8 @@ use crate::engine::Query;
 use crate::engine::jobs::Part;
 use crate::judge::{Facts, Judged, RefFacts};
 use crate::model::{
-    Age, Branches, CheckResult, Head, Load, OwnWork, Position, Reading, TrunkRelation,
+    Age, Branches, CheckResult, Head, Load, Operation, OwnWork, Position, PushRoute, Reading,
+    TrunkRelation,
 };
 use crate::repo::{Repo, Step, Trunk};
 use crate::text::short;
@@ -67,6 +68,15 @@ impl RefFacts for Reader<'_> {
             return Ok(Some(0));
         }
         Ok(Some(unpushed))
+    }
+
+    fn push_route(&self) -> Reading<PushRoute> {
+        let branch = self.0.head.as_ref()?.branch.as_deref();
+        Ok(self.0.repo.push_route(branch))
+    }
+
+    fn operation(&self) -> Reading<Option<Operation>> {
+        self.0.repo.operation()
     }
 
     fn trunk_name(&self) -> Reading<Option<&str>> {

@@ -3,6 +3,7 @@
 use chrono::TimeDelta;
 
 use super::committed::no_commit;
+use super::stopped;
 use crate::judge::{Judged, RefFacts, Verdict};
 use crate::model::{CheckId, CheckResult, CheckoutState, Conflict, Status};
 use crate::text::{count, first_few, shell_word, span};
@@ -12,6 +13,9 @@ pub fn judge(facts: &dyn RefFacts) -> Judged {
         let next = "name it in the rules file, as trunk = \"BRANCH\"";
         return Ok(Verdict::nothing_to_ask("there is no trunk", next));
     };
+    if let Some(operation) = facts.operation()? {
+        return Ok(stopped::verdict(operation));
+    }
     let relation = facts.relation()?.ok_or_else(no_commit)?;
     if relation.landed {
         return Ok(Verdict::pass(format!("HEAD has landed on {trunk}")));

@@ -30,6 +30,9 @@ pub fn judge(facts: &dyn FileFacts) -> Judged {
     }
 
     if findings.is_empty() {
+        if let Some(why) = touched.iter().find_map(|file| file.unread) {
+            return Ok(Verdict::unread_file(why));
+        }
         let evidence = "no suppression, skipped test or stub was added";
         return Ok(Verdict::pass(evidence));
     }

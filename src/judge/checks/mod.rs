@@ -12,6 +12,7 @@ mod markers;
 mod pushed;
 mod regression;
 mod scope;
+mod stopped;
 pub(super) mod tested;
 
 pub use integrated::advise_on_conflict;

@@ -6,7 +6,7 @@ use crate::text::first_few;
 
 pub fn judge(facts: &dyn FileFacts) -> Judged {
     let mut tests = facts.touched()?;
-    tests.retain(|file| !file.deleted && is_test(file.path));
+    tests.retain(|file| !file.deleted && file.unread.is_none() && is_test(file.path));
     if tests.is_empty() {
         let next = "add a test that fails without the change";
         return Ok(Verdict::queued("no touched file is a test", next));

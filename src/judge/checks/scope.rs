@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::judge::{FileFacts, Judged, Verdict};
 use crate::model::{FileFinding, Finding};
-use crate::text::{count, first_few, shell_word};
+use crate::text::{count, first_few, operand};
 
 pub fn judge(facts: &dyn FileFacts) -> Judged {
     let scope = facts.task()?.active().map_or(&[][..], |task| &task.scope);
@@ -13,9 +13,14 @@ pub fn judge(facts: &dyn FileFacts) -> Judged {
         return Ok(Verdict::nothing_to_ask("no active task has a scope", next));
     }
     let touched = facts.touched()?;
-    let paths = touched.iter().map(|file| file.path);
-    let outside: Vec<&str> = paths.filter(|path| !is_inside(scope, path)).collect();
+    let mut strays = touched.clone();
+    strays.retain(|file| !is_inside(scope, file.path));
+    let known = strays.iter().filter(|file| file.unread.is_none());
+    let outside: Vec<&str> = known.map(|file| file.path).collect();
     let Some(first) = outside.first() else {
+        if let Some(why) = strays.iter().find_map(|file| file.unread) {
+            return Ok(Verdict::unread_file(why));
+        }
         let files = count(touched.len(), "file");
         let evidence = format!("{files} touched, none outside {}", first_few(scope));
         return Ok(Verdict::pass(evidence));
@@ -23,7 +28,7 @@ pub fn judge(facts: &dyn FileFacts) -> Judged {
 
     let files = count(outside.len(), "file");
     let evidence = format!("{files} outside the scope: {}", first_few(&outside));
-    let widen = format!("donedeck scope add {}", shell_word(first));
+    let widen = format!("donedeck scope add {}", operand(first));
     let next = format!("undo the change, or widen the scope: {widen}");
     Ok(Verdict::fail(evidence, next).findings(Finding::files(outside, &FileFinding::OutOfScope)))
 }

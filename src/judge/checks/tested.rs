@@ -30,7 +30,7 @@ pub fn judge_run(facts: &dyn FileFacts, id: &CheckId, ruled: Option<&str>) -> Ju
         return Ok(Verdict::queued(evidence, VERIFY));
     }
 
-    let same_content = facts.content()? == run.content;
+    let same_content = facts.has_content_of(run)?;
     if same_content && run.exit != 0 {
         let evidence = format!("`{command}` exited with {}", run.exit);
         let next = "mend what fails, then donedeck verify";

@@ -8,7 +8,7 @@ use gix::objs::{Kind, Tree, WriteTo};
 use rayon::prelude::*;
 
 use super::Status;
-use crate::model::{OrUnread, Reading};
+use crate::model::{OrUnread, Outline, Reading, Unread};
 use crate::repo::objects::{Objects, Version};
 use crate::repo::open::chain;
 use crate::repo::{Id, Repo};
@@ -31,16 +31,29 @@ pub struct Drift {
 
 impl Status {
     pub fn content(&self) -> Reading<Content> {
-        let mut edits = self.changed_versions()?;
+        self.content_with(Err)
+    }
+
+    /// The content that a command is run on. What cannot be read does not stop the run, but gives
+    /// it a fingerprint that no reading will match.
+    pub fn content_for_record(&self) -> Reading<Content> {
+        let hash = self.head_tree.kind();
+        let id = gix::objs::compute_hash(hash, Kind::Tag, b"unread").reading("the content")?;
+        let kind = EntryKind::Blob;
+        self.content_with(|_| Ok(Version { kind, id }))
+    }
+
+    fn content_with(&self, unread: impl Fn(Unread) -> Reading<Version>) -> Reading<Content> {
+        let mut versions = self.changed_versions();
         // A submodule stands for its files, so that a commit inside it changes nothing either.
         for (path, nested) in &self.found.nested {
-            edits.insert(
-                path.clone(),
-                Some(Version {
-                    kind: EntryKind::Commit,
-                    id: nested.content()?.id,
-                }),
-            );
+            let kind = EntryKind::Commit;
+            let version = nested.content().map(|it| Some(Version { kind, id: it.id }));
+            versions.insert(path.clone(), version);
+        }
+        let mut edits = BTreeMap::new();
+        for (path, version) in versions {
+            edits.insert(path, version.or_else(|why| unread(why).map(Some))?);
         }
         edits.extend(
             self.found
@@ -60,6 +73,30 @@ impl Status {
         })
     }
 
+    pub fn outline(&self) -> Outline {
+        let tools = self.tools();
+        let with_size = |path: &BString| Some((path.to_string(), tools.large_size(path)?));
+        Outline {
+            tree: self.head_tree.to_string(),
+            large_files: self.changed_paths().filter_map(with_size).collect(),
+        }
+    }
+
+    /// Whether the size of some large file shows that the content is not the one outlined.
+    pub fn has_outgrown(&self, outline: &Outline) -> bool {
+        let (tools, objects) = (self.tools(), self.repo.objects());
+        let differs = |path: &BString| -> Option<bool> {
+            let size = tools.large_size(path)?;
+            if let Some(&outlined) = outline.large_files.get(&path.to_string()) {
+                return Some(size != outlined);
+            }
+            let committed = objects.version(Repo::id(&outline.tree).ok()?, path).ok()?;
+            Some(tools.differs_in_size(path, committed))
+        };
+        let mut edited = self.found.edits.keys();
+        edited.any(|path| self.is_unhashed(path) && differs(path) == Some(true))
+    }
+
     pub fn head(&self) -> Option<Id> {
         self.head
     }
@@ -73,12 +110,12 @@ impl Status {
         self.found.nested.get(path)
     }
 
-    pub(super) fn changed_versions(&self) -> Reading<BTreeMap<BString, Option<Version>>> {
+    pub(super) fn changed_versions(&self) -> BTreeMap<BString, Reading<Option<Version>>> {
         let (tools, paths) = (self.tools(), self.changed_paths().collect::<Vec<_>>());
         paths
             .par_iter()
             .with_min_len(32)
-            .map(|&path| Ok((path.clone(), self.version(path, &tools)?)))
+            .map(|&path| (path.clone(), self.version(path, &tools)))
             .collect()
     }
 }

@@ -26,9 +26,19 @@ pub fn load(repo: &Repo, objects: &Objects) -> Reading<State> {
         options,
     );
     let mut index = State::from(file.map_err(chain).reading("the index")?);
-    if index.is_sparse() {
+    if index.is_sparse() || repo.flag("index.sparse") {
+        // git 2.55 and later can stage a folder outside the cone and keep its old tree as valid.
+        index.remove_tree();
         expand(&mut index, objects)?;
     }
+    Ok(index)
+}
+
+/// An index with nothing staged, to stand in for one that cannot be read.
+pub fn of_tree(objects: &Objects, tree: Id) -> Reading<State> {
+    let mut index = State::new(tree.kind());
+    add_files(&mut index, objects, b"", tree, Flags::empty())?;
+    index.sort_entries();
     Ok(index)
 }
 
@@ -43,22 +53,26 @@ fn expand(index: &mut State, objects: &Objects) -> Reading<()> {
         .collect();
     index.remove_entries(|_, _, entry| entry.mode.is_sparse());
     for (folder, tree) in folders {
-        for file in objects.diff(objects.empty_tree(), tree)? {
-            let Some(version) = file.after else { continue };
-            let (path, mode) = (
-                [&folder[..], &file.path].concat(),
-                gix::objs::tree::EntryMode::from(version.kind),
-            );
-            index.dangerously_push_entry(
-                Stat::default(),
-                version.id,
-                Flags::SKIP_WORKTREE,
-                Mode::from(mode),
-                path.as_bstr(),
-            );
-        }
+        add_files(index, objects, &folder, tree, Flags::SKIP_WORKTREE)?;
     }
     index.sort_entries();
+    Ok(())
+}
+
+/// It leaves the entries unsorted.
+fn add_files(
+    index: &mut State,
+    objects: &Objects,
+    prefix: &[u8],
+    tree: Id,
+    flags: Flags,
+) -> Reading<()> {
+    for file in objects.diff(objects.empty_tree(), tree)? {
+        let Some(version) = file.after else { continue };
+        let path = [prefix, &file.path].concat();
+        let mode = Mode::from(gix::objs::tree::EntryMode::from(version.kind));
+        index.dangerously_push_entry(Stat::default(), version.id, flags, mode, path.as_bstr());
+    }
     Ok(())
 }
 

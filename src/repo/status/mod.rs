@@ -4,8 +4,14 @@
 //! setting, and a worktree nested in the checkout is not one of its files.
 
 mod content;
+mod convert;
+mod events;
+mod filter;
 mod index;
+mod lfs;
 mod listing;
+mod names;
+mod scratch;
 mod sweep;
 mod tools;
 
@@ -24,7 +30,10 @@ pub(super) use tools::Toolbox;
 
 use super::objects::Version;
 use super::{Id, Repo};
-use crate::model::Reading;
+use crate::model::{Census, Reading, Unread};
+
+/// A file above this size is hashed as a stream, and only if its size does not tell enough.
+const LARGE: u64 = 1 << 20;
 
 /// Told of folders as a pass meets them, so that whoever watches them misses nothing in between.
 pub trait Watch: Send + Sync {
@@ -43,7 +52,7 @@ pub struct Status {
     found: Found,
 }
 
-/// A path whose working file differs from the index. An untracked file may be huge, so it is hashed on demand.
+/// A path whose working file differs from the index. It may be huge, so it is hashed on demand.
 type Edit = OnceLock<Reading<Option<Version>>>;
 
 pub(super) fn os_path(path: &[u8]) -> &Path {
@@ -62,7 +71,24 @@ impl Repo {
 
     /// Stops at the first change.
     pub fn is_dirty(&self) -> Reading<bool> {
-        Ok(Status::take(self, Until::AChange, None)?.is_dirty())
+        let status = Status::take(self, Until::AChange, None)?;
+        match status.found.unread.values().next() {
+            Some(why) if !status.has_known_change() => Err(why.clone()),
+            _ => Ok(status.is_dirty()),
+        }
+    }
+
+    /// The working files, for a record of what they hold. That can do without the index, at the
+    /// price of hashing every file, so a damaged one does not stop work. Nor does a damaged branch.
+    pub fn status_for_record(&self) -> Reading<Status> {
+        self.status(None).or_else(|_| {
+            let (objects, head) = (self.objects(), self.last_checked_out()?);
+            let index = index::load(self, &objects)
+                .or_else(|_| index::of_tree(&objects, objects.tree_of(head)?))?;
+            let mut status = Status::with_index(self, index, head)?;
+            status.sweep(Until::TheEnd, None)?;
+            Ok(status)
+        })
     }
 }
 
@@ -70,17 +96,25 @@ impl Status {
     fn take(repo: &Repo, until: Until, watch: Option<&dyn Watch>) -> Reading<Self> {
         let mut status = Self::staged_only(repo)?;
         if until == Until::TheEnd || status.staged.is_empty() {
-            status.found =
-                Sweep::new(repo, &status.index, until, watch)?.over(&[BString::default()])?;
+            status.sweep(until, watch)?;
         }
         Ok(status)
     }
 
+    fn sweep(&mut self, until: Until, watch: Option<&dyn Watch>) -> Reading<()> {
+        let everything = [BString::default()];
+        self.found = Sweep::new(&self.repo, &self.index, until, watch)?.over(&everything)?;
+        Ok(())
+    }
+
     fn staged_only(repo: &Repo) -> Reading<Self> {
-        let objects = repo.objects();
         let head = repo.checked_out()?;
+        Self::with_index(repo, index::load(repo, &repo.objects())?, head)
+    }
+
+    fn with_index(repo: &Repo, index: gix::index::State, head: Option<Id>) -> Reading<Self> {
+        let objects = repo.objects();
         let head_tree = objects.tree_of(head)?;
-        let index = index::load(repo, &objects)?;
         let staged = index::staged(&objects, &index, head_tree)?;
         Ok(Self {
             repo: repo.clone(),
@@ -110,9 +144,7 @@ impl Status {
         paths: &BTreeSet<PathBuf>,
         watch: Option<&dyn Watch>,
     ) -> Reading<bool> {
-        let mut roots: Vec<BString> = paths.iter().map(|path| self.affected_by(path)).collect();
-        roots.sort_by(|a, b| os_path(a).cmp(os_path(b)));
-        roots.dedup_by(|below, above| os_path(below).starts_with(os_path(above)));
+        let roots = events::paths_to_read(self, paths)?;
         let found = Sweep::new(&self.repo, &self.index, Until::TheEnd, watch)?.over(&roots)?;
         let forgot = roots.iter().filter(|root| self.found.forget(root)).count();
         let matters = forgot > 0
@@ -123,36 +155,29 @@ impl Status {
         Ok(matters)
     }
 
-    /// The smallest path whose reading takes in a change at `path`.
-    fn affected_by(&self, path: &Path) -> BString {
-        let mut affected = PathBuf::new();
-        for name in path {
-            let folder = self.repo.root.join(&affected);
-            let is_plain_folder = || {
-                folder.symlink_metadata().is_ok_and(|it| it.is_dir())
-                    && !folder.join(".git").exists()
-            };
-            let governs_folder = [".git", ".gitignore", ".gitattributes"]
-                .iter()
-                .any(|special| name == *special);
-            if governs_folder || (!affected.as_os_str().is_empty() && !is_plain_folder()) {
-                break;
-            }
-            affected.push(name);
-        }
-        affected.as_os_str().as_bytes().into()
-    }
-
     /// Whether this was taken against `head`, and no rebase has moved away from it since.
     pub fn is_against(&self, head: Option<Id>) -> bool {
         self.head == head && self.repo.checked_out() == Ok(head)
     }
 
+    /// What could not be read counts as changed.
     pub fn is_dirty(&self) -> bool {
         self.changed_paths().next().is_some()
     }
 
-    /// Every staged, unstaged or untracked path.
+    fn has_known_change(&self) -> bool {
+        !self.staged.is_empty() || self.found.edits.len() > self.found.unread.len()
+    }
+
+    /// The files and folders that could not be read, each with the reason.
+    pub fn unread(&self) -> BTreeMap<String, Unread> {
+        let unread = self.found.unread.iter();
+        unread
+            .map(|(path, why)| (path.to_string(), why.clone()))
+            .collect()
+    }
+
+    /// Every staged, unstaged or untracked path, and those that could not be read.
     pub fn changed(&self) -> Vec<String> {
         self.changed_paths()
             .collect::<BTreeSet<_>>()
@@ -172,12 +197,21 @@ impl Status {
         paths.map(|path| os_path(path).to_owned()).collect()
     }
 
-    /// The mode and hash of each changed file, as a census records them.
-    pub fn fingerprints(&self) -> Reading<BTreeMap<String, Option<String>>> {
-        let versions = self.changed_versions()?.into_iter();
-        Ok(versions
-            .map(|(path, version)| (path.to_string(), version.map(|version| version.to_string())))
-            .collect())
+    /// The part of a census that tells of files.
+    pub fn census_of_files(&self) -> Census {
+        let mut census = Census::default();
+        for (path, version) in self.changed_versions() {
+            let name = path.to_string();
+            let Ok(version) = version else {
+                census.unread.push(name);
+                continue;
+            };
+            if let Ok(file) = self.repo.root.join(os_path(&path)).symlink_metadata() {
+                census.sizes.insert(name.clone(), file.len());
+            }
+            census.dirty.insert(name, version.map(|it| it.to_string()));
+        }
+        census
     }
 
     /// Drops untracked files, as if they were not there.
@@ -207,6 +241,16 @@ impl Status {
 
     pub(super) fn is_edited(&self, path: &BString) -> bool {
         self.found.edits.contains_key(path)
+    }
+
+    /// Whether its version would have to be worked out from its bytes.
+    pub(super) fn is_unhashed(&self, path: &BString) -> bool {
+        let edit = self.found.edits.get(path);
+        edit.is_some_and(|edit| edit.get().is_none())
+    }
+
+    pub(super) fn why_unread(&self, path: &BString) -> Option<&Unread> {
+        self.found.unread.get(path)
     }
 
     pub(super) fn is_untracked(&self, path: &BString) -> bool {
@@ -247,7 +291,10 @@ impl Status {
                     id,
                 }))
             }
-            None => tools.hash(path, None),
+            None => {
+                let indexed = self.index.entry_by_path(path.as_bstr());
+                tools.hash(path, indexed.map(|entry| entry.mode))
+            }
         };
         edit.get_or_init(hash).clone()
     }

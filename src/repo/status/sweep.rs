@@ -7,15 +7,15 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use foldhash::HashSet;
 use gix::bstr::{BString, ByteSlice};
 use gix::index::entry::{Flags, Mode, stat};
 use gix::index::{Entry, State};
 use rayon::prelude::*;
-use rustix::fs::{CWD, FileType};
+use rustix::fs::{CWD, FileType, Stat};
 
 use super::index::{self, Child};
-use super::{Edit, Status, Toolbox, Watch, listing, os_path};
+use super::names::{Folding, Stranger};
+use super::{Edit, LARGE, Status, Toolbox, Watch, listing, os_path};
 use crate::model::{LOCAL_DIR, OrUnread, Reading, Unread};
 use crate::repo::Repo;
 use crate::sync::locked;
@@ -42,12 +42,15 @@ pub struct Found {
     pub ignored: BTreeMap<BString, ()>,
     /// Nested worktrees that `git add -A` has taken for submodules. They are no files of this checkout all the same.
     pub added_worktrees: BTreeMap<BString, ()>,
+    /// Files and folders that could not be read. They are among the edits, as they may be changed.
+    pub unread: BTreeMap<BString, Unread>,
 }
 
 impl Found {
     /// Drops what is known of a path and all below it. Says whether any of that was content.
     pub fn forget(&mut self, path: &BString) -> bool {
         forget(&mut self.ignored, path);
+        forget(&mut self.unread, path);
         forget(&mut self.edits, path)
             | forget(&mut self.nested, path)
             | forget(&mut self.added_worktrees, path)
@@ -58,6 +61,15 @@ impl Found {
         self.nested.extend(other.nested);
         self.ignored.extend(other.ignored);
         self.added_worktrees.extend(other.added_worktrees);
+        self.unread.extend(other.unread);
+    }
+
+    /// Every path that something is known of.
+    pub fn paths(&self) -> impl Iterator<Item = &BString> {
+        let content = self.edits.keys().chain(self.nested.keys());
+        content
+            .chain(self.ignored.keys())
+            .chain(self.added_worktrees.keys())
     }
 }
 
@@ -79,8 +91,7 @@ pub struct Sweep<'a> {
     until: Until,
     watch: Option<&'a dyn Watch>,
     executable_bit: bool,
-    ignore_case: bool,
-    precompose_unicode: bool,
+    folding: Folding,
     sparse: bool,
     tools: Toolbox<'a>,
     worktrees: OnceLock<Reading<Vec<PathBuf>>>,
@@ -113,8 +124,7 @@ impl<'a> Sweep<'a> {
             until,
             watch,
             executable_bit: abilities.executable_bit,
-            ignore_case: abilities.ignore_case,
-            precompose_unicode: abilities.precompose_unicode,
+            folding: Folding::of(repo)?,
             sparse: repo.flag("core.sparseCheckout"),
             tools: Toolbox::new(repo, index),
             worktrees: OnceLock::new(),
@@ -133,11 +143,12 @@ impl<'a> Sweep<'a> {
             if path.is_empty() {
                 self.inside(folder.as_fd(), b"", self.index.entries())?;
             } else {
-                self.anything(Place {
+                let place = Place {
                     folder: folder.as_fd(),
                     name: path,
                     path,
-                })?;
+                };
+                self.note_failure(place, self.anything(place));
             }
         }
         Ok(std::mem::take(&mut locked(&self.found)))
@@ -189,14 +200,8 @@ impl<'a> Sweep<'a> {
             watch.enter(&self.repo.root.join(os_path(prefix)));
         }
         let children: Vec<_> = index::children(self.index, entries, prefix.len()).collect();
-        let (names, mut strangers) = (children.iter().map(Child::on_disk).collect(), Vec::new());
-        let note_stranger = |name: &[u8], kind: FileType| {
-            if !self.is_among(&names, name, kind.is_dir()) {
-                strangers.push(([prefix, &self.as_git_spells(name)].concat(), kind));
-            }
-        };
-        listing::list(folder, note_stranger)
-            .reading(format_args!("the folder ./{}", prefix.as_bstr()))?;
+        let strangers = self.folding.strangers(folder, &children);
+        let strangers = strangers.reading(format_args!("the folder ./{}", prefix.as_bstr()))?;
 
         let tracked = |child: &Child| {
             let place = Place {
@@ -204,21 +209,17 @@ impl<'a> Sweep<'a> {
                 name: child.name,
                 path: child.path,
             };
-            if child.is_folder {
+            let swept = if child.is_folder {
                 self.folder(place, child.entries)
             } else {
                 self.tracked_file(place, &child.entries[0])
-            }
+            };
+            self.note_failure(place, swept);
         };
-        let untracked = |(path, kind): &(Vec<u8>, _)| {
-            self.untracked(
-                Place {
-                    folder,
-                    name: &path[prefix.len()..],
-                    path,
-                },
-                *kind,
-            )
+        let untracked = |Stranger { name, kind }: &Stranger| {
+            let path = &[prefix, name].concat();
+            let place = Place { folder, name, path };
+            self.note_failure(place, self.untracked(place, *kind));
         };
         // Sharing out a handful of files costs more than statting them.
         let share = if children.iter().any(|child| child.is_folder) {
@@ -226,27 +227,17 @@ impl<'a> Sweep<'a> {
         } else {
             256
         };
-        children
-            .par_iter()
-            .with_min_len(share)
-            .try_for_each(tracked)?;
-        strangers.par_iter().try_for_each(untracked)
+        children.par_iter().with_min_len(share).for_each(tracked);
+        strangers.par_iter().for_each(untracked);
+        Ok(())
     }
 
-    fn is_among(&self, tracked: &HashSet<(&[u8], bool)>, name: &[u8], is_dir: bool) -> bool {
-        let name = self.as_git_spells(name);
-        let in_any_case = |&(other, other_is_dir): &(&[u8], bool)| {
-            other.eq_ignore_ascii_case(&name) && other_is_dir == is_dir
-        };
-        tracked.contains(&(&*name, is_dir)) || (self.ignore_case && tracked.iter().any(in_any_case))
-    }
-
-    fn as_git_spells<'n>(&self, name: &'n [u8]) -> std::borrow::Cow<'n, [u8]> {
-        match self.precompose_unicode && !name.is_ascii() {
-            true => gix::utils::str::precompose_bstr(name.as_bstr().into())
-                .to_vec()
-                .into(),
-            false => name.into(),
+    /// What cannot be read spoils only what depends on it.
+    fn note_failure(&self, place: Place, swept: Reading<()>) {
+        if let Err(why) = swept {
+            let mut found = locked(&self.found);
+            found.unread.insert(place.path.into(), why.clone());
+            found.edits.insert(place.path.into(), Edit::from(Err(why)));
         }
     }
 
@@ -259,6 +250,7 @@ impl<'a> Sweep<'a> {
             return Ok(());
         };
         let mode = match listing::kind(&stat) {
+            _ if is_masked(place, &stat) => return Ok(()),
             FileType::Directory if self.is_worktree(place.path)? => {
                 locked(&self.found)
                     .added_worktrees
@@ -278,11 +270,16 @@ impl<'a> Sweep<'a> {
         let untouched = mode == entry.mode
             && entry.stat.matches(&listing::as_indexed(&stat), STRICT)
             && !entry.stat.is_racy(self.index.timestamp(), STRICT);
-        if !(untouched && vouched && indexed.is_some()) {
-            let now = self.tools.hash(place.path, Some(entry.mode))?;
-            if now != indexed || indexed.is_none() {
-                self.edited(place.path, Edit::from(Ok(now)));
-            }
+        if untouched && vouched && indexed.is_some() {
+            return Ok(());
+        }
+        if stat.st_size as u64 > LARGE && self.tools.differs_in_size(place.path, indexed) {
+            self.edited(place.path, Edit::new());
+            return Ok(());
+        }
+        let now = self.tools.hash(place.path, Some(entry.mode))?;
+        if now != indexed || indexed.is_none() {
+            self.edited(place.path, Edit::from(Ok(now)));
         }
         Ok(())
     }
@@ -309,7 +306,11 @@ impl<'a> Sweep<'a> {
                 watch.ignored(&self.repo.root.join(os_path(place.path)));
             }
         } else if !kind.is_dir() {
-            self.edited(place.path, Edit::new());
+            // A listing tells of the file beneath a mount, and only a stat of what covers it.
+            let stat = listing::stat(place.folder, place.name).reading(place.path.as_bstr())?;
+            if stat.is_some_and(|stat| !is_masked(place, &stat)) {
+                self.edited(place.path, Edit::new());
+            }
         } else if !self.is_worktree(place.path)? && !self.repository(place, None)? {
             self.folder(place, &[])?;
         }
@@ -335,14 +336,23 @@ impl<'a> Sweep<'a> {
             return Ok(false);
         }
         let repo = Repo::at(&root)?;
+        if repo.git_dir == self.repo.git_dir {
+            // It holds our own `.git`, below the working tree that `core.worktree` names.
+            return Ok(false);
+        } else if repo.root != root {
+            let why = format!("its core.worktree names {}", repo.root.display());
+            return Err(why).reading(place.path.as_bstr());
+        }
         if let Some(watch) = self.watch {
             watch.enter(&repo.git_dir);
             watch.enter(&repo.git_dir.join("reftable"));
         }
         let status = Status::take(&repo, self.until, self.watch)?;
         let recorded = submodule.and_then(index::version).map(|version| version.id);
-        if status.is_dirty() || recorded.is_none() || status.head != recorded {
+        if status.has_known_change() || recorded.is_none() || status.head != recorded {
             self.edited(place.path, Edit::new());
+        } else if let Some(why) = status.found.unread.values().next() {
+            return Err(why).reading(place.path.as_bstr());
         }
         locked(&self.found).nested.insert(place.path.into(), status);
         Ok(true)
@@ -353,4 +363,12 @@ impl<'a> Sweep<'a> {
         self.finished
             .store(self.until == Until::AChange, Ordering::Relaxed);
     }
+}
+
+/// Whether a device is mounted over a file, as sandboxes mount `/dev/null` over those that they
+/// protect. Nothing in the sandbox can have changed what lies beneath.
+fn is_masked(place: Place, stat: &Stat) -> bool {
+    let kind = listing::kind(stat);
+    (kind.is_char_device() || kind.is_block_device())
+        && rustix::fs::fstat(place.folder).is_ok_and(|folder| folder.st_dev != stat.st_dev)
 }

@@ -1,30 +1,26 @@
 //! Ignore rules and clean filters. Both are costly to set up and most folders need neither, so threads borrow them.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
 
 use gix::bstr::ByteSlice;
-use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
 use gix::index::State;
 use gix::index::entry::Mode;
 use gix::objs::Kind;
 use gix::objs::tree::EntryKind;
 use gix::worktree::Stack;
-use gix::worktree::stack::state::{attributes, ignore};
+use gix::worktree::stack::state::ignore;
 
-use super::os_path;
+use super::convert::{Converter, Subject, failed};
+use super::{LARGE, os_path};
 use crate::model::{OrUnread, Reading};
 use crate::repo::objects::Version;
 use crate::repo::open::chain;
 use crate::repo::{Id, Repo};
 use crate::sync::locked;
-
-/// A file above this size is hashed as a stream.
-const STREAM_FROM: u64 = 1 << 20;
 
 /// It remembers the rules that it has read and keeps filter programs running, so it lives for one reading.
 pub struct Toolbox<'a> {
@@ -36,10 +32,8 @@ pub struct Toolbox<'a> {
 struct Tools {
     gix: gix::Repository,
     ignores: Option<Stack>,
-    filters: Option<Filters>,
+    converter: Option<Converter>,
 }
-
-type Filters = (gix::filter::plumbing::Pipeline, Stack);
 
 pub struct DiffAttributes {
     /// `-diff` or `binary`: git shows no lines for it.
@@ -62,11 +56,24 @@ impl<'a> Toolbox<'a> {
         let mut tools = idle.unwrap_or_else(|| Tools {
             gix: self.repo.local(),
             ignores: None,
-            filters: None,
+            converter: None,
         });
         let result = work(&mut tools);
         locked(&self.idle).push(tools);
         result
+    }
+
+    fn converter<'t>(&self, tools: &'t mut Tools) -> io::Result<&'t mut Converter> {
+        Ok(match &mut tools.converter {
+            Some(converter) => converter,
+            unset => unset.insert(Converter::new(self.repo, self.index)?),
+        })
+    }
+
+    fn subject<'p>(&self, path: &'p [u8]) -> Subject<'p> {
+        let entry = self.index.entry_by_path(path.as_bstr());
+        let indexed = entry.map(|entry| entry.id);
+        Subject { path, indexed }
     }
 
     pub fn is_ignored(&self, path: &[u8], is_folder: bool) -> Reading<bool> {
@@ -130,41 +137,35 @@ impl<'a> Toolbox<'a> {
             } else {
                 EntryKind::Blob
             };
+            let converter = self.converter(tools)?;
             (
                 kind,
-                self.hash_filtered(tools, path, File::open(file)?, metadata.len())?,
+                converter.hash(self.subject(path), File::open(file)?, metadata.len())?,
             )
         };
         Ok(Some(Version { kind, id }))
     }
 
-    fn hash_filtered(
-        &self,
-        tools: &mut Tools,
-        path: &[u8],
-        file: File,
-        size: u64,
-    ) -> io::Result<Id> {
-        let hash = tools.gix.object_hash();
-        match self.filtered(tools, path, file)? {
-            ToGitOutcome::Unchanged(mut file) if size > STREAM_FROM => {
-                let (mut progress, never) = (gix::utils::progress::Discard, AtomicBool::new(false));
-                gix::objs::compute_stream_hash(
-                    hash,
-                    Kind::Blob,
-                    &mut file,
-                    size,
-                    &mut progress,
-                    &never,
-                )
-                .map_err(failed)
-            }
-            mut filtered => {
-                let mut bytes = Vec::with_capacity(size.min(STREAM_FROM) as usize + 1);
-                filtered.read_to_end(&mut bytes)?;
-                gix::objs::compute_hash(hash, Kind::Blob, &bytes).map_err(failed)
-            }
-        }
+    /// Whether a working file is large, and its size alone shows that it is not `version`. This
+    /// spares hashing a log or a database each time that it grows.
+    pub(in crate::repo) fn differs_in_size(&self, path: &[u8], version: Option<Version>) -> bool {
+        let Some(size) = self.large_size(path) else {
+            return false;
+        };
+        let Some(version) = version.filter(|version| version.is_file()) else {
+            return true;
+        };
+        let compare = |tools: &mut Tools| {
+            let file = File::open(self.repo.root.join(os_path(path)))?;
+            (self.converter(tools)?).differs_in_size(self.subject(path), file, size, version.id)
+        };
+        self.with(compare).unwrap_or(false)
+    }
+
+    /// The size of a working file, if it is an ordinary file and a large one.
+    pub fn large_size(&self, path: &[u8]) -> Option<u64> {
+        let file = self.repo.root.join(os_path(path)).symlink_metadata().ok()?;
+        (file.is_file() && file.len() > LARGE).then_some(file.len())
     }
 
     /// The bytes that `git add` would store for a working file; `None` if the file is larger than
@@ -186,74 +187,25 @@ impl<'a> Toolbox<'a> {
         } else if metadata.len() > limit {
             return Ok(None);
         }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-        let mut filtered = self.filtered(tools, path, File::open(file)?)?;
-        filtered.read_to_end(&mut bytes)?;
-        Ok(Some(bytes))
+        let converter = self.converter(tools)?;
+        converter
+            .read(self.subject(path), File::open(file)?, metadata.len())
+            .map(Some)
     }
 
     /// What `.gitattributes` says about showing a file's changes.
     pub fn attributes(&self, path: &[u8]) -> Reading<DiffAttributes> {
-        let read = |Tools { gix, filters, .. }: &mut Tools| {
-            let (_, stack) = self.filters(gix, filters)?;
-            // Entering the folder reads its attribute files, which may define more names.
-            let _ = stack.at_entry(path, Some(Mode::FILE), &gix.objects)?;
-            let mut found = stack.selected_attribute_matches(["diff", "linguist-generated"]);
-            let entry = stack.at_entry(path, Some(Mode::FILE), &gix.objects)?;
-            entry.matching_attributes(&mut found);
-            let states: Vec<_> = found
-                .iter_selected()
-                .map(|it| it.assignment.state)
-                .collect();
-            io::Result::Ok(DiffAttributes {
-                no_diff: states[0].is_unset(),
-                generated: states[1].is_set() && states[1].as_bstr().is_none_or(|it| it == "true"),
-            })
-        };
-        let what = format_args!("the attributes of {}", path.as_bstr());
-        self.with(read).reading(what)
-    }
-
-    fn filters<'t>(
-        &self,
-        gix: &gix::Repository,
-        filters: &'t mut Option<Filters>,
-    ) -> io::Result<&'t mut Filters> {
-        if let Some(filters) = filters {
-            return Ok(filters);
-        }
-        let source = attributes::Source::WorktreeThenIdMapping;
-        let stack = gix.attributes_only(self.index, source).map_err(failed)?;
-        let pipeline = gix::filter::Pipeline::new(gix, stack.detach()).map_err(failed)?;
-        Ok(filters.insert(pipeline.into_parts()))
-    }
-
-    fn filtered<'t>(
-        &self,
-        Tools { gix, filters, .. }: &'t mut Tools,
-        path: &[u8],
-        file: File,
-    ) -> io::Result<ToGitOutcome<'t, File>> {
-        let (pipeline, stack) = self.filters(gix, filters)?;
-        let attributes = stack.at_entry(path, Some(Mode::FILE), &gix.objects)?;
-        let mut indexed_blob = |buffer: &mut Vec<u8>| match self.index.entry_by_path(path.as_bstr())
-        {
-            Some(entry) => {
-                Ok(gix::objs::Find::try_find(&gix.objects, &entry.id, buffer)?.map(drop))
-            }
-            None => Ok(None),
-        };
-        let mut matching = |_: &_, outcome: &mut _| _ = attributes.matching_attributes(outcome);
-        pipeline
-            .convert_to_git(file, os_path(path), &mut matching, &mut indexed_blob)
-            .map_err(failed)
+        let names = ["diff", "linguist-generated"];
+        let states = self.with(|tools| self.converter(tools)?.attributes(path, names));
+        let states = states.reading(format_args!("the attributes of {}", path.as_bstr()))?;
+        let (diff, generated) = (states[0].as_ref(), states[1].as_ref());
+        Ok(DiffAttributes {
+            no_diff: diff.is_unset(),
+            generated: generated.is_set() && generated.as_bstr().is_none_or(|it| it == "true"),
+        })
     }
 }
 
 fn hash_bytes(gix: &gix::Repository, bytes: &[u8]) -> io::Result<Id> {
     gix::objs::compute_hash(gix.object_hash(), Kind::Blob, bytes).map_err(failed)
-}
-
-fn failed(error: gix::Error) -> io::Error {
-    io::Error::other(chain(error))
 }
