@@ -14,5 +14,5 @@ pub mod roster;
 pub mod store;
 pub mod sync;
 pub mod text;
-// pub mod tui;
+pub mod tui;
 mod watch;

@@ -13,4 +13,4 @@ mod modules;
 mod review;
 mod store;
 pub mod support;
-// mod tui;
+mod tui;

@@ -13,6 +13,7 @@ use crate::error::{Doing, Result};
 use crate::judge::Selection;
 use crate::model::{CheckId, Workspace};
 use crate::ops::{self, Checkout};
+use crate::tui;
 
 pub fn show(dirs: &[PathBuf], view: View, since: Option<String>, out: &mut Out) -> Result<Exit> {
     if view.refresh {
@@ -20,7 +21,13 @@ pub fn show(dirs: &[PathBuf], view: View, since: Option<String>, out: &mut Out) 
     }
     let is_headless = view.once || view.json || view.line || view.only.is_some();
     if !is_headless && io::stdout().is_terminal() {
-        // TUI: tui::run(dirs, tui::Options { theme: view.theme, ascii: view.ascii, since })
+        let options = tui::Options {
+            theme: view.theme,
+            ascii: view.ascii,
+            since,
+        };
+        tui::run(dirs, options)?;
+        return Ok(Exit::Success);
     }
 
     let query = query(&view, since);

@@ -13,7 +13,30 @@ pub enum Group {
     Dialog,
 }
 
+/// Where a key is pressed. One key may serve one action in each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyContext {
+    Panes,
+    Dialog,
+}
+
+/// A command of the person's own, from `[[command]]`.
+#[derive(Clone, Debug)]
+pub struct OwnCommand {
+    pub key: Chord,
+    /// Shell text.
+    pub command: String,
+    pub name: String,
+}
+
 impl Group {
+    fn context(self) -> KeyContext {
+        match self {
+            Self::Act | Self::Move | Self::Look => KeyContext::Panes,
+            Self::Dialog => KeyContext::Dialog,
+        }
+    }
+
     pub fn heading(self) -> &'static str {
         match self {
             Self::Act => "Act",
@@ -64,12 +87,13 @@ bindings! {
         Verify        "verify"         "v"               "verify"     "Run the verify command",
         VerifyWith    "verify_with"    "V"               "verify"     "Verify with another command",
         Remove        "remove"         "d"               "remove"     "Remove the selected branch, worktree or draft",
-        Switch        "switch"         "w"               "switch"     "Switch to the selected row's checkout",
+        Switch        "switch"         "w"               "switch"     "Make the selected row's checkout the current one",
         Edit          "edit"           "e"               "edit"       "Open the row's file at its line",
         Browse        "browse"         "o"               "browser"    "Open the pull request in the browser",
         Copy          "copy"           "y"               "copy"       "Copy the row's text, address or next command",
         Reread        "reread"         "r"               "reread"     "Read everything again",
         Fetch         "fetch"          "R"               "fetch"      "Run git fetch and observe the forge",
+        Shell         "shell"          "!"               "shell"      "Open your shell in the current checkout",
         Back          "back"           "esc"             "back"       "Clear the filter, unzoom, or stop the run",
         Suspend       "suspend"        "ctrl-z"          "suspend"    "Suspend to the shell",
         Quit          "quit"           "q ctrl-c"        "quit"       "Quit",
@@ -92,7 +116,7 @@ bindings! {
         Filter        "filter"         "/"               "filter"     "Filter the pane",
         Zoom          "zoom"           "z"               "zoom"       "Zoom the pane",
         Output        "output"         "O"               "output"     "Show the output of the last run",
-        History       "history"        "H"               "history"    "Show this checkout's history",
+        History       "history"        "H"               "history"    "Show the current checkout's history",
         Help          "help"           "?"               "help"       "Show the keys",
         Redraw        "redraw"         "ctrl-l"          "redraw"     "Draw the screen again",
     }
@@ -101,6 +125,7 @@ bindings! {
         Cancel        "cancel"         "esc"             "close"      "Close, keeping the draft",
         NextField     "next_field"     "tab"             "next field" "To the next field",
         PreviousField "previous_field" "shift-tab"       "field"      "To the previous field",
+        NewLine       "new_line"       "ctrl-j alt-enter" "new line"  "Break the line",
         Compose       "compose"        "ctrl-o"          "editor"     "Write the field in your editor",
         Yes           "yes"            "y"               "yes"        "Say yes",
         No            "no"             "n"               "no"         "Say no",
@@ -112,18 +137,18 @@ impl Action {
         &BINDINGS[self as usize]
     }
 
-    fn in_dialog(self) -> bool {
-        self.binding().group == Group::Dialog
+    fn context(self) -> KeyContext {
+        self.binding().group.context()
     }
 
     /// Whether one key cannot serve both.
     fn competes_with(self, other: Self) -> bool {
-        self.in_dialog() == other.in_dialog()
+        self.context() == other.context()
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Keymap(Vec<(Chord, Action)>);
+pub struct Keymap(Vec<(Chord, Action)>, Vec<OwnCommand>);
 
 impl Default for Keymap {
     fn default() -> Self {
@@ -134,7 +159,7 @@ impl Default for Keymap {
                 .split(' ')
                 .map(move |key| (parsed(key), binding.action))
         };
-        Self(BINDINGS.iter().flat_map(chords).collect())
+        Self(BINDINGS.iter().flat_map(chords).collect(), Vec::new())
     }
 }
 
@@ -186,12 +211,22 @@ impl Keymap {
 
     /// What a key does among the panes.
     pub fn action(&self, chord: Chord) -> Option<Action> {
-        self.actions(chord).find(|action| !action.in_dialog())
+        self.actions(chord)
+            .find(|action| action.context() == KeyContext::Panes)
     }
 
-    /// What a key does in a dialog, where the dialogs' own keys come first.
-    pub fn dialog_action(&self, chord: Chord) -> Option<Action> {
-        self.actions(chord).max_by_key(|action| action.in_dialog())
+    /// A context's own keys come first, and then those of the panes.
+    pub fn action_in(&self, context: KeyContext, chord: Chord) -> Option<Action> {
+        let own = self.actions(chord).find(|it| it.context() == context);
+        own.or(self.action(chord))
+    }
+
+    pub fn commands(&self) -> &[OwnCommand] {
+        &self.1
+    }
+
+    pub fn command(&self, chord: Chord) -> Option<&OwnCommand> {
+        self.1.iter().find(|own| own.key == chord)
     }
 
     fn actions(&self, chord: Chord) -> impl Iterator<Item = Action> {

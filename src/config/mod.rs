@@ -13,7 +13,7 @@ use donedeck_widgets::Theme;
 
 pub use self::chord::Chord;
 use self::document::{Document, Setting};
-pub use self::keys::{Action, BINDINGS, Binding, Group, Keymap};
+pub use self::keys::{Action, BINDINGS, Binding, Group, KeyContext, Keymap, OwnCommand};
 use crate::error::Result;
 
 const SETTINGS: [&str; 7] = [

@@ -1,17 +1,25 @@
-//! The cockpit: [`update`] and [`view`] know no disk and no clock, and the runtime does what they ask.
+//! The cockpit. Each module uses only those above it in this list.
+//!
+//! - `shared`: the [`Context`](shared::Context) that all screens share, and its effects
+//! - `programs`: the person's editor, browser, shell and commands
+//! - `jobs`: work in the background, such as a verify or an observation of the forge
+//! - `render`: the pieces of text that every screen is written with
+//! - `input` and `screen`: keys, text fields, and what a screen has to provide
+//! - `dialogs` and `board`: the screens, each with its own state, keys and drawing
+//! - `app`: the stack of screens, which knows no terminal and no clock
+//! - `runtime`: the terminal, the engine and the threads
 
-mod dialog;
-mod drafts;
-mod event;
-mod job;
-mod list;
+mod app;
+mod board;
+mod dialogs;
+mod input;
+mod jobs;
+mod programs;
+mod render;
 mod runtime;
-mod state;
-mod update;
-mod view;
+mod screen;
+mod shared;
 
-pub use event::{Effect, Event};
+pub use app::{App, Event, Look};
 pub use runtime::{Options, run};
-pub use state::State;
-pub use update::update;
-pub use view::{Look, view};
+pub use shared::{Effect, Job, Outbox, Update};

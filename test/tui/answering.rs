@@ -124,10 +124,13 @@ fn a_paste_is_text_in_a_field_and_nothing_outside_one() {
     cockpit
         .press("a")
         .paste("q first\rf second")
-        .sees("› q first f second")
+        .sees("› q first")
+        .sees("  f second")
         .press("\r")
         .sees("Nobody is waiting");
-    assert!(repo.read(STORE).contains("— q first f second\n"));
+    let questions = repo.store().questions().unwrap();
+    let answer = questions.entries[0].answer.as_ref().unwrap();
+    assert_eq!(answer.text, "q first\nf second");
     assert_eq!(repo.json()["task"]["outcome"], "active");
 }
 

@@ -25,7 +25,7 @@ fn a_draft_outlasts_esc_a_reread_and_a_switch() {
         .sees("[draft] Keep the old URL?")
         .press("r")
         .sees("../billing");
-    cockpit.press("3/billing\rw").sees("billing · billing");
+    cockpit.press("3/billing\rw").sees("shop · billing");
     cockpit.press("1a 4.0\r").sees("Nobody is waiting");
     assert!(repo.read(STORE).contains("— only until 4.0\n"));
 }

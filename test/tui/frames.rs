@@ -1,17 +1,19 @@
-//! Whole frames of real repositories, at three sizes.
+//! Whole frames of real repositories, at four sizes.
 
 use super::STORE;
 use super::stage::{START_COMMIT, Stage, TASK, TASK_RECORD, busy, read, start};
 use crate::support::Repo;
 
-const SIZES: [(u16, u16); 3] = [(120, 36), (80, 24), (40, 15)];
+const SIZES: [(u16, u16); 4] = [(170, 36), (120, 36), (80, 24), (40, 15)];
 
 fn frames(repo: &Repo, keys: &str) -> String {
     let mut stage = Stage::new(read(repo));
     stage.press(keys);
-    SIZES
-        .map(|size| format!("{}x{}\n{}", size.0, size.1, stage.frame(size)))
-        .join("\n")
+    let frames = SIZES.map(|size| format!("{}x{}\n{}", size.0, size.1, stage.frame(size)));
+    let question_id = regex::Regex::new("q-[0-9a-f]{6}").unwrap();
+    question_id
+        .replace_all(&frames.join("\n"), "q-000000")
+        .into()
 }
 
 #[test]

@@ -4,43 +4,38 @@ use std::sync::Arc;
 
 use chrono::TimeDelta;
 use donedeck::config::{BINDINGS, Keymap};
-use donedeck::error::Error;
-use donedeck::model::{Age, Branch, Progress, Snapshot, Status};
-use donedeck::tui::{Effect, Event};
+use donedeck::model::{Age, Branch, CheckId, Load, Workspace};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
 use super::ask;
-use super::stage::{Stage, busy, now, observe, pull, read};
+use super::stage::{Stage, busy, change_checkouts, now, observe, pull, read, repo_of};
 use crate::support::{Repo, seeded};
 
-fn refresh(stage: &mut Stage, repo: &Repo) -> Vec<Effect> {
-    stage.send(Event::Snapshot(read(repo).into()))
-}
+const NOTHING: [&str; 0] = [];
 
-fn with_older_branches(mut snapshot: Snapshot, count: usize) -> Snapshot {
+fn with_older_branches(mut workspace: Workspace, count: usize) -> Workspace {
     let branch = |n| Branch {
         name: format!("topic-{n:05}"),
         age: Age::Older,
         trunk: false,
-        relation: None,
+        relation: Load::NotAsked,
     };
-    Arc::make_mut(snapshot.branches.as_mut().unwrap().as_mut().unwrap())
-        .all
-        .extend((0..count).map(branch));
-    snapshot
+    let Load::Ready(branches) = &mut repo_of(&mut workspace).branches else {
+        panic!("the branches are not read")
+    };
+    Arc::make_mut(branches).all.extend((0..count).map(branch));
+    workspace
 }
 
 #[test]
 fn a_question_asked_from_the_keys_is_selected_and_does_not_ring() {
     let repo = busy();
     let mut stage = Stage::new(read(&repo));
-    let Some(Effect::Write { subject, .. }) = stage.press("n W h y ? enter").pop() else {
-        panic!("nothing is written")
-    };
-    ask(&repo, "Why?");
-    stage.send(Event::Written(subject, Ok(Vec::new())));
-    assert_eq!(refresh(&mut stage, &repo), []);
+    stage.press("n W h y ? enter");
+    let written = stage.work_unheard();
+    assert_eq!(stage.refresh(&repo), NOTHING);
+    assert_eq!(stage.send(written), NOTHING);
     assert!(stage.selection().contains("Why?"));
 }
 
@@ -50,68 +45,52 @@ fn the_selection_stays_on_a_branch_that_moves_and_gains_a_worktree() {
     repo.git(["branch", "feature"]);
     repo.git(["branch", "other"]);
     let mut stage = Stage::new(read(&repo));
-    stage.press("3 j");
+    stage.press("3 j j");
     assert!(stage.selection().contains("other"));
 
     repo.git(["worktree", "add", "--quiet", "../elsewhere", "other"]);
-    refresh(&mut stage, &repo);
+    stage.refresh(&repo);
     assert!(stage.selection().contains("other"));
     repo.worktree("aaa");
-    refresh(&mut stage, &repo);
-    assert_eq!(
-        stage.press("d"),
-        [Effect::Plan(
-            repo.root().into(),
-            repo.beside("elsewhere").display().to_string()
-        )]
+    stage.refresh(&repo);
+    stage.press("d");
+    stage.work();
+    let frame = stage.frame((120, 36));
+    assert!(
+        frame.contains("emove other") && frame.contains("/elsewhere"),
+        "{frame}"
     );
 }
 
 #[test]
-fn after_an_answer_the_next_question_is_selected_although_the_snapshot_overtakes_the_write() {
+fn after_an_answer_the_next_question_is_selected_although_the_reading_overtakes_the_write() {
     let repo = busy();
     let mut stage = Stage::new(read(&repo));
-    let Some(Effect::Write { subject, .. }) = stage.press("a n o enter").pop() else {
-        panic!("nothing is written")
-    };
-    repo.run(["question", "resolve", "1", "--answer", "no"])
-        .succeeds();
-    refresh(&mut stage, &repo);
-    stage.send(Event::Written(subject, Ok(Vec::new())));
+    stage.press("a n o enter");
+    let written = stage.work_unheard();
+    stage.refresh(&repo);
+    stage.send(written);
     assert!(stage.selection().contains("15 or 60 minutes?"));
 }
 
 #[test]
 fn a_command_typed_behind_v_before_the_first_reading_is_no_keys() {
     let repo = Repo::with_task("early");
-    let mut stage = Stage::new(Snapshot {
-        pending: vec!["tested".into()],
-        ..read(&repo)
-    });
-    assert_eq!(stage.press("v s q enter"), []);
-    let effects = refresh(&mut stage, &repo);
-    assert!(
-        matches!(&effects[..], [Effect::Run(_, order)] if format!("{order:?}").contains("\"sq\"")),
-        "{effects:?}"
-    );
+    let mut early = read(&repo);
+    change_checkouts(&mut early, |it| it.verify_command = Load::Pending);
+    let mut stage = Stage::new(early);
+    assert_eq!(stage.press("v s q"), NOTHING);
+    assert!(stage.jobs.is_empty());
+    stage.refresh(&repo);
+    assert!(stage.frame((80, 24)).contains("› sq"));
 }
 
 #[test]
-fn text_from_the_editor_is_kept_although_its_form_has_closed() {
-    let mut stage = Stage::new(read(&busy()));
-    stage.press("a ctrl-o esc");
-    stage.send(Event::Composed(Ok("A long answer\n".into())));
-    stage.press("a");
-    assert!(stage.frame((80, 24)).contains("› A long answer"));
-}
-
-#[test]
-fn other_checkouts_and_older_branches_are_read_when_they_are_looked_at() {
+fn many_older_branches_are_read_when_they_are_looked_at() {
     let repo = busy();
     let mut stage = Stage::new(with_older_branches(read(&repo), 100));
-    assert_eq!(stage.press("3"), [Effect::SurveyOlder]);
-    assert_eq!(stage.press("j"), [Effect::Visit(repo.beside("billing"))]);
-    assert_eq!(refresh(&mut stage, &repo), []);
+    assert_eq!(stage.press("3"), ["ReadOlderBranches"]);
+    assert_eq!(stage.refresh(&repo), NOTHING);
 }
 
 #[test]
@@ -119,60 +98,39 @@ fn only_a_question_that_is_new_rings() {
     let repo = busy();
     let mut stage = Stage::new(read(&repo));
     ask(&repo, "And this?");
-    assert_eq!(
-        refresh(&mut stage, &repo),
-        [Effect::Notify("oauth asks: And this?".into())]
-    );
-    assert_eq!(refresh(&mut stage, &repo), []);
+    assert_eq!(stage.refresh(&repo), ["Notify(\"oauth asks: And this?\")"]);
+    assert_eq!(stage.refresh(&repo), NOTHING);
 }
 
 #[test]
-fn a_reading_under_way_never_looks_like_a_pass() {
-    let mut snapshot = read(&Repo::with_task("reading"));
-    snapshot.done.retain(|done| done.status == Status::Pass);
-    let snapshot = Snapshot {
-        pending: vec!["tested".into()],
-        branches: None,
-        worktrees: None,
-        backlog: None,
-        ..snapshot
-    };
-    let frame = Stage::new(snapshot).frame((120, 36));
-    assert!(
-        frame.contains("… reading tested") && !frame.contains("ready"),
-        "{frame}"
-    );
-    assert_eq!(
-        frame.matches("… reading").count(),
-        4,
-        "the header, Done, Branches and Backlog:\n{frame}"
-    );
-}
-
-#[test]
-fn a_failing_forge_is_shown_beside_the_last_observation_and_its_age() {
-    let mut stage = Stage::new(read(&busy()));
-    assert_eq!(stage.send(Event::ForgeDue).len(), 1);
-    stage.send(Event::ForgeProgress("listing 100 of 280".into()));
-    assert!(stage.frame((120, 36)).contains("listing 100 of 280"));
-    assert_eq!(stage.press("R"), [], "one observation at a time");
-
-    let next = stage.send(Event::ForgeDone(Err(Error::missing(
-        "the token was refused",
-    ))));
-    assert!(matches!(next[..], [Effect::Observe { asked: true, .. }]));
-    let frame = stage.frame((120, 36));
-    assert!(
-        ["✗ the token was refused", "seen 2m ago", "Bill by seat"]
-            .iter()
-            .all(|it| frame.contains(it)),
-        "{frame}"
-    );
+fn a_reading_under_way_never_looks_like_a_pass_or_a_zero() {
+    let mut workspace = read(&Repo::with_task("reading"));
+    change_checkouts(&mut workspace, |checkout| {
+        checkout.checks.retain(|check| check.passes());
+        checkout.pending = vec![CheckId::TESTED];
+        checkout.summary = None;
+        checkout.size = Load::Pending;
+    });
+    repo_of(&mut workspace).branches = Load::Pending;
+    repo_of(&mut workspace).backlog = Load::Pending;
+    let frame = Stage::new(workspace).frame((120, 36));
+    assert!(!frame.contains("ready") && !frame.contains("+0"), "{frame}");
+    let words = Vec::from_iter(frame.split_whitespace()).join(" ");
+    for unread in [
+        "… reading tested",
+        "… reading main …",
+        "Branches · … reading",
+        "Backlog · … reading",
+    ] {
+        assert!(words.contains(unread), "no {unread}:\n{frame}");
+    }
 }
 
 #[test]
 fn an_idle_screen_is_next_drawn_when_an_age_turns_and_otherwise_never() {
-    let mut stage = Stage::new(read(&Repo::new()));
+    let mut ageless = read(&Repo::new());
+    change_checkouts(&mut ageless, |checkout| checkout.active_at = None);
+    let mut stage = Stage::new(ageless);
     stage.frame((120, 36));
     assert_eq!(stage.changes_at, None);
 
@@ -210,12 +168,12 @@ fn thousands_of_rows_scroll_and_filter() {
 
 #[test]
 fn only_the_tail_of_a_flood_is_kept() {
-    let mut stage = Stage::new(read(&busy()));
+    let repo = Repo::new();
+    repo.ruled("verify = \"seq -f 'line %g' 49998\"\n");
+    let mut stage = Stage::new(read(&repo));
     stage.press("v");
-    for line in 1..=50_000 {
-        stage.send(Event::Progress(Progress::Line(format!("line {line}"))));
-    }
-    assert!(stage.frame((80, 24)).contains("line 50000"));
+    stage.work();
+    assert!(stage.frame((80, 24)).contains("line 49998"));
     stage.press("O");
     stage.frame((80, 24));
     stage.press("g");
@@ -228,7 +186,7 @@ fn only_the_tail_of_a_flood_is_kept() {
 
 #[test]
 fn any_keys_at_any_size_leave_a_screen_from_which_ctrl_c_leads_out() {
-    let snapshot = read(&busy());
+    let workspace = read(&busy());
     let keymap = Keymap::default();
     let keys = BINDINGS
         .iter()
@@ -237,17 +195,21 @@ fn any_keys_at_any_size_leave_a_screen_from_which_ctrl_c_leads_out() {
     let keys: Vec<_> = keys
         .chain(["字", "space", "backspace", "alt-b"].map(String::from))
         .collect();
-    let steps = prop::collection::vec((prop::sample::select(keys), 0..130u16, 0..45u16), 1..25);
+    let steps = prop::collection::vec((prop::sample::select(keys), 0..200u16, 0..45u16), 1..25);
     let property = |steps: Vec<(String, u16, u16)>| {
-        let mut stage = Stage::new(snapshot.clone());
+        let mut stage = Stage::new(workspace.clone());
         for (key, width, height) in steps {
             stage.press(&key);
-            prop_assert_eq!(
-                stage.frame((width, height)).lines().count(),
-                usize::from(height)
-            );
+            let frame = stage.frame((width, height));
+            if width >= 40 && height >= 15 {
+                // The board's header is there, or a dialog's corner where one covers it.
+                let top = frame.lines().next().unwrap();
+                prop_assert!(top.contains("shop") || top.contains('╭'), "{}", frame);
+            } else if width >= 10 && height >= 2 {
+                prop_assert!(frame.contains("3 waiting"), "{}", frame);
+            }
         }
-        prop_assert!(stage.press("ctrl-c ctrl-c").contains(&Effect::Quit));
+        prop_assert!(stage.press("ctrl-c ctrl-c").contains(&"Quit".into()));
         Ok(())
     };
     TestRunner::new(seeded(60)).run(&steps, property).unwrap();

@@ -42,10 +42,10 @@ fn wide_characters_and_a_name_that_is_not_utf8_leave_the_frame_in_line() {
     }
     let mut cockpit = repo.cockpit();
     let screen = cockpit.sees("要保留").screen();
-    for row in 2..5 {
+    for row in 2..4 {
         assert_eq!(
-            [0, 59, 60].map(|column| screen.cell(row, column).unwrap().contents()),
-            ["│"; 3],
+            [0, 119].map(|column| screen.cell(row, column).unwrap().contents()),
+            ["│"; 2],
             "row {row}"
         );
     }
@@ -109,7 +109,7 @@ fn a_panic_restores_the_terminal_is_reported_and_keeps_the_draft() {
             eventually("the fuse is lit", || fs::metadata(&fuse).ok());
             panic!("a planted fault");
         });
-        let ended = tui::run(&env::current_dir().unwrap(), tui::Options::default());
+        let ended = tui::run(&[env::current_dir().unwrap()], tui::Options::default());
         return assert!(ended.unwrap_err().message.contains("internal error"));
     }
     let repo = Repo::new();
@@ -212,7 +212,7 @@ fn fetch_shows_what_the_remote_has_now() {
     clone
         .cockpit()
         .press("R")
-        .sees("fetched, but the remote origin is not");
+        .sees("Refreshed, but the remote origin is not");
     assert_eq!(clone.git(["rev-parse", "origin/main"]), tip);
 
     clone.git(["config", "donedeck.forge", "none"]);

@@ -2,9 +2,6 @@
 
 use std::fs;
 
-use donedeck::ops::{self, Checkout};
-use donedeck::tui::Event;
-
 use super::stage::{Stage, read};
 use super::{ESC, ask};
 use crate::support::{Pty, Repo};
@@ -20,7 +17,7 @@ fn on_a_landed_worktree() -> (Repo, Repo, Pty) {
         .commit("Mend a typo");
     repo.git(["merge", "--quiet", "--ff-only", "typo"]);
     let mut cockpit = repo.cockpit();
-    cockpit.press("3").sees("▌+ ✓ landed typo");
+    cockpit.sees("1 landed").press("3j").sees("shop · typo");
     (repo, typo, cockpit)
 }
 
@@ -48,8 +45,8 @@ fn ignored_files_need_a_second_yes_which_enter_is_not() {
         .sees("Remove typo?")
         .sees(".env")
         .press("\r\r")
-        .sees("Also delete 1 ignored file?");
-    cockpit.press("n").stops_seeing("Also delete");
+        .sees("Also remove 1 ignored file?");
+    cockpit.press("n").stops_seeing("Also remove");
     assert_eq!(typo.read(".env"), "TOKEN=1\n");
 
     cockpit
@@ -72,20 +69,16 @@ fn a_yes_and_a_quit_typed_in_one_burst_wait_for_each_step() {
 #[test]
 fn a_yes_typed_ahead_counts_neither_for_ignored_files_nor_after_a_no() {
     let (repo, typo, _cockpit) = on_a_landed_worktree();
-    let name = typo.root().display().to_string();
-    let planned = || {
-        Event::Planned(
-            name.clone(),
-            ops::plan_removal(&Checkout::open(repo.root()).unwrap(), &name),
-        )
-    };
     let mut stage = Stage::new(read(&repo));
-    stage.press("3 d y esc d");
-    assert_eq!(stage.send(planned()), []);
+    stage.press("3 j d y esc d");
+    stage.work();
+    assert!(stage.jobs.is_empty(), "the removal has begun");
 
     typo.write(".env", "TOKEN=1\n");
     stage.press("esc d y y");
-    assert_eq!(stage.send(planned()), []);
+    stage.work();
+    stage.press("y y");
+    assert!(stage.jobs.is_empty(), "the removal has begun");
     assert!(stage.frame((80, 24)).contains("Remove typo?"));
 }
 
@@ -123,8 +116,7 @@ fn when_its_own_checkout_is_removed_the_cockpit_offers_the_others() {
     fs::remove_dir_all(spike.root()).unwrap();
     cockpit
         .sees("This checkout was removed")
-        .sees("▌main ../shop")
-        .press("w")
+        .press("3g")
         .sees("shop · main");
     ask(&repo, "Still watching?");
     cockpit.sees("Still watching?");

@@ -1,14 +1,17 @@
-//! The cockpit without a terminal or a clock: snapshots of real repositories and keys go in, frames come out.
+//! The cockpit without a terminal, threads or a clock: readings of real repositories and keys go
+//! in, frames come out.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use chrono::TimeDelta;
 use crossterm::event::Event as Input;
 use donedeck::config::{Chord, Config};
-use donedeck::model::{CheckoutRecords, CiStatus, Observation, Pull, Review, Snapshot, Time};
-use donedeck::ops::{self, Checkout, Query};
+use donedeck::engine::{self, Query};
+use donedeck::model::{
+    CheckoutState, CiStatus, Load, Observation, Pull, RepoState, Review, Time, Workspace,
+};
 use donedeck::store::observation;
-use donedeck::tui::{Effect, Event, Look, State, update, view};
+use donedeck::tui::{App, Effect, Event, Job, Look, Outbox};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::text::Span;
@@ -25,45 +28,76 @@ pub fn now() -> Time {
 }
 
 pub struct Stage {
-    state: State,
+    app: App,
     look: Look,
+    /// They wait for [`work`](Self::work), so a test decides what overtakes them.
+    pub jobs: Vec<Job>,
     /// When the last frame would next look different.
     pub changes_at: Option<Time>,
 }
 
 impl Stage {
-    pub fn new(snapshot: Snapshot) -> Self {
-        let config = Config::default();
+    pub fn new(workspace: Workspace) -> Self {
+        let mut config = Config::default();
+        config.refresh = None;
         let look = Look {
             theme: config.theme(Some("terminal")).unwrap(),
             ascii: false,
         };
         let mut stage = Self {
-            state: State::new(config.keys),
+            app: App::new(config, workspace, now()).unwrap(),
             look,
+            jobs: Vec::new(),
             changes_at: None,
         };
-        stage.send(Event::Clock(now()));
-        stage.send(Event::Snapshot(snapshot.into()));
+        stage.send(Event::Tick);
         stage
     }
 
-    pub fn send(&mut self, event: Event) -> Vec<Effect> {
-        update(&mut self.state, event)
+    /// Gives the effects other than jobs, as `Debug` writes them.
+    pub fn send(&mut self, event: Event) -> Vec<String> {
+        let mut effects = Vec::new();
+        for effect in self.app.handle(now(), event) {
+            match effect {
+                Effect::Spawn(job) => self.jobs.push(job),
+                effect => effects.push(format!("{effect:?}")),
+            }
+        }
+        effects
+    }
+
+    pub fn refresh(&mut self, repo: &Repo) -> Vec<String> {
+        self.send(Event::Workspace(read(repo)))
     }
 
     /// Keys by the names of the config, with blanks between them.
-    pub fn press(&mut self, keys: &str) -> Vec<Effect> {
+    pub fn press(&mut self, keys: &str) -> Vec<String> {
         let key = |name| Event::Input(Input::Key(Chord::parse(name).expect("a key").into()));
         keys.split_whitespace()
             .flat_map(|name| self.send(key(name)))
             .collect()
     }
 
+    /// Runs the jobs that wait, and gives their results without delivering them.
+    pub fn work_unheard(&mut self) -> Event {
+        let (deliver, updates) = mpsc::channel();
+        let outbox = Outbox::new(move |update| deliver.send(update).unwrap());
+        for job in self.jobs.drain(..) {
+            job.run(&outbox);
+        }
+        Event::Updates(updates.try_iter().collect())
+    }
+
+    /// Runs the jobs that wait, and delivers their results.
+    pub fn work(&mut self) -> Vec<String> {
+        let results = self.work_unheard();
+        self.send(results)
+    }
+
     pub fn frame(&mut self, (width, height): (u16, u16)) -> String {
         let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         let frame = terminal
-            .draw(|frame| self.changes_at = view(&self.state, &self.look, frame))
+            .draw(|frame| self.changes_at = self.app.draw(now(), &self.look, frame))
             .unwrap();
         let row = |y| {
             let (mut row, mut x) = (String::new(), 0);
@@ -109,14 +143,12 @@ pub fn pull(number: u64, title: &str, minutes_old: i64) -> Pull {
         title: title.into(),
         author: Some("ann".into()),
         branch: Some(format!("topic-{number}")),
-        foreign: false,
-        head: None,
         base: Some("main".into()),
-        draft: false,
         created_at: Some(now() - TimeDelta::minutes(minutes_old)),
         url: Some(format!("https://forge.invalid/shop/pull/{number}")),
         checks: Some(CiStatus::Passed),
         review: Some(Review::Approved),
+        ..Pull::default()
     }
 }
 
@@ -130,44 +162,41 @@ pub fn observe(repo: &Repo, pulls: Vec<Pull>) {
     observation::write(&repo.path(".git"), &observed).unwrap();
 }
 
-/// A whole reading, with what differs from run to run made fixed: ids, times and the start commit.
-pub fn read(repo: &Repo) -> Snapshot {
-    let query = Query {
-        all: true,
-        panes: true,
-        inbox: true,
-        ..Query::default()
-    };
-    let mut snapshot = ops::snapshot(&Checkout::open(repo.root()).unwrap(), &query).unwrap();
-    let fix = |checkout: &mut CheckoutRecords| {
-        for (number, question) in
-            (1..).zip(checkout.questions.iter_mut().flat_map(|it| &mut it.entries))
-        {
-            question.id = format!("q-{number:06}");
+/// A whole reading, with what differs from run to run made fixed: times and the start commit.
+pub fn read(repo: &Repo) -> Workspace {
+    let mut workspace = engine::read(&[repo.root().into()], &Query::everything(None)).unwrap();
+    change_checkouts(&mut workspace, make_fixed);
+    workspace
+}
+
+pub fn repo_of(workspace: &mut Workspace) -> &mut RepoState {
+    Arc::make_mut(&mut workspace.repos[0])
+}
+
+pub fn change_checkouts(workspace: &mut Workspace, change: impl Fn(&mut CheckoutState)) {
+    let repo = repo_of(workspace);
+    for checkout in repo.checkouts.iter_mut().chain([&mut repo.opened]) {
+        change(Arc::make_mut(checkout));
+    }
+}
+
+fn make_fixed(checkout: &mut CheckoutState) {
+    if let Ok(questions) = &mut checkout.questions {
+        for (number, question) in (1..).zip(&mut Arc::make_mut(questions).entries) {
             question.asked_at = Some(now() - TimeDelta::minutes(24 / number));
         }
-    };
-    fix(Arc::make_mut(&mut snapshot.here));
-    snapshot
-        .others
-        .iter_mut()
-        .flatten()
-        .flat_map(|others| Arc::make_mut(others).iter_mut())
-        .for_each(fix);
-    for visit in snapshot.visits.values_mut().map(Arc::make_mut) {
-        (visit.at, visit.active_at) = (now(), Some(now() - TimeDelta::minutes(3)));
     }
-    if let Some(Ok(Some(commit))) = snapshot.start.as_mut().map(|start| &mut start.head) {
+    checkout.active_at = checkout.active_at.and(Some(now() - TimeDelta::minutes(3)));
+    if let Load::Ready(Some(start)) = &mut checkout.start
+        && let Ok(Some(commit)) = &mut start.head
+    {
         let real = std::mem::replace(commit, START_COMMIT.into());
-        for text in snapshot
-            .done
-            .iter_mut()
-            .flat_map(|done| [&mut done.evidence, &mut done.source])
-        {
-            *text = text.replace(&real[..7], START_COMMIT);
+        for check in &mut checkout.checks {
+            for text in [&mut check.evidence, &mut check.source] {
+                *text = text.replace(&real[..7], START_COMMIT);
+            }
         }
     }
-    snapshot
 }
 
 /// A task in full swing: questions in two checkouts, debt, new and gone branches, and a backlog.
@@ -181,6 +210,7 @@ pub fn busy() -> Repo {
     }
     start(&repo, "fix the callback", "lib/auth");
     let billing = repo.worktree("billing");
+    start(&billing, "bill by seat", "seat.rb");
     billing
         .write("seat.rb", "class Seat; end\n")
         .commit("Count seats");

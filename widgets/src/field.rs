@@ -69,4 +69,12 @@ mod tests {
         assert_eq!(field.cursor_after(-1), Some(14));
         assert_eq!(field.cursor_after(1), None);
     }
+
+    #[test]
+    fn a_line_break_ends_its_row() {
+        let field = Field::new("yes\n\nbut later", 13, 20);
+        assert_eq!(field.visible(5), (vec!["yes", "", "but later"], (8, 2)));
+        assert_eq!(field.cursor_after(-1), Some(4));
+        assert_eq!(field.cursor_after(-2), Some(3));
+    }
 }

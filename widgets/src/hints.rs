@@ -6,7 +6,7 @@ use crate::{Role, Theme};
 
 pub struct Hint {
     pub key: String,
-    pub does: &'static str,
+    pub does: String,
 }
 
 /// As many hints as fit in `width`. The last `kept` of them are the last to be left out.

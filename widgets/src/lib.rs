@@ -18,6 +18,6 @@ pub use field::Field;
 pub use hints::{Hint, hints};
 pub use pane::Pane;
 pub use scroll::Scroll;
-pub use table::{Column, Row, Table};
+pub use table::{Cells, Column, Table};
 pub use text::{cut, hang, print, spread, wrap};
 pub use theme::{Role, Theme};

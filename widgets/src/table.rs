@@ -1,9 +1,9 @@
 //! Rows in columns that shrink, and then drop out, as the width goes down.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 use ratatui::style::Modifier;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
 use crate::{Role, Theme, cut, print, wrap};
 
@@ -21,6 +21,7 @@ pub struct Column {
     right: bool,
     fills: bool,
     wraps: bool,
+    spare: bool,
 }
 
 impl Column {
@@ -32,6 +33,13 @@ impl Column {
         right: false,
         fills: false,
         wraps: false,
+        spare: false,
+    };
+
+    /// Shown only while it and all the other columns fit whole.
+    pub const SPARE: Self = Self {
+        spare: true,
+        ..Self::WHOLE
     };
 
     /// May be cut down to `least` cells, and is never wider than `most`.
@@ -75,101 +83,117 @@ impl Column {
     }
 }
 
-pub enum Row<'a> {
-    Cells(Vec<Line<'a>>),
+/// The content of one row.
+pub enum Cells<'a> {
+    Columns(Vec<Line<'a>>),
     /// One line over all the columns.
     Across(Line<'a>),
+    /// The same, with a rule to its right.
+    Heading(Line<'a>),
 }
 
-/// The rows that are on screen. The first cell of each holds the selection's bar.
+/// The rows that are on screen. The first cell of each holds the selection's bar or a mark.
 pub struct Table<'a> {
     pub columns: &'a [Column],
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<Cells<'a>>,
     pub selected: Option<usize>,
+    pub marked: Option<usize>,
     pub theme: &'a Theme,
 }
 
-impl Table<'_> {
+impl<'a> Table<'a> {
+    /// How many lines it would take at that width, if it had them all.
+    pub fn lines_wanted(mut self, width: u16) -> usize {
+        let rows = self.lay_out(width, usize::MAX);
+        rows.iter().map(Vec::len).sum()
+    }
+
     /// Returns how many lines each row took.
     pub fn draw(mut self, area: Rect, buffer: &mut Buffer) -> Vec<usize> {
-        let room = area.width.saturating_sub(2);
-        let gap = if usize::from(room) >= ROOMY { 2 } else { 1 };
-        let widths = self.widths(room.into(), gap);
-        let mut spare = usize::from(area.height).saturating_sub(self.rows.len());
+        let rows = self.lay_out(area.width, area.height.into());
+        let heights = rows.iter().map(Vec::len).collect();
         let mut places = area.rows();
-        let mut heights = Vec::new();
-        for (at, row) in std::mem::take(&mut self.rows).into_iter().enumerate() {
-            let lines = match row {
-                Row::Cells(cells) => {
-                    let lines = self.run_on(cells, &widths, MOST_LINES_OF_A_ROW.min(spare + 1));
-                    lines
-                        .into_iter()
-                        .map(|cells| self.join(cells, &widths, gap))
-                        .collect()
-                }
-                Row::Across(line) => vec![line],
-            };
-            spare -= lines.len() - 1;
-            heights.push(lines.len());
+        for (at, lines) in rows.into_iter().enumerate() {
             for (line, place) in lines.into_iter().zip(&mut places) {
-                print(
-                    [line],
-                    Rect {
-                        x: place.x + 1,
-                        width: room,
-                        ..place
-                    },
-                    buffer,
-                );
-                if self.selected == Some(at) {
-                    buffer.set_style(
-                        place,
-                        self.theme
-                            .style(Role::Selection)
-                            .remove_modifier(Modifier::DIM),
-                    );
-                    buffer[place.as_position()]
-                        .set_symbol("▌")
-                        .set_style(self.theme.style(Role::Accent));
-                }
+                print([line], place.inner(Margin::new(1, 0)), buffer);
+                let mark = if self.selected == Some(at) {
+                    let selection = self.theme.style(Role::Selection);
+                    buffer.set_style(place, selection.remove_modifier(Modifier::DIM));
+                    "▌"
+                } else if self.marked == Some(at) {
+                    "›"
+                } else {
+                    continue;
+                };
+                buffer[place.as_position()]
+                    .set_symbol(mark)
+                    .set_style(self.theme.style(Role::Accent));
             }
         }
         heights
     }
 
+    /// The lines of each row.
+    fn lay_out(&mut self, width: u16, height: usize) -> Vec<Vec<Line<'a>>> {
+        let room = usize::from(width.saturating_sub(2));
+        let gap = if room >= ROOMY { 2 } else { 1 };
+        let widths = self.widths(room, gap);
+        let mut spare_lines = height.saturating_sub(self.rows.len());
+        let mut rows = Vec::new();
+        for row in std::mem::take(&mut self.rows) {
+            let mut lines = Vec::new();
+            match row {
+                Cells::Columns(cells) => {
+                    let most = spare_lines.min(MOST_LINES_OF_A_ROW - 1) + 1;
+                    for cells in self.run_on(cells, &widths, most) {
+                        lines.push(self.join(cells, &widths, gap));
+                    }
+                }
+                Cells::Across(line) => lines.push(line),
+                Cells::Heading(mut line) => {
+                    if let Some(rest) = room.checked_sub(line.width() + 1) {
+                        let rule = format!(" {}", "─".repeat(rest));
+                        line.push_span(Span::styled(rule, self.theme.style(Role::Border)));
+                    }
+                    lines.push(line);
+                }
+            }
+            spare_lines -= lines.len() - 1;
+            rows.push(lines);
+        }
+        rows
+    }
+
     fn widths(&self, room: usize, gap: usize) -> Vec<usize> {
-        let mut wanted = vec![0; self.columns.len()];
-        for row in &self.rows {
-            let Row::Cells(cells) = row else { continue };
-            for ((wanted, cell), column) in wanted.iter_mut().zip(cells).zip(self.columns) {
-                *wanted = cell.width().min(column.most).max(*wanted);
+        let used = |widths: &[usize]| -> usize {
+            let shown = widths.iter().filter(|&&width| width > 0);
+            shown.map(|width| width + gap).sum()
+        };
+        let mut wanted = self.widest_cells();
+        let is_tight = used(&wanted) > room + gap;
+        let mut widths = Vec::new();
+        for (wanted, column) in wanted.iter_mut().zip(self.columns) {
+            if column.spare && is_tight {
+                *wanted = 0;
+            }
+            widths.push(column.least.min(*wanted));
+        }
+        let all = 0..widths.len();
+        while used(&widths) > room + gap {
+            let shown = all.clone().filter(|&at| widths[at] > 0);
+            match shown.min_by_key(|&at| self.columns[at].worth) {
+                Some(at) if self.columns[at].worth < u8::MAX => widths[at] = 0,
+                _ => break,
             }
         }
-        let mut widths: Vec<_> = wanted
-            .iter()
-            .zip(self.columns)
-            .map(|(&all, column)| all.min(column.least))
-            .collect();
-        let used = |widths: &[usize]| {
-            widths
-                .iter()
-                .filter(|&&width| width > 0)
-                .map(|width| width + gap)
-                .sum::<usize>()
-        };
-        while used(&widths) > room + gap {
-            let droppable =
-                (0..widths.len()).filter(|&at| widths[at] > 0 && self.columns[at].worth < u8::MAX);
-            let Some(at) = droppable.min_by_key(|&at| self.columns[at].worth) else {
-                break;
-            };
-            widths[at] = 0;
-        }
         for _ in used(&widths)..room + gap {
-            let short = (0..widths.len()).filter(|&at| (1..wanted[at]).contains(&widths[at]));
-            let filling =
-                || (0..widths.len()).rfind(|&at| self.columns[at].fills && widths[at] > 0);
-            let Some(at) = short.min_by_key(|&at| widths[at]).or_else(filling) else {
+            let short = all
+                .clone()
+                .filter(|&at| (1..wanted[at]).contains(&widths[at]));
+            let filling = all
+                .clone()
+                .rfind(|&at| self.columns[at].fills && widths[at] > 0);
+            let Some(at) = short.min_by_key(|&at| widths[at]).or(filling) else {
                 break;
             };
             widths[at] += 1;
@@ -177,8 +201,19 @@ impl Table<'_> {
         widths
     }
 
+    fn widest_cells(&self) -> Vec<usize> {
+        let mut widest = vec![0; self.columns.len()];
+        for row in &self.rows {
+            let Cells::Columns(cells) = row else { continue };
+            for ((widest, cell), column) in widest.iter_mut().zip(cells).zip(self.columns) {
+                *widest = cell.width().min(column.most).max(*widest);
+            }
+        }
+        widest
+    }
+
     /// The cells of each line of a row, which has `most` lines or fewer.
-    fn run_on<'a>(
+    fn run_on(
         &self,
         mut cells: Vec<Line<'a>>,
         widths: &[usize],
@@ -213,7 +248,7 @@ impl Table<'_> {
         lines
     }
 
-    fn join<'a>(&self, cells: Vec<Line<'a>>, widths: &[usize], gap: usize) -> Line<'a> {
+    fn join(&self, cells: Vec<Line<'a>>, widths: &[usize], gap: usize) -> Line<'a> {
         let mut line = Line::default();
         for ((cell, &width), column) in cells.into_iter().zip(widths).zip(self.columns) {
             if width == 0 {
@@ -241,7 +276,7 @@ mod tests {
             Column::WHOLE.worth(1),
             Column::WHOLE.worth(2).right(),
         ];
-        let rows = vec![Row::Cells(
+        let rows = vec![Cells::Columns(
             ["#41", "Bill by the seat", "ann", "3d"]
                 .map(Line::from)
                 .into(),
@@ -251,6 +286,7 @@ mod tests {
             columns: &columns,
             rows,
             selected: Some(0),
+            marked: None,
             theme: &Theme::default(),
         }
         .draw(buffer.area, &mut buffer);

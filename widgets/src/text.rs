@@ -35,12 +35,18 @@ pub fn cut(line: Line<'_>, width: usize) -> Line<'_> {
     Line::from(kept)
 }
 
-/// The byte range of each row of `text`. Rows end after a blank where there is one, and no byte is left out.
+/// The byte range of each row of `text`. Rows end after a line break, else after a blank where
+/// there is one, and no byte is left out.
 pub(crate) fn rows(text: &str, width: usize) -> Vec<Range<usize>> {
     let mut rows = Vec::new();
     let (mut start, mut used) = (0, 0);
     let mut after_blank = None;
     for (at, grapheme) in text.grapheme_indices(true) {
+        if grapheme == "\n" {
+            rows.push(start..at + 1);
+            (start, used, after_blank) = (at + 1, 0, None);
+            continue;
+        }
         // A blank may hang over the edge, so that no row starts with one.
         while grapheme != " " && used + grapheme.width() > width && at > start {
             let (end, carried) = after_blank

@@ -1,17 +1,45 @@
 //! A thread that sleeps until the terminal has input, and that can be made to let go of it.
 
+use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, IsTerminal, PipeReader, PipeWriter};
-use std::os::fd::{AsFd, OwnedFd};
+use std::io::{self, IsTerminal, PipeReader, PipeWriter, Stdin};
+use std::os::unix::ffi::OsStrExt;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
-use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
+use rustix::stdio::dup2_stdin;
+use rustix::termios::{OptionalActions, tcgetattr, tcsetattr, ttyname};
+use tokio::sync::mpsc;
+use tokio::time::Instant;
 
-use super::{Message, Post};
-use crate::tui::Event;
+/// What the loop is told about the terminal.
+pub enum Message {
+    /// With the moment at which it was read.
+    Input(crossterm::event::Event, Instant),
+    /// A program that had the terminal has ended.
+    Returned,
+    TerminalGone,
+    Panicked,
+}
+
+pub type Post = mpsc::UnboundedSender<Message>;
+
+/// Makes stdin the terminal that we draw on, unless it is a terminal already. The usual way round
+/// a redirected stdin is `/dev/tty`, which macOS cannot poll.
+pub fn attach_stdin() -> io::Result<()> {
+    if io::stdin().is_terminal() {
+        return Ok(());
+    }
+    let name = ttyname(io::stdout(), Vec::new())?;
+    let path = OsStr::from_bytes(name.as_bytes());
+    match File::options().read(true).write(true).open(path) {
+        Ok(terminal) => Ok(dup2_stdin(terminal)?),
+        // After `su` the device belongs to another user, but stdout is open for reading too.
+        Err(_) => Ok(dup2_stdin(io::stdout())?),
+    }
+}
 
 pub struct Keyboard {
     /// Closing it wakes the thread.
@@ -21,17 +49,11 @@ pub struct Keyboard {
 
 impl Keyboard {
     pub fn start(post: Post) -> io::Result<Self> {
-        let stdin = io::stdin();
-        let tty = if stdin.is_terminal() {
-            stdin.as_fd().try_clone_to_owned()?
-        } else {
-            File::open("/dev/tty")?.into()
-        };
         let (released, leash) = io::pipe()?;
         let thread = thread::Builder::new()
             .name("keyboard".into())
             .spawn(move || {
-                if listen(&tty, &released, &post).is_err() {
+                if listen(&io::stdin(), &released, &post).is_err() {
                     post.send(Message::TerminalGone).ok();
                 }
             })?;
@@ -46,7 +68,7 @@ impl Keyboard {
 }
 
 /// crossterm's own wait cannot be interrupted and spins once the terminal is gone, so it only parses here.
-fn listen(tty: &OwnedFd, released: &PipeReader, post: &Post) -> io::Result<()> {
+fn listen(tty: &Stdin, released: &PipeReader, post: &Post) -> io::Result<()> {
     loop {
         let mut waited = [
             PollFd::new(tty, PollFlags::IN),
@@ -62,10 +84,8 @@ fn listen(tty: &OwnedFd, released: &PipeReader, post: &Post) -> io::Result<()> {
         let mut parsed = false;
         while crossterm::event::poll(Duration::ZERO)? {
             parsed = true;
-            post.send(Message::Event(
-                Event::Input(crossterm::event::read()?).into(),
-            ))
-            .map_err(io::Error::other)?;
+            let input = Message::Input(crossterm::event::read()?, Instant::now());
+            post.send(input).map_err(io::Error::other)?;
         }
         if !parsed {
             // crossterm reads 1 KiB for each wake-up, and leaves the rest of a burst. Setting the modes wakes it again.

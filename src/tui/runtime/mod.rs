@@ -1,34 +1,36 @@
-//! The loop that joins the terminal, the watcher and the workers to the state. It sleeps until one of them speaks.
+//! The loop that joins the terminal, the engine and the jobs to the screens. It sleeps until one
+//! of them speaks.
 
-mod effects;
 mod keyboard;
-mod programs;
-mod screen;
 mod signals;
 mod stash;
-mod work;
+mod terminal;
 
-use std::path::Path;
+use std::path::PathBuf;
+use std::thread;
 use std::time::Duration;
 
 use chrono::Utc;
+use rustix::process::kill_current_process_group;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until};
 
-use self::screen::Screen;
+use self::keyboard::{Message, Post};
 use self::signals::{Signal, Signals};
 use self::stash::Stash;
-use super::{Effect, Event, Look, State, update, view};
+use self::terminal::Terminal;
+use super::app::{App, Event, Look};
+use super::shared::{Effect, Job, Outbox, Update};
 use crate::config::Config;
+use crate::engine::{Engine, Query};
 use crate::error::{Doing, Error, Result};
-use crate::live::{self, Live};
-use crate::model::{Snapshot, Time};
-use crate::ops::{Checkout, Stop};
+use crate::model::{Time, Workspace};
 
 /// The least time between two frames that no key asked for.
 const FRAME: Duration = Duration::from_millis(16);
-/// A command that prints faster than this many lines can be taken in has to wait, so memory stays flat.
-const OUTPUT_BACKLOG: usize = 256;
+/// A command that prints faster than this many lines can be taken in has to wait, so memory stays
+/// flat.
+const MOST_WAITING_UPDATES: usize = 256;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -37,130 +39,113 @@ pub struct Options {
     pub since: Option<String>,
 }
 
-/// What other threads tell the loop.
-enum Message {
-    Event(Box<Event>),
-    /// A program that had the terminal has ended.
-    Returned(Option<Box<Event>>),
-    TerminalGone,
-    Panicked,
-}
-
-type Post = mpsc::UnboundedSender<Message>;
-
-/// A running watcher and the newest snapshot that it published.
-struct Feed {
-    live: Live,
-    newest: watch::Receiver<Option<Snapshot>>,
-}
-
 struct Cockpit {
-    state: State,
+    app: App,
     look: Look,
-    config: Config,
-    since: Option<String>,
-    screen: Screen,
-    feed: Feed,
+    terminal: Terminal,
+    engine: Engine,
     stash: Stash,
-    stop: Stop,
     post: Post,
-    output: mpsc::Sender<Event>,
-    /// When to draw, while the screen is behind the state.
-    draw_at: Option<Instant>,
-    drawn_at: Instant,
-    changes_at: Option<Time>,
-    forge_due: Option<Instant>,
+    updates: mpsc::Sender<Update>,
+    pace: Pace,
     ending: bool,
 }
 
-/// Runs the cockpit on the checkout that holds `dir`, until the person quits or the terminal goes away.
-pub fn run(dir: &Path, options: Options) -> Result<()> {
+struct Pace {
+    /// When to draw, while the screen is behind.
+    draw_at: Option<Instant>,
+    drawn_at: Instant,
+    /// When the last frame is out of date by itself.
+    changes_at: Option<Time>,
+    /// Input that was read before this was typed at a screen that the person had not seen.
+    seen_from: Instant,
+}
+
+struct Sources {
+    signals: Signals,
+    messages: mpsc::UnboundedReceiver<Message>,
+    workspaces: watch::Receiver<Option<Workspace>>,
+    updates: mpsc::Receiver<Update>,
+}
+
+/// Runs the cockpit on the repositories that hold `dirs`, until the person quits or the terminal
+/// goes away.
+pub fn run(dirs: &[PathBuf], options: Options) -> Result<()> {
     let config = Config::load()?;
     let look = Look {
         theme: config.theme(options.theme.as_deref())?,
         ascii: options.ascii || config.ascii,
     };
-    let checkout = Checkout::open(dir)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .doing("start the event loop")?;
     runtime.block_on(async {
         let signals = Signals::listen().doing("listen for signals")?;
-        let feed = Feed::start(dir, options.since.clone())?;
-        let (post, inbox) = mpsc::unbounded_channel();
-        let (output, printed) = mpsc::channel(OUTPUT_BACKLOG);
-        let screen = Screen::open(config.mouse, post.clone()).doing("use the terminal")?;
-        let mut state = State::new(config.keys.clone());
-        let (stash, unread) = Stash::open(checkout.common(), &mut state.drafts);
-        drop(checkout);
+        let (publish, mut workspaces) = watch::channel(None);
+        let engine = Engine::live(dirs, Query::everything(options.since), move |workspace| {
+            publish.send_replace(Some(workspace));
+        })?;
+        let first = workspaces.borrow_and_update().clone();
+        let first = first.expect("the engine publishes before it returns");
+        let mouse = config.mouse;
+        let app = App::new(config, first, Utc::now())?;
+
+        let (post, messages) = mpsc::unbounded_channel();
+        let (updates, updated) = mpsc::channel(MOST_WAITING_UPDATES);
         let now = Instant::now();
         let mut cockpit = Cockpit {
-            forge_due: config.refresh.map(|_| now),
-            state,
+            app,
             look,
-            config,
-            since: options.since,
-            screen,
-            feed,
-            stash,
-            stop: Stop::default(),
+            terminal: Terminal::open(mouse, post.clone()).doing("use the terminal")?,
+            engine,
+            stash: Stash::default(),
             post,
-            output,
-            draw_at: Some(now),
-            drawn_at: now - FRAME,
-            changes_at: None,
+            updates,
+            pace: Pace {
+                draw_at: Some(now),
+                drawn_at: now - FRAME,
+                changes_at: None,
+                seen_from: now,
+            },
             ending: false,
         };
-        unread
-            .into_iter()
-            .for_each(|error| cockpit.handle(Event::Failed(error)));
-        cockpit.drive(signals, inbox, printed).await
+        cockpit.stash.adopt(cockpit.app.context());
+        cockpit.handle(Event::Tick);
+        let sources = Sources {
+            signals,
+            messages,
+            workspaces,
+            updates: updated,
+        };
+        cockpit.drive(sources).await
     })
 }
 
-impl Feed {
-    fn start(dir: &Path, since: Option<String>) -> Result<Self> {
-        let (publish, newest) = watch::channel(None);
-        let options = live::Options {
-            since,
-            visits: true,
-        };
-        let live = Live::start(dir, options, move |snapshot| {
-            drop(publish.send_replace(Some(snapshot)))
-        })?;
-        Ok(Self { live, newest })
-    }
-}
-
 impl Cockpit {
-    async fn drive(
-        &mut self,
-        mut signals: Signals,
-        mut inbox: mpsc::UnboundedReceiver<Message>,
-        mut printed: mpsc::Receiver<Event>,
-    ) -> Result<()> {
-        let mut lines = Vec::new();
+    async fn drive(&mut self, mut sources: Sources) -> Result<()> {
+        let mut batch = Vec::new();
         while !self.ending {
+            let is_due = self.pace.draw_at.is_some_and(|due| due <= Instant::now());
             // A frame that cannot be written means that the terminal has gone.
-            if inbox.is_empty()
-                && self.draw_at.is_some_and(|due| due <= Instant::now())
-                && self.draw().is_err()
-            {
+            if is_due && sources.messages.is_empty() && self.draw().is_err() {
                 break;
             }
             let alarm = self.alarm();
             tokio::select! {
                 biased;
-                signal = signals.next() => self.signalled(signal),
-                Some(message) = inbox.recv() => self.receive(message)?,
-                changed = self.feed.newest.changed() => {
+                signal = sources.signals.next() => self.signalled(signal),
+                Some(message) = sources.messages.recv() => self.receive(message, &mut sources)?,
+                changed = sources.workspaces.changed() => {
                     changed.doing("go on watching the repository")?;
-                    let snapshot = self.feed.newest.borrow_and_update().clone();
-                    snapshot.into_iter().for_each(|snapshot| self.handle(Event::Snapshot(snapshot.into())));
+                    self.take_workspace(&mut sources);
                 }
-                _ = printed.recv_many(&mut lines, OUTPUT_BACKLOG) => lines.drain(..).for_each(|line| self.handle(line)),
-                () = sleep_until(alarm.unwrap_or_else(Instant::now)), if alarm.is_some() => self.wake(),
+                _ = sources.updates.recv_many(&mut batch, MOST_WAITING_UPDATES) => {
+                    self.handle(Event::Updates(std::mem::take(&mut batch)));
+                }
+                () = sleep_until(alarm.unwrap_or_else(Instant::now)), if alarm.is_some() => {
+                    self.handle(Event::Tick);
+                }
             }
         }
         Ok(())
@@ -168,83 +153,138 @@ impl Cockpit {
 
     /// The next moment at which there is something to do unasked.
     fn alarm(&self) -> Option<Instant> {
-        let change = self
+        let next = self
+            .pace
             .changes_at
-            .map(|at| Instant::now() + (at - Utc::now()).to_std().unwrap_or_default());
-        [self.draw_at.or(change), self.forge_due]
             .into_iter()
-            .flatten()
-            .min()
-    }
-
-    fn wake(&mut self) {
-        if self
-            .forge_due
-            .take_if(|due| *due <= Instant::now())
-            .is_some()
-        {
-            self.handle(Event::ForgeDue);
-        }
-        self.draw_soon();
+            .chain(self.app.alarm())
+            .min();
+        let wait = next.map(|time| (time - Utc::now()).to_std().unwrap_or_default());
+        self.pace.draw_at.or(wait.map(|wait| Instant::now() + wait))
     }
 
     fn signalled(&mut self, signal: Signal) {
         match signal {
-            // Ctrl-c while an editor has the terminal is meant for the editor.
-            Signal::Interrupt if !self.screen.is_ours() => {}
+            // Ctrl-c while another program has the terminal is meant for that program.
+            Signal::Interrupt if !self.terminal.is_ours() => {}
             Signal::Interrupt | Signal::End => self.ending = true,
             Signal::Resized | Signal::Continued => self.perform(Effect::Redraw),
         }
     }
 
-    fn receive(&mut self, message: Message) -> Result<()> {
+    fn receive(&mut self, message: Message, sources: &mut Sources) -> Result<()> {
         match message {
-            Message::Event(event) => {
-                if matches!(*event, Event::ForgeDone(_)) {
-                    self.forge_due = self
-                        .config
-                        .refresh
-                        .map(|interval| Instant::now() + interval);
+            Message::Input(_, read_at) if read_at < self.pace.seen_from => {}
+            Message::Input(input, _) => self.handle(Event::Input(input)),
+            Message::Returned => {
+                self.ending |= self.terminal.take().is_err();
+                // The program's result comes before any key that follows it.
+                let mut updates = Vec::new();
+                for _ in 0..sources.updates.len() {
+                    updates.extend(sources.updates.try_recv());
                 }
-                self.handle(*event);
-            }
-            Message::Returned(event) => {
-                self.ending |= self.screen.take().is_err();
-                event.into_iter().for_each(|event| self.handle(*event));
+                self.handle(Event::Updates(updates));
             }
             Message::TerminalGone => self.ending = true,
             Message::Panicked => {
-                return Err(Error::internal(
-                    "the cockpit stopped after an internal error",
-                ));
+                let message = "the cockpit stopped after an internal error";
+                return Err(Error::internal(message));
             }
         }
-        self.draw_at = Some(Instant::now());
+        self.pace.draw_at = Some(Instant::now());
         Ok(())
     }
 
+    fn take_workspace(&mut self, sources: &mut Sources) {
+        let Some(workspace) = sources.workspaces.borrow_and_update().clone() else {
+            return;
+        };
+        let was_listed = self.app.context().is_listed();
+        self.handle(Event::Workspace(workspace));
+        if self.stash.adopt(self.app.context()) {
+            self.handle(Event::Tick);
+        }
+        // A frame that only said "reading" must not hold back the first one with questions.
+        if !was_listed {
+            self.pace.draw_at = Some(Instant::now());
+        }
+    }
+
     fn handle(&mut self, event: Event) {
-        update(&mut self.state, Event::Clock(Utc::now()));
-        for effect in update(&mut self.state, event) {
+        for effect in self.app.handle(Utc::now(), event) {
             self.perform(effect);
         }
         self.draw_soon();
     }
 
+    fn perform(&mut self, effect: Effect) {
+        let done = match effect {
+            Effect::Quit => return self.ending = true,
+            Effect::Reread => return self.engine.reread(),
+            Effect::ReadOlderBranches => return self.engine.read_older_branches(),
+            Effect::Spawn(job) => return self.spawn(job, None),
+            // The loop goes on without the terminal, so runs and signals are still served.
+            Effect::Lend(job) => {
+                self.terminal.release();
+                return self.spawn(job, Some(Message::Returned));
+            }
+            Effect::Suspend => self.suspend(),
+            Effect::Redraw => {
+                self.draw_soon();
+                self.terminal.forget()
+            }
+            Effect::Copy(text) => self.terminal.copy(&text),
+            Effect::Notify(text) => self.notify(&text),
+        };
+        self.ending |= done.is_err();
+    }
+
+    fn spawn(&self, job: Job, afterwards: Option<Message>) {
+        let (updates, post) = (self.updates.clone(), self.post.clone());
+        thread::spawn(move || {
+            job.run(&Outbox::new(move |it| drop(updates.blocking_send(it))));
+            if let Some(message) = afterwards {
+                post.send(message).ok();
+            }
+        });
+    }
+
+    fn suspend(&mut self) -> std::io::Result<()> {
+        self.terminal.release();
+        let stopped = kill_current_process_group(rustix::process::Signal::TSTP);
+        self.app.context().report(stopped.doing("suspend"));
+        self.terminal.take()
+    }
+
+    fn notify(&mut self, text: &str) -> std::io::Result<()> {
+        let config = &self.app.context().config;
+        if config.bell {
+            self.terminal.ring()?;
+        }
+        if config.notices {
+            self.terminal.notify(text)?;
+        }
+        Ok(())
+    }
+
     fn draw_soon(&mut self) {
-        self.draw_at.get_or_insert(self.drawn_at + FRAME);
+        self.pace.draw_at.get_or_insert(self.pace.drawn_at + FRAME);
     }
 
     fn draw(&mut self) -> std::io::Result<()> {
-        update(&mut self.state, Event::Clock(Utc::now()));
-        (self.draw_at, self.changes_at) = (None, None);
-        self.screen.draw(self.state.title(), |frame| {
-            self.changes_at = view(&self.state, &self.look, frame)
+        // Whatever the screen shows as typed is on the disk already.
+        self.stash.save(self.app.context());
+        let Self { app, pace, .. } = self;
+        pace.draw_at = None;
+        pace.changes_at = None;
+        self.terminal.draw(app.title(), |frame| {
+            let was_awaited = app.awaits_frame();
+            pace.changes_at = app.draw(Utc::now(), &self.look, frame);
+            if was_awaited {
+                pace.seen_from = Instant::now();
+            }
         })?;
-        // The frame that only says "reading" must not hold back the first one with questions.
-        if self.state.snapshot.is_some() {
-            self.drawn_at = Instant::now();
-        }
+        pace.drawn_at = Instant::now();
         Ok(())
     }
 }
@@ -252,8 +292,7 @@ impl Cockpit {
 /// Runs on every way out, a panic included.
 impl Drop for Cockpit {
     fn drop(&mut self) {
-        self.stop.stop();
-        screen::restore();
-        self.stash.keep(&self.state.drafts);
+        terminal::restore();
+        self.stash.close(&self.app.context().drafts);
     }
 }

@@ -12,7 +12,7 @@ pub enum Signal {
     Continued,
 }
 
-pub struct Signals([unix::Signal; 5]);
+pub struct Signals([unix::Signal; 6]);
 
 impl Signals {
     pub fn listen() -> io::Result<Self> {
@@ -21,17 +21,19 @@ impl Signals {
             on(Number::TERM)?,
             on(Number::HUP)?,
             on(Number::INT)?,
+            on(Number::QUIT)?,
             on(Number::WINCH)?,
             on(Number::CONT)?,
         ]))
     }
 
     pub async fn next(&mut self) -> Signal {
-        let [terminate, hang_up, interrupt, resize, go_on] = &mut self.0;
+        let [terminate, hang_up, interrupt, quit, resize, go_on] = &mut self.0;
         tokio::select! {
             _ = terminate.recv() => Signal::End,
             _ = hang_up.recv() => Signal::End,
             _ = interrupt.recv() => Signal::Interrupt,
+            _ = quit.recv() => Signal::Interrupt,
             _ = resize.recv() => Signal::Resized,
             _ = go_on.recv() => Signal::Continued,
         }

@@ -1,0 +1,26 @@
+//! The dialogs that have text fields.
+
+mod answer;
+mod ask;
+mod finish;
+mod form;
+mod start;
+mod verify;
+
+use self::form::Form;
+use crate::tui::screen::Step;
+use crate::tui::shared::{Context, Purpose, Subject};
+
+/// Opens the form for a subject, with its draft if there is one.
+pub fn open(cx: &mut Context, subject: Subject) -> Step {
+    match subject.purpose {
+        Purpose::Answer(_) => {
+            let answer = answer::Answer::new(cx, &subject);
+            Step::open(Form::new(cx, subject, answer))
+        }
+        Purpose::Ask => Step::open(Form::new(cx, subject, ask::Ask)),
+        Purpose::Start => Step::open(Form::new(cx, subject, start::Start)),
+        Purpose::Finish => Step::open(Form::new(cx, subject, finish::Finish)),
+        Purpose::Verify => Step::open(Form::new(cx, subject, verify::Verify)),
+    }
+}

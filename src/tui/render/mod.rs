@@ -1,0 +1,9 @@
+//! The pieces of text that every screen is written with.
+
+pub mod marks;
+pub mod output;
+mod renderer;
+mod written;
+
+pub use renderer::{Renderer, Text, spaced};
+pub use written::as_written;
