@@ -136,6 +136,9 @@ pub enum Command {
         /// A branch, or the path of a worktree; by default this checkout
         name: Option<String>,
     },
+    /// Verify a checkout's work together with the trunk, and merge it there
+    #[command(after_help = examples!["donedeck land fix-wrap --dry-run", "donedeck land --ready --squash", "donedeck land docs --anyway --note \"the trunk is red\""])]
+    Land(Land),
     /// Remove branches and worktrees that are safe to remove
     #[command(after_help = examples!["donedeck clean --landed --dry-run", "donedeck clean typo ../spike"])]
     Clean(Clean),
@@ -352,11 +355,33 @@ pub struct ReplyTo {
 }
 
 #[derive(Debug, Args)]
+pub struct Land {
+    /// A branch, or the path of a worktree
+    #[arg(value_name = "NAME", required_unless_present = "ready")]
+    pub name: Option<String>,
+    /// Take each linked worktree that is ready and has no active task, in turn
+    #[arg(long, conflicts_with_all = ["name", "anyway"])]
+    pub ready: bool,
+    /// Give the trunk one commit; git config donedeck.land squash makes this the default
+    #[arg(long)]
+    pub squash: bool,
+    /// Say what would land, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Land committed work whose questions do not pass, and run nothing; only a person may
+    #[arg(long)]
+    pub anyway: bool,
+    /// Why, for the history
+    #[arg(long, value_name = "TEXT")]
+    pub note: Option<String>,
+}
+
+#[derive(Debug, Args)]
 pub struct Clean {
     /// Branches, or paths of worktrees; a branch goes together with its worktree
     #[arg(value_name = "NAME", required_unless_present = "landed", conflicts_with_all = ["landed", "all"])]
     pub names: Vec<String>,
-    /// Take all that are new since the start and safe to remove
+    /// Take all that are new since the start and safe to remove; with no start, the worktrees
     #[arg(long)]
     pub landed: bool,
     /// With --landed, take older ones too
@@ -365,7 +390,7 @@ pub struct Clean {
     /// Say what would go, and remove nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Let ignored files, such as .env, go with their worktree
+    /// Move ignored files, such as .env, to the archive
     #[arg(long)]
     pub with_ignored: bool,
 }

@@ -5,7 +5,7 @@ use super::exit::Exit;
 use super::out::{Out, colour, plain, styled};
 use crate::error::{Error, Kind, Result};
 use crate::model::{Removal, Status};
-use crate::ops::{self, Checkout};
+use crate::ops::{self, Checkout, Consent, Plan};
 use crate::text;
 
 pub fn run(checkout: &Checkout, args: &Clean, out: &mut Out) -> Result<Exit> {
@@ -48,11 +48,12 @@ pub fn run(checkout: &Checkout, args: &Clean, out: &mut Out) -> Result<Exit> {
 }
 
 fn remove(checkout: &Checkout, removal: &Removal, args: &Clean, out: &mut Out) -> Result<()> {
-    ops::check_removal(removal, args.with_ignored)?;
+    let consent = Consent::from_flag(args.with_ignored);
+    removal.check(consent)?;
     let removed = if args.dry_run {
         None
     } else {
-        Some(ops::remove(checkout, removal, args.with_ignored)?)
+        Some(ops::remove(checkout, removal, consent)?)
     };
     let verb = if args.dry_run {
         "would remove"

@@ -116,7 +116,7 @@ pub fn finish(checkout: &Checkout, args: Finish, out: &mut Out) -> Result<Exit> 
 }
 
 /// Shows the commands' output as it comes. When its reader leaves they are stopped, which gives `None`.
-fn showing_progress<T>(
+pub fn showing_progress<T>(
     out: &mut Out,
     run: impl FnOnce(&Stop, &mut dyn FnMut(Progress)) -> Result<T>,
 ) -> Result<Option<T>> {

@@ -10,6 +10,7 @@ mod finish;
 mod history;
 mod hook;
 mod input;
+mod land;
 mod log;
 mod once;
 mod out;
@@ -104,6 +105,7 @@ fn dispatch(
         Command::Handover { close } => task::handover(&checkout()?, close, out),
         Command::Prs(Prs::Refresh) => prs::refresh(&checkout()?, out),
         Command::Diff { name } => diff::run(&checkout()?, name.as_deref(), since.as_deref(), out),
+        Command::Land(args) => land::run(&checkout()?, args, out),
         Command::Clean(args) => clean::run(&checkout()?, &args, out),
         Command::History { json } => history::run(&checkout()?, json, out),
         Command::Doctor => Ok(doctor::run(&checkout()?, out)),

@@ -142,7 +142,7 @@ impl Site<'_> {
         };
         state.size = with_commits(&state);
         if query.panes {
-            judge::advise_on_conflict(&mut state);
+            judge::advise_on_integrating(&mut state);
             state.summary = judge::state(&state);
         }
         // Just after a commit one part may be newer than the other, and the two add up to nonsense.

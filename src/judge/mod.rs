@@ -11,9 +11,9 @@ mod state;
 mod verdict;
 
 pub use checklist::{Checklist, Selection, blocking, unusable_rules};
-pub use checks::{Asked, CHECKS, Check, Reads, advise_on_conflict, built_in};
+pub use checks::{Asked, CHECKS, Check, Reads, advise_on_integrating, built_in};
 pub use command::proves_nothing;
 pub use facts::{DebtFacts, Facts, FileFacts, ForgeFacts, MarkedFile, RefFacts, TouchedFile};
 pub use marker_table::{Marker, find_markers, may_have_markers};
-pub use state::state;
+pub use state::{awaits_a_run, holds_back, state};
 pub use verdict::{Judged, Verdict};

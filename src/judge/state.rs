@@ -219,11 +219,10 @@ fn work_left(checkout: &CheckoutState) -> Holds {
     {
         return because(format!("only {}", count(work.stashes, "stash")));
     }
-    let owes_run = |it: &&CheckResult| it.gate && it.runnable && it.status == Status::Queued;
     checkout
         .checks
         .iter()
-        .find(owes_run)
+        .find(|check| awaits_a_run(check))
         .map_or(Holds::No, owed)
 }
 
@@ -233,11 +232,10 @@ fn checks_left(checkout: &CheckoutState) -> Holds {
         Some(TaskState::HandedOver) => return because("its task was handed over"),
         _ => {}
     }
-    let holds_back = |check: &&CheckResult| is_needed(check) && !check.passes();
     checkout
         .checks
         .iter()
-        .find(holds_back)
+        .find(|check| holds_back(check))
         .map_or(Holds::No, owed)
 }
 
@@ -264,6 +262,17 @@ fn ready(checkout: &CheckoutState) -> Holds {
             count(left, "stash")
         )),
     }
+}
+
+/// Whether a run of its command could make the check pass.
+pub fn awaits_a_run(check: &CheckResult) -> bool {
+    check.gate && check.runnable && check.status == Status::Queued
+}
+
+/// Whether the check keeps its checkout from being ready.
+pub fn holds_back(check: &CheckResult) -> bool {
+    let fails = check.is_own() && check.status == Status::Fail;
+    fails || (is_needed(check) && !check.passes())
 }
 
 fn owed(check: &CheckResult) -> Holds {

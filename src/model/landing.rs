@@ -73,6 +73,8 @@ pub struct Landed {
     /// The trunk's commit before, and after.
     pub from: String,
     pub to: String,
+    /// In a line of the history, `by` names the program that wrote it.
+    #[serde(rename = "landed_by")]
     pub by: LandedBy,
     /// The shell command that puts the trunk back.
     pub undo: String,

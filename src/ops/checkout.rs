@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::author_of_process;
 use crate::error::Result;
-use crate::model::{Author, Head, Reading};
+use crate::model::{Author, Head, Reading, TaskRecord};
 use crate::repo::Repo;
-use crate::store::Store;
+use crate::store::{Event, Store};
 
 /// Opening costs about a millisecond and reads the git config, so each operation opens its own.
 #[derive(Clone)]
@@ -70,6 +70,14 @@ impl Checkout {
             }),
             |tree| self.repo.head_of(&tree),
         )
+    }
+
+    /// Adds an event to its history, under its active task.
+    pub(super) fn log(&self, event: Event) -> Result<()> {
+        let record = self.store.task().ok();
+        let task = record.as_ref().and_then(TaskRecord::active);
+        let task_id = task.map(|task| task.id.as_str());
+        self.store.lock()?.log(&self.repo.head()?, task_id, event)
     }
 
     pub fn checked_out_branches(&self) -> Reading<Vec<String>> {

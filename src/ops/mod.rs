@@ -12,6 +12,8 @@ mod fetch;
 mod finish;
 mod handover;
 mod history;
+mod land;
+mod plan;
 mod questions;
 mod read;
 mod refresh;
@@ -27,7 +29,7 @@ mod wait;
 pub use agents::{Replied, Told, hand_back, mark_seen, place_of_calling_agent, reply, tell};
 pub use author::{author_of_process, require_person};
 pub use checkout::Checkout;
-pub use clean::{check_removal, plan_landed, plan_removal, remove};
+pub use clean::{plan_landed, plan_removal, remove};
 pub use demo::Demo;
 pub use doctor::{Diagnosis, Health, doctor};
 pub use document::{Answer, Document, answers, broken_document, document};
@@ -35,6 +37,10 @@ pub use fetch::fetch;
 pub use finish::{FinishRequest, Finished, Note, finish};
 pub use handover::{HandedOver, handover};
 pub use history::history;
+pub use land::{
+    Candidate, LandRequest, land, only_if_shown, plan_landing, plan_ready, worktree_to_land,
+};
+pub use plan::{Consent, Plan};
 pub use questions::{
     Asked, Resolved, ask, ask_with_options, checkout_of, find_question, resolve, waiting_elsewhere,
 };

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{AgentKind, Outcome, Run};
+use crate::model::{AgentKind, Landed, Outcome, Run};
 use crate::text::first_few;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +85,8 @@ pub enum Event {
     },
     #[serde(rename = "scope.widened")]
     ScopeWidened { paths: Vec<String> },
+    #[serde(rename = "land.landed")]
+    Landed(Landed),
     #[serde(rename = "clean.removed")]
     Removed {
         removed_branch: Option<String>,
@@ -208,6 +210,17 @@ impl Event {
                 format!("{decision} {tool} for {}", agent.name())
             }
             Self::ScopeWidened { paths } => format!("widened the scope by {}", first_few(paths)),
+            Self::Landed(landed) => {
+                let Landed {
+                    name, trunk, by, ..
+                } = landed;
+                let owed = clause(", anyway; owed: ", &landed.owed.join("; "));
+                let note = clause("; note: ", landed.note.as_deref().unwrap_or_default());
+                format!(
+                    "landed {name} on {trunk} by {by}{owed}{note}; to undo: {}",
+                    landed.undo
+                )
+            }
             Self::Removed {
                 removed_branch,
                 worktree,

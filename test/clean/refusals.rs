@@ -1,7 +1,7 @@
 //! Each reason not to remove something, with everything still there afterwards.
 
 use donedeck::error::Kind;
-use donedeck::ops::{self, Checkout};
+use donedeck::ops::{self, Checkout, Consent};
 
 use super::landed;
 use crate::support::{Ran, Repo, installed, left_out};
@@ -239,7 +239,7 @@ fn a_hazard_that_appears_after_the_plan() {
         assert_eq!(plan.hazards, [""; 0]);
         oauth.sh(script);
         let before = inventory(&repo);
-        let refusal = ops::remove(&checkout, &plan, true).unwrap_err();
+        let refusal = ops::remove(&checkout, &plan, Consent::DespiteObjection).unwrap_err();
         assert!(
             refusal.kind == Kind::Conflict && refusal.message.contains(reason),
             "{refusal:?}"

@@ -2,7 +2,7 @@
 //!
 //! strace delivers each kill as a system call begins. Where it cannot, they come at a spread of moments.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::support::{BINARY, Ran, Repo, installed};
@@ -13,6 +13,14 @@ const WRITES: [&str; 3] = ["?rename,?renameat,?renameat2", "fdatasync", "wait4"]
 fn can_trace(repo: &Repo) -> bool {
     installed("strace").is_some()
         && Ran::of(repo.program("strace").args(["-o", "/dev/null", "true"])).code == Some(0)
+}
+
+/// A shell that runs its arguments. A git that outlives a kill inherits descriptor 3, so it is
+/// waited for too.
+fn outlived(repo: &Repo) -> Command {
+    let mut shell = repo.program("sh");
+    shell.args(["-c", "exec \"$@\" 3>&1", "sh"]);
+    shell
 }
 
 /// Runs a command again and again on a fresh copy of a fixture, killing it later each time, and has each end checked.
@@ -28,18 +36,12 @@ fn at_every_kill(repo: &Repo, args: &[&str], check: impl Fn()) {
             top.sh("rm -rf shop oauth; cp -Rp pristine/* .");
             let ended = if traced {
                 let inject = format!("inject={calls}:signal=KILL:when={nth}");
-                let mut strace = repo.program("strace");
-                Ran::of(
-                    strace
-                        .args(["-o", "/dev/null", "-e", &inject, BINARY])
-                        .args(args),
-                )
+                let mut strace = outlived(repo);
+                strace.args(["strace", "-o", "/dev/null", "-e", &inject, BINARY]);
+                Ran::of(strace.args(args))
             } else {
-                // A git that outlives the kill inherits descriptor 3, so it is waited for too.
-                let mut shell = repo.program("sh");
-                shell
-                    .args(["-c", "exec \"$@\" 3>&1", "sh", BINARY])
-                    .args(args);
+                let mut shell = outlived(repo);
+                shell.arg(BINARY).args(args);
                 let mut child = shell
                     .stdout(Stdio::piped())
                     .stderr(Stdio::piped())
@@ -164,5 +166,23 @@ fn clean_leaves_the_work_in_place_or_kept_and_can_be_repeated() {
                 .contains(&tip)
         );
         repo.sh("grep -r Because .git/donedeck/archive");
+    });
+}
+
+#[test]
+fn land_leaves_the_trunk_where_it_was_or_fully_landed_and_can_be_repeated() {
+    let repo = Repo::new();
+    repo.ruled("verify = \"test -s auth\"\n");
+    let oauth = repo.worktree("oauth");
+    oauth.save("auth", "work");
+    let before = repo.write("seats", "x").commit("Move on");
+    repo.write("notes", "mine");
+    at_every_kill(&repo, &["land", "oauth"], || {
+        let has_landed = repo.git(["rev-parse", "main"]) != before;
+        assert_eq!(repo.has("auth"), has_landed);
+        assert_eq!(repo.git(["status", "--porcelain"]), "?? notes");
+        repo.run(["land", "oauth"])
+            .exits(if has_landed { 15 } else { 0 });
+        assert_eq!(repo.sh("git diff main oauth; cat auth notes"), "workmine");
     });
 }

@@ -1,11 +1,14 @@
 //! Conflicts before they happen, and `land`.
 
 mod conflicts;
+mod histories;
+mod landings;
 mod merges;
+mod refusals;
 
 use serde_json::Value;
 
-use crate::support::Repo;
+use crate::support::{Ran, Repo};
 
 const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
 
@@ -43,4 +46,13 @@ fn entry(document: &Value, branch: &str) -> Value {
 
 fn judged(repo: &Repo, branch: &str) -> Value {
     entry(&repo.run(["--once", "--all", "--json"]).json(), branch)
+}
+
+fn tip(repo: &Repo) -> String {
+    repo.git(["rev-parse", "HEAD"])
+}
+
+fn undo_command(ran: &Ran) -> &str {
+    let (_, rest) = ran.stdout.split_once("to undo: ").unwrap();
+    rest.lines().next().unwrap()
 }

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::committed::no_commit;
 use super::stopped;
 use crate::judge::{Judged, RefFacts, Verdict};
-use crate::model::{CheckId, CheckResult, CheckoutState, Conflict, Status};
+use crate::model::{CheckId, CheckoutState, Conflict, Status};
 use crate::text::{count, first_few, shell_word, span};
 
 pub fn judge(facts: &dyn RefFacts) -> Judged {
@@ -37,17 +37,18 @@ pub fn judge(facts: &dyn RefFacts) -> Judged {
     ))
 }
 
-/// Puts the way out of a known conflict in the place of the usual hint.
-pub fn advise_on_conflict(checkout: &mut CheckoutState) {
-    let Some(Conflict { with, files }) = checkout.trunk_conflict() else {
+/// Rewords the check where a trial merge or the forge knows more than the refs do.
+pub fn advise_on_integrating(checkout: &mut CheckoutState) {
+    let conflict = checkout.trunk_conflict().cloned();
+    let mut checks = checkout.checks.iter_mut();
+    let Some(check) = checks.find(|it| it.id == CheckId::INTEGRATED && it.status == Status::Queued)
+    else {
         return;
     };
-    let (files, trunk) = (first_few(files), shell_word(with));
-    let hint =
-        format!("it conflicts with {with} in {files}: git merge {trunk} here, and resolve that");
-    let is_owed =
-        |it: &&mut CheckResult| it.id == CheckId::INTEGRATED && it.status == Status::Queued;
-    if let Some(check) = checkout.checks.iter_mut().find(is_owed) {
-        check.remediation = hint;
+    if let Some(Conflict { with, files }) = conflict {
+        let (files, trunk) = (first_few(&files), shell_word(&with));
+        check.remediation = format!(
+            "it conflicts with {with} in {files}: git merge {trunk} here, and resolve that"
+        );
     }
 }

@@ -15,7 +15,7 @@ mod scope;
 mod stopped;
 pub(super) mod tested;
 
-pub use integrated::advise_on_conflict;
+pub use integrated::advise_on_integrating;
 
 use std::sync::Arc;
 

@@ -10,4 +10,4 @@ mod residents;
 mod survey;
 
 pub use plan::{plan_landed, plan_removal};
-pub use remove::{check_removal, remove};
+pub use remove::remove;

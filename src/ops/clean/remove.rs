@@ -10,14 +10,14 @@ use tempfile::NamedTempFile;
 use super::plan::{Planner, Target};
 use crate::error::{Doing, Error, Result};
 use crate::model::{LOCAL_DIR, Removal, Removed};
-use crate::ops::Checkout;
+use crate::ops::{Checkout, Consent, Plan};
 use crate::repo::{Id, Repo, Worktree};
 use crate::store::{Event, archive};
 use crate::text::{first_few, shell_word};
 
 /// Removes what was `planned`, if that is still all that would go and it is still safe.
-pub fn remove(checkout: &Checkout, planned: &Removal, with_ignored: bool) -> Result<Removed> {
-    check_removal(planned, with_ignored)?;
+pub fn remove(checkout: &Checkout, planned: &Removal, consent: Consent) -> Result<Removed> {
+    planned.check(consent)?;
     // Under its lock, no question can arrive in the worktree between the last look and its end.
     let doomed = planned
         .worktree
@@ -25,16 +25,15 @@ pub fn remove(checkout: &Checkout, planned: &Removal, with_ignored: bool) -> Res
         .map(|path| checkout.store_of(path));
     let lock = doomed.as_ref().map(|store| store.lock()).transpose()?;
 
-    let planner = Planner::new(checkout)?;
-    let target = match (&planned.worktree, &planned.branch) {
-        (Some(path), _) => planner.worktree(path)?,
-        (None, branch) => planner.branch(branch.as_deref().unwrap_or_default())?,
+    let removal = planned.confirm(checkout, consent)?;
+    let trees = checkout.repo.worktrees()?;
+    let target = Target {
+        branch: removal.branch.clone(),
+        tree: trees
+            .iter()
+            .find(|tree| Some(&tree.path) == removal.worktree.as_ref()),
+        tip: removal.tip.as_deref().map(Repo::id).transpose()?,
     };
-    let target =
-        target.ok_or_else(|| Error::missing(format!("{} is gone already", planned.name())))?;
-    let removal = planner.plan(&target);
-    check_removal(&removal, with_ignored)?;
-    refuse_if_changed(&removal, planned)?;
 
     let archive = keep_records(checkout, &target, &removal.name())?;
     if let Some(root) = &removal.worktree {
@@ -58,11 +57,7 @@ pub fn remove(checkout: &Checkout, planned: &Removal, with_ignored: bool) -> Res
         archive: archive.display().to_string(),
         restore: restore.clone(),
     };
-    let task = planner.context.active_task_id();
-    let recorded = checkout
-        .store
-        .lock()
-        .and_then(|locked| locked.log(&checkout.repo.head()?, task, event));
+    let recorded = checkout.log(event);
     recorded.map_err(|error| {
         let restore = restore.as_deref().unwrap_or("it had no commit");
         error.hint(format!(
@@ -77,39 +72,40 @@ pub fn remove(checkout: &Checkout, planned: &Removal, with_ignored: bool) -> Res
     })
 }
 
-/// Refuses a plan that has a hazard, or ignored files that were not given up.
-pub fn check_removal(removal: &Removal, with_ignored: bool) -> Result<()> {
-    let mut reasons = removal.hazards.clone();
-    if !with_ignored && !removal.ignored.is_empty() {
-        reasons.push(format!(
-            "it has ignored files, which --with-ignored moves to the archive: {}",
-            removal.ignored.join(", ")
-        ));
+impl Plan for Removal {
+    fn hazards(&self) -> &[String] {
+        &self.hazards
     }
-    if reasons.is_empty() {
-        Ok(())
-    } else {
-        Err(Error::conflict(reasons.join("; ")).hint("nothing can force it; settle that first"))
-    }
-}
 
-/// A yes covers only what was shown.
-fn refuse_if_changed(now: &Removal, planned: &Removal) -> Result<()> {
-    let unseen: Vec<_> = now
-        .ignored
-        .iter()
-        .filter(|path| !planned.ignored.contains(path))
-        .collect();
-    let change = if !unseen.is_empty() {
-        format!("it has new ignored files: {}", first_few(&unseen))
-    } else if (&now.branch, &now.worktree, &now.tip)
-        != (&planned.branch, &planned.worktree, &planned.tip)
-    {
-        "it changed since it was looked at".to_owned()
-    } else {
-        return Ok(());
-    };
-    Err(Error::conflict(change).hint("look at it again"))
+    fn objection(&self) -> Option<Error> {
+        (!self.ignored.is_empty()).then(|| {
+            let files = self.ignored.join(", ");
+            let refusal =
+                format!("it has ignored files, which --with-ignored moves to the archive: {files}");
+            Error::conflict(refusal).hint("look whether you still need them")
+        })
+    }
+
+    fn read_again(&self, checkout: &Checkout) -> Result<Self> {
+        let planner = Planner::new(checkout)?;
+        let target = match (&self.worktree, &self.branch) {
+            (Some(path), _) => planner.worktree(path)?,
+            (None, branch) => planner.branch(branch.as_deref().unwrap_or_default())?,
+        };
+        let gone = || Error::missing(format!("{} is gone already", self.name()));
+        Ok(planner.plan(&target.ok_or_else(gone)?))
+    }
+
+    fn change_since(&self, shown: &Self) -> Option<String> {
+        let mut unseen = self.ignored.clone();
+        unseen.retain(|path| !shown.ignored.contains(path));
+        if !unseen.is_empty() {
+            return Some(format!("it has new ignored files: {}", first_few(&unseen)));
+        }
+        let is_same = (&self.branch, &self.worktree, &self.tip)
+            == (&shown.branch, &shown.worktree, &shown.tip);
+        (!is_same).then(|| "it changed since it was looked at".to_owned())
+    }
 }
 
 /// Copies the branch's reflog, and the worktree's records and git files, to the archive.

@@ -7,7 +7,7 @@ use donedeck_widgets::Role;
 use crate::config::Action;
 use crate::error::{Error, Result};
 use crate::model::{Removal, Removed, RepoState, Status};
-use crate::ops::{self, Checkout};
+use crate::ops::{self, Checkout, Consent};
 use crate::text::{count, short};
 use crate::tui::input::Key;
 use crate::tui::render::{Renderer, Text, spaced};
@@ -42,8 +42,8 @@ impl Remove {
     fn remove(&self, cx: &mut Context, removal: &Removal) -> Stage {
         let (from, planned) = (foothold(&self.repo), removal.clone());
         // Where there are any, the person has agreed to them by now.
-        let with_ignored = !removal.ignored.is_empty();
-        let work = move || ops::remove(&Checkout::open(&from)?, &planned, with_ignored);
+        let consent = Consent::from_flag(!removal.ignored.is_empty());
+        let work = move || ops::remove(&Checkout::open(&from)?, &planned, consent);
         Stage::Removing(removal.clone(), cx.spawn(work))
     }
 

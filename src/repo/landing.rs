@@ -1,0 +1,259 @@
+//! The git commands of a landing. They run as the person's own would, with their hooks and signing.
+
+use std::collections::BTreeSet;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::{fs, io};
+
+use gix::bstr::{BString, ByteSlice};
+use gix::objs::tree::EntryKind;
+use process_wrap::std::{CommandWrap, ProcessSession};
+use tempfile::NamedTempFile;
+
+use super::objects::Change;
+use super::open::chain;
+use super::status::os_path;
+use super::{Id, Repo, Status, without_git_location};
+use crate::model::{OrUnread, Reading, Unread};
+use crate::text::one_line;
+
+/// How many lines from each end of a long refusal are passed on.
+const LINES_OF_A_REFUSAL: usize = 3;
+
+/// Whether a hook or a signing program may ask the person something, such as a passphrase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terminal {
+    Shared,
+    /// Asking fails at once. git is out of the reach of Ctrl-c, and finishes even if we are killed.
+    Withheld,
+}
+
+/// The commit that the trunk will move to.
+pub struct NewCommit<'a> {
+    /// The commit whose content it gets.
+    pub content: Id,
+    /// The checkout that has this content. The hooks run there, so that they see it.
+    pub worktree: &'a Repo,
+    pub parents: &'a [Id],
+    pub message: &'a str,
+}
+
+impl Repo {
+    /// The value of `donedeck.land`.
+    pub fn landing_style(&self) -> Option<String> {
+        let value = self.local().config_snapshot().string("donedeck.land")?;
+        Some(value.to_string())
+    }
+
+    /// The commits that `tip` has and none of `others` has, newest first.
+    pub fn commits_between(&self, tip: Id, others: &[Id]) -> Reading<Vec<Id>> {
+        self.graph()?.range(tip, others)
+    }
+
+    /// Whether `tip` was built straight on `base`, as opposed to having merged it.
+    pub fn grew_from(&self, tip: Id, base: Id) -> Reading<bool> {
+        let mut graph = self.graph()?;
+        let own = graph.range(tip, &[base])?;
+        let mut commit = Some(tip);
+        while let Some(id) = commit.filter(|id| own.contains(id)) {
+            commit = graph.commit(id)?.parents.first().copied();
+        }
+        Ok(commit == Some(base))
+    }
+
+    pub fn parents(&self, commit: Id) -> Reading<Vec<Id>> {
+        Ok(self.objects().commit(commit)?.parents)
+    }
+
+    pub fn message(&self, commit: Id) -> Reading<String> {
+        let read = || gix::Result::Ok(self.local().find_commit(commit)?.message_raw()?.to_string());
+        read().map_err(chain).reading("a commit's message")
+    }
+
+    fn changes(&self, from: Id, to: Id) -> Reading<Vec<Change>> {
+        let objects = self.objects();
+        objects.diff(objects.tree_of(Some(from))?, objects.tree_of(Some(to))?)
+    }
+
+    /// Merges a branch into this checkout's HEAD. If that fails, the checkout is as it was.
+    pub fn merge_in(&self, branch: &str, message: &str, terminal: Terminal) -> Reading<()> {
+        let name = format!("refs/heads/{branch}");
+        let mut merge = self.git_as_the_person();
+        // Each option overrules a setting that would stop short of a commit, or stash something.
+        merge.args(["merge", "--quiet", "--ff", "--commit", "--no-squash"]);
+        merge.args(["--no-autostash", "--no-overwrite-ignore", "--no-edit"]);
+        merge.args(["--message", message, &name]);
+        let merged = run(merge, terminal).map(drop);
+        if merged.is_err() && self.stopped_merging(branch)? {
+            self.run(["merge", "--abort"])?;
+        }
+        merged
+    }
+
+    /// A merge of anything else is somebody else's.
+    fn stopped_merging(&self, branch: &str) -> Reading<bool> {
+        let merging = self.query(&["rev-parse", "--quiet", "--verify", "MERGE_HEAD"])?;
+        let tip = self.tip(&format!("refs/heads/{branch}"))?;
+        Ok(merging.is_some() && merging == tip.map(|tip| tip.to_string()))
+    }
+
+    /// Makes a commit that no branch has yet, with this checkout's identity, signing and hooks.
+    pub fn make_commit(&self, new: &NewCommit, terminal: Terminal) -> Reading<Id> {
+        let file = NamedTempFile::new().reading("a temporary file")?;
+        fs::write(&file, new.message).reading("a temporary file")?;
+        let message = &*file.path().to_string_lossy();
+        let (before, source) = match new.parents {
+            [_] => ("pre-commit", "squash"),
+            _ => ("pre-merge-commit", "merge"),
+        };
+        let hooks = self.hooks_folder()?;
+        for (name, args) in [
+            (before, &[][..]),
+            ("prepare-commit-msg", &[message, source]),
+            ("commit-msg", &[message]),
+        ] {
+            if hooks.join(name).exists() {
+                let mut hook = new.worktree.git_as_the_person();
+                hook.arg("-c")
+                    .arg(format!("core.hooksPath={}", hooks.display()));
+                hook.args(["hook", "run", "--ignore-missing", name, "--"]);
+                hook.args(args).env("GIT_EDITOR", ":");
+                run(hook, terminal).map_err(|why| Unread::new(format!("{name} hook: {why}")))?;
+            }
+        }
+
+        let content = self.objects().tree_of(Some(new.content))?;
+        let mut commit = self.git_as_the_person();
+        commit.args(["commit-tree", "-F", message]);
+        for parent in new.parents {
+            commit.args(["-p", &parent.to_string()]);
+        }
+        commit.args(self.flag("commit.gpgSign").then_some("-S"));
+        commit.arg(content.to_string());
+        Self::id(run(commit, terminal)?.trim())
+    }
+
+    fn hooks_folder(&self) -> Reading<PathBuf> {
+        let printed = self.run(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?;
+        Ok(os_path(printed.trim_end_with(|it| it == '\n')).to_owned())
+    }
+
+    /// Moves the branch that is checked out here from `from` to `to`, with its files.
+    pub fn fast_forward(&self, from: Id, to: Id) -> Reading<()> {
+        let mut merge = self.git_as_the_person();
+        merge.args(["merge", "--quiet", "--ff-only", "--commit", "--no-squash"]);
+        merge.args(["--no-autostash", "--no-overwrite-ignore", &to.to_string()]);
+        let moved = run(merge, Terminal::Withheld).map(drop);
+        match self.checked_out()? {
+            // Whatever failed, such as a hook that runs afterwards, came too late to matter.
+            Some(head) if head == to => return Ok(()),
+            // git writes the files before it moves the branch, which a hook or a lock may refuse.
+            Some(head) if head == from && self.status(None)?.has_staged(from, to)? => {
+                self.run(["read-tree", "-m", "-u", &to.to_string(), &from.to_string()])?;
+            }
+            _ => {}
+        }
+        moved
+    }
+
+    /// Moves a branch that is checked out nowhere, if it is still at `from`.
+    pub fn move_branch(&self, branch: &str, from: Id, to: Id) -> Reading<()> {
+        let mut update = self.git_as_the_person();
+        update.args(["update-ref", "-m", &format!("merge {to}: Fast-forward")]);
+        update.args([
+            format!("refs/heads/{branch}"),
+            to.to_string(),
+            from.to_string(),
+        ]);
+        run(update, Terminal::Withheld).map(drop)
+    }
+
+    /// Unlike [`git`](Self::git), it leaves hooks the person's locale, and may fetch missing objects.
+    fn git_as_the_person(&self) -> Command {
+        let mut git = Command::new("git");
+        without_git_location(&mut git).current_dir(&self.root);
+        git.stdin(Stdio::null());
+        git
+    }
+}
+
+impl Status {
+    /// The files here that a change from `from` to `to` would overwrite, and that no commit holds.
+    /// Ignored files count too: git would replace them without a word.
+    pub fn in_the_way(&self, from: Id, to: Id) -> Reading<Vec<String>> {
+        let uncommitted: BTreeSet<_> = self.changed_paths().collect();
+        let changes = self.repo().changes(from, to)?;
+        let mut found = BTreeSet::new();
+        for Change {
+            path,
+            before,
+            after,
+        } in &changes
+        {
+            // A landing that was killed may have staged just this version.
+            let differs = self.is_edited(path) || self.version_in_index(path) != *after;
+            if differs && uncommitted.contains(path) {
+                found.insert(path.to_string());
+            } else if before.is_none() && after.is_some_and(|it| it.kind != EntryKind::Commit) {
+                found.extend(self.untracked_at(path, &changes));
+            }
+        }
+        Ok(found.into_iter().collect())
+    }
+
+    /// What lies untracked at the path of a new file, or where it needs a folder.
+    fn untracked_at(&self, new: &BString, changes: &[Change]) -> Option<String> {
+        let is_below = |it: &Change| it.path != *new && os_path(&it.path).starts_with(os_path(new));
+        let is_obstacle = |path: &&Path| match self.repo().root.join(path).symlink_metadata() {
+            Err(_) => false,
+            Ok(found) if found.is_dir() => *path == os_path(new) && !changes.iter().any(is_below),
+            Ok(_) => (self.version_in_index(&path.as_os_str().as_bytes().into())).is_none(),
+        };
+        let obstacle = os_path(new).ancestors().find(is_obstacle)?;
+        Some(obstacle.display().to_string())
+    }
+
+    /// Whether the index holds the whole change from `from` to `to`.
+    fn has_staged(&self, from: Id, to: Id) -> Reading<bool> {
+        let mut changes = self.repo().changes(from, to)?.into_iter();
+        Ok(changes.all(|it| self.version_in_index(&it.path) == it.after))
+    }
+}
+
+/// Gives what git printed, or fails with what it complained of.
+fn run(git: Command, terminal: Terminal) -> Reading<String> {
+    let ended = run_to_files(git, terminal);
+    let (status, [printed, complaint]) =
+        ended.map_err(|why| Unread::new(format!("cannot run git: {why}")))?;
+    if status.success() {
+        return Ok(printed);
+    }
+    let said = if complaint.is_empty() {
+        printed
+    } else {
+        complaint
+    };
+    let mut lines: Vec<_> = said.lines().map(str::trim).collect();
+    lines.retain(|line| !line.is_empty() && !line.starts_with("hint:"));
+    if lines.len() > 2 * LINES_OF_A_REFUSAL {
+        lines.splice(LINES_OF_A_REFUSAL..lines.len() - LINES_OF_A_REFUSAL, ["…"]);
+    }
+    Err(Unread::new(match lines[..] {
+        [] => format!("it ended with {status}"),
+        _ => one_line(&lines.join(" ")),
+    }))
+}
+
+/// A pipe would end git halfway through its work when we are killed.
+fn run_to_files(mut git: Command, terminal: Terminal) -> io::Result<(ExitStatus, [String; 2])> {
+    let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
+    git.stdout(stdout.reopen()?).stderr(stderr.reopen()?);
+    let mut git = CommandWrap::from(git);
+    if terminal == Terminal::Withheld {
+        git.wrap(ProcessSession);
+    }
+    let status = git.spawn()?.wait()?;
+    let outputs = [fs::read(stdout)?, fs::read(stderr)?];
+    Ok((status, outputs.map(|it| it.to_str_lossy().into_owned())))
+}
