@@ -185,10 +185,11 @@ impl Offer {
         let (Some(work), Some(trunk)) = (self.unlanded_work()?, self.context.trunk()?) else {
             return Ok(None);
         };
-        if self.context.relation(work.head())?.behind == 0 {
+        let standing = self.context.standing(work.head())?;
+        if standing.relation.behind == 0 {
             return Ok(None);
         }
-        let files = merger.conflicts_with_trunk(work, &trunk.tips())?;
+        let files = merger.conflicts_with_trunk(work, &trunk.tips(), &standing.bases)?;
         let with = trunk.name.clone();
         Ok((!files.is_empty()).then_some(Conflict { with, files }))
     }

@@ -1,5 +1,6 @@
 //! One walk over the commit graph that answers for many tips at once.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::rc::Rc;
 
@@ -160,23 +161,19 @@ impl Graph {
 
     pub fn merge_base(&mut self, tip: Id, others: &[Id]) -> Reading<Option<Id>> {
         let painted = self.paint(&[others, &[tip]], |colours| colours[0])?;
-        Ok(newest_shared(&painted, 1).map(|base| base.id))
+        Ok(merge_bases(&painted, 1).first().copied())
     }
 }
 
-/// The newest commit that has both the first colour and the given one.
-pub(super) fn newest_shared(painted: &[Painted], colour: usize) -> Option<&Painted> {
-    let shared = || {
-        painted
-            .iter()
-            .filter(|commit| commit.colours[0] && commit.colours[colour])
-    };
-    let parents: HashSet<Id> = shared()
-        .flat_map(|commit| commit.commit.parents.iter().copied())
-        .collect();
-    shared()
-        .filter(|commit| !parents.contains(&commit.id))
-        .max_by_key(|commit| commit.commit.seconds)
+/// The newest commits that have both the first colour and the given one, newest first.
+pub(super) fn merge_bases(painted: &[Painted], colour: usize) -> Vec<Id> {
+    let is_shared = |commit: &&Painted| commit.colours[0] && commit.colours[colour];
+    let mut shared: Vec<_> = painted.iter().filter(is_shared).collect();
+    let parents = shared.iter().flat_map(|it| &it.commit.parents);
+    let parents: HashSet<Id> = parents.copied().collect();
+    shared.retain(|it| !parents.contains(&it.id));
+    shared.sort_by_key(|it| Reverse(it.commit.seconds));
+    shared.iter().map(|it| it.id).collect()
 }
 
 #[derive(Default)]

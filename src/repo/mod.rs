@@ -32,6 +32,7 @@ pub use birth::Birth;
 pub use cli::{without_git_location, without_terminal};
 pub use diff::{BinaryFiles, ChangedWords, Diff, SizeCache, changed_words};
 pub use gix::ObjectId as Id;
+pub use landed::Standing;
 pub use landing::{NewCommit, Terminal};
 pub use merge::{Footprint, MergeMemory, Merger, Work};
 pub use provenance::{Moment, Provenance};

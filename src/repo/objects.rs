@@ -165,23 +165,35 @@ impl Objects {
     }
 
     /// What a tree holds at a path. A folder is not a version.
-    pub fn version(&self, mut tree: Id, path: &[u8]) -> Reading<Option<Version>> {
-        let mut buffer = Vec::new();
+    pub fn version(&self, tree: Id, path: &[u8]) -> Reading<Option<Version>> {
         let (folders, name) = path.rsplit_once_str("/").unwrap_or((b"", path));
-        for folder in folders.split_str("/").filter(|folder| !folder.is_empty()) {
-            match self
-                .tree(tree, &mut buffer)?
-                .bisect_entry(folder.as_bstr(), true)
-            {
-                Some(entry) => tree = entry.oid.to_owned(),
-                None => return Ok(None),
+        let Some(folder) = self.folder(tree, folders)? else {
+            return Ok(None);
+        };
+        let found = self.entry(folder, name)?;
+        Ok(found.filter(|found| found.kind != EntryKind::Tree))
+    }
+
+    /// The tree of a folder.
+    pub fn folder(&self, mut tree: Id, path: &[u8]) -> Reading<Option<Id>> {
+        for name in path.split_str("/").filter(|name| !name.is_empty()) {
+            match self.entry(tree, name)? {
+                Some(found) if found.kind == EntryKind::Tree => tree = found.id,
+                _ => return Ok(None),
             }
         }
-        Ok(self
-            .tree(tree, &mut buffer)?
-            .bisect_entry(name.as_bstr(), false)
-            .as_ref()
-            .map(Version::from))
+        Ok(Some(tree))
+    }
+
+    fn entry(&self, tree: Id, name: &[u8]) -> Reading<Option<Version>> {
+        let mut buffer = Vec::new();
+        for entry in TreeRefIter::from_bytes(self.raw_tree(tree, &mut buffer)?, tree.kind()) {
+            let entry = entry.map_err(chain).reading("a tree")?;
+            if entry.filename == name {
+                return Ok(Some(Version::from(&entry)));
+            }
+        }
+        Ok(None)
     }
 
     /// Every file that differs between two trees.

@@ -108,10 +108,14 @@ fn was_held(repo: &Repo, tip: &str) -> bool {
 }
 
 proptest! {
-    #![proptest_config(seeded(16))]
+    #![proptest_config(seeded(24))]
 
     #[test]
-    fn whatever_a_sweep_removes_was_on_the_trunk(moves in prop::collection::vec(moves(), 4..14)) {
+    fn whatever_a_sweep_removes_was_on_the_trunk(
+        moves in prop::collection::vec(moves(), 4..14),
+        // Far behind the trunk, a branch is looked for in another way.
+        is_far: bool,
+    ) {
         let repo = Repo::new();
         let file: String = (0..3).map(|slot| format!("slot{slot}=0\n{slot}a\n{slot}b\n{slot}c\n")).collect();
         repo.write("file0", &file).save("file1", &file);
@@ -120,6 +124,9 @@ proptest! {
             "undo() {{ git rebase --abort || git cherry-pick --abort || git reset -q --hard; }}
              n=0; git branch one; git branch two\n{script}git switch -q main"
         ));
+        if is_far {
+            repo.add_empty_commits(200);
+        }
         let tips = ["one", "two"].map(|branch| (branch, repo.git(["rev-parse", branch])));
 
         repo.run(["clean", "--landed", "--all"]).succeeds();

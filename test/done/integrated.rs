@@ -134,6 +134,101 @@ fn a_squash_on_the_remote_may_hold_commits_that_only_the_local_trunk_had() {
     oauth.answers("integrated", "pass");
 }
 
+/// More commits than a branch is compared with one by one.
+const FAR: usize = 300;
+
+#[test]
+fn far_behind_a_branch_has_landed_though_its_lines_were_rewritten_at_once() {
+    for landing in LANDINGS {
+        let (repo, oauth) = diverged();
+        repo.add_empty_commits(FAR);
+        oauth.answers("integrated", "queued");
+        repo.sh(landing);
+        repo.sh("git rm -q added");
+        repo.save("code", text(&[(3, "rewritten"), (6, "more")]))
+            .add_empty_commits(FAR);
+        oauth.answers("integrated", "pass");
+    }
+}
+
+#[test]
+fn far_behind_a_branch_is_found_soon_after_its_last_commit_though_nothing_is_left_of_it() {
+    let repo = Repo::new();
+    let oauth = repo.save("code", text(&[])).worktree("oauth");
+    oauth.save("code", text(&[(3, "final")]));
+    repo.add_empty_commits(FAR);
+    let later = "export GIT_COMMITTER_DATE=2090-01-01T00:00:00Z";
+    oauth.sh(&format!("{later}; git commit -q --amend --no-edit"));
+    repo.sh(&format!(
+        "{later}; {}; git revert --no-edit HEAD
+         for _ in $(seq 20); do git commit -qm Later --allow-empty; done",
+        LANDINGS[2]
+    ));
+    oauth.answers("integrated", "pass");
+}
+
+#[test]
+fn far_behind_a_wrong_clock_hides_no_landing() {
+    for year in [1990, 2090] {
+        let (repo, oauth) = diverged();
+        oauth.sh(&format!(
+            "GIT_COMMITTER_DATE={year}-01-01T00:00:00Z git commit -q --amend --no-edit"
+        ));
+        repo.add_empty_commits(FAR).sh(LANDINGS[2]);
+        repo.save("code", text(&[(6, "more")]))
+            .add_empty_commits(FAR);
+        oauth.answers("integrated", "pass");
+    }
+}
+
+#[test]
+fn far_behind_a_branch_is_found_in_a_topic_that_went_on_to_change_it() {
+    let (repo, oauth) = diverged();
+    repo.sh("git switch -qc topic; git cherry-pick main..oauth");
+    repo.save("code", text(&[(3, "reworded"), (6, "more")]))
+        .sh("git switch -q main");
+    repo.add_empty_commits(FAR).sh("git merge -q --no-ff topic");
+    repo.add_empty_commits(FAR);
+    oauth.answers("integrated", "pass");
+}
+
+#[test]
+fn far_behind_a_branch_may_land_one_commit_at_a_time() {
+    let (repo, oauth) = diverged();
+    oauth.sh("git commit -qm Forget --allow-empty; git rm -q added; git commit -qm Drop");
+    for commit in ["oauth~3", "oauth~2"] {
+        repo.add_empty_commits(FAR).git(["cherry-pick", commit]);
+        oauth.answers("integrated", "queued");
+    }
+    repo.add_empty_commits(FAR).git(["cherry-pick", "oauth"]);
+    repo.save("code", text(&[(6, "more")]))
+        .add_empty_commits(FAR);
+    oauth.answers("integrated", "pass");
+}
+
+#[test]
+fn far_behind_it_is_not_enough_that_the_trunk_has_the_lines() {
+    let repo = Repo::new();
+    let oauth = repo.save("code", text(&[])).worktree("oauth");
+    oauth.save("code", text(&[(3, "final")]));
+    repo.save("code", text(&[(3, "other"), (12, "final")]))
+        .add_empty_commits(FAR);
+    oauth.answers("integrated", "queued");
+    oauth.sh("git reset -q --hard HEAD~; git commit -qm Nothing --allow-empty");
+    oauth.answers("integrated", "queued");
+}
+
+#[test]
+fn a_remote_that_never_had_a_commit_does_not_hold_its_undoing() {
+    let repo = Repo::new();
+    let colleague = repo.save("code", text(&[])).share();
+    let oauth = repo.save("code", text(&[(3, "local")])).worktree("oauth");
+    oauth.save("code", text(&[]));
+    colleague.add_empty_commits(FAR).sh("git push -q");
+    oauth.sh("git fetch -q");
+    oauth.answers("integrated", "queued");
+}
+
 #[test]
 fn with_no_trunk_it_is_not_asked() {
     let repo = Repo::new();

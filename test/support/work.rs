@@ -62,6 +62,18 @@ impl Repo {
         self
     }
 
+    /// Adds empty commits to the checked-out branch, quickly.
+    #[track_caller]
+    pub fn add_empty_commits(&self, count: usize) -> &Self {
+        self.sh(&format!(
+            r#"head="commit $(git symbolic-ref HEAD)\ncommitter $(git var GIT_COMMITTER_IDENT)\ndata 0"
+            {{ printf "$head\nfrom %s\n" "$(git rev-parse HEAD)"
+               for _ in $(seq 2 {count}); do printf "$head\n"; done
+            }} | git fast-import --quiet"#
+        ));
+        self
+    }
+
     /// Commits a rules file.
     #[track_caller]
     pub fn ruled(&self, rules: &str) -> &Self {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::relations::Against;
+use super::relations::{Against, Asker};
 use super::{SharedFacts, rules, start};
 use crate::engine::Query;
 use crate::error::{Error, Result};
@@ -11,7 +11,7 @@ use crate::model::{
     Census, CheckId, Head, Reading, Rules, Runs, Start, StartedFrom, TaskRecord, Time,
     TrunkRelation, Unread,
 };
-use crate::repo::{Id, Repo, Trunk};
+use crate::repo::{Id, Repo, Standing, Trunk};
 use crate::store::Store;
 
 pub struct CheckContext {
@@ -50,7 +50,8 @@ impl CheckContext {
             Ok(trunk.map(|trunk| shared.relations.against(&trunk)))
         };
         let mut against = against_trunk(&rules);
-        let start = start::find(&repo, query.since.as_deref(), &task, &head, &against);
+        let asker = asker(&repo, &query, &shared);
+        let start = start::find(asker, query.since.as_deref(), &task, &head, &against);
 
         let named_trunk = rules.trunk.clone();
         let lost_rules = rules::keep_required(&mut rules, &repo, start.as_ref()).err();
@@ -182,20 +183,38 @@ impl CheckContext {
 
     /// How any commit relates to this checkout's trunk.
     pub fn relation(&self, tip: Id) -> Reading<TrunkRelation> {
-        self.against()?.relation(&self.repo, tip)
+        Ok(self.standing(tip)?.relation)
+    }
+
+    pub fn standing(&self, tip: Id) -> Reading<Standing> {
+        self.against()?.standing(self.asker(), tip)
+    }
+
+    fn asker(&self) -> Asker<'_> {
+        asker(&self.repo, &self.query, &self.shared)
     }
 
     /// Reads the relations of many commits in one walk. Says whether any was not known.
     pub fn learn_relations(&self, tips: impl IntoIterator<Item = Id>) -> bool {
+        let tips = Vec::from_iter(tips);
         self.against()
-            .is_ok_and(|against| against.learn(&self.repo, tips))
+            .is_ok_and(|against| against.learn(self.asker(), &tips))
     }
 
     /// Where HEAD left the trunk; `None` before the first commit, or with no shared history.
     pub fn merge_base(&self) -> Reading<Option<Id>> {
         match self.head_id()? {
-            Some(head) => self.against()?.merge_base(&self.repo, head),
+            Some(head) => self.against()?.merge_base(self.asker(), head),
             None => Ok(None),
         }
+    }
+}
+
+/// The panes compare every checkout with the trunk.
+fn asker<'a>(repo: &'a Repo, query: &Query, shared: &'a SharedFacts) -> Asker<'a> {
+    let all_checkouts = query.panes.then_some(shared);
+    Asker {
+        repo,
+        all_checkouts,
     }
 }

@@ -204,10 +204,7 @@ pub fn branches_with_relations(context: &CheckContext) -> Reading<Branches> {
             wanted.push(found.tip);
         }
     }
-    for worktree in context.shared.worktrees().unwrap_or_default() {
-        let commit = context.repo.head_of(worktree).ok().and_then(|it| it.commit);
-        wanted.extend(commit.and_then(|commit| Repo::id(&commit).ok()));
-    }
+    wanted.extend(context.shared.checked_out());
     context.learn_relations(wanted);
 
     let against = context.against();

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::relations::TrunkRelations;
 use crate::model::{Observation, Reading, Time};
-use crate::repo::{Birth, Ref, Repo, Step, Worktree};
+use crate::repo::{Birth, Id, Ref, Repo, Step, Worktree};
 use crate::store::observation;
 
 /// They hold until a ref, the config or an observation changes.
@@ -23,6 +23,7 @@ pub struct SharedFacts {
     rough_branch_births: OnceLock<(Option<Time>, Reading<Vec<Birth>>)>,
     branch_births: OnceLock<Reading<Vec<Birth>>>,
     worktrees: OnceLock<Reading<Vec<Worktree>>>,
+    checked_out: OnceLock<Vec<Id>>,
     worktree_births: OnceLock<Reading<Vec<Birth>>>,
     stashes: OnceLock<Reading<Vec<Step>>>,
     observation: OnceLock<Reading<Option<Arc<Observation>>>>,
@@ -83,6 +84,15 @@ impl SharedFacts {
 
     pub fn worktrees(&self) -> Reading<&[Worktree]> {
         remembered(&self.worktrees, || self.repo()?.worktrees())
+    }
+
+    /// The commit of each checkout whose HEAD can be read.
+    pub fn checked_out(&self) -> &[Id] {
+        let commit = |worktree| Repo::id(&self.repo().ok()?.head_of(worktree).ok()?.commit?).ok();
+        self.checked_out.get_or_init(|| {
+            let worktrees = self.worktrees().unwrap_or_default();
+            worktrees.iter().filter_map(commit).collect()
+        })
     }
 
     pub fn worktree_births(&self) -> Reading<&[Birth]> {

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use super::relations::Against;
+use super::relations::{Against, Asker};
 use crate::model::{Head, Reading, Start, StartedFrom, TaskRecord, Time, Unread};
 use crate::repo::{Id, Repo};
 
 pub fn find(
-    repo: &Repo,
+    asker: Asker,
     since: Option<&str>,
     task: &Reading<TaskRecord>,
     head: &Reading<Head>,
     trunk: &Reading<Option<Arc<Against>>>,
 ) -> Option<Start> {
+    let repo = asker.repo;
     if let Some(revision) = since {
         let absent = || Unread::new(format!("--since {revision}: there is no such commit"));
         let commit = repo
@@ -37,7 +38,7 @@ pub fn find(
             (Ok(head), Ok(Some(against)))
                 if head.branch.as_ref() != Some(&against.trunk().name) =>
             {
-                Some(fork(repo, head, against))
+                Some(fork(asker, head, against))
             }
             _ => None,
         },
@@ -53,11 +54,11 @@ fn unreadable(from: StartedFrom, why: &Unread) -> Start {
 }
 
 /// Where the branch left the trunk, and when it was created.
-fn fork(repo: &Repo, head: &Head, against: &Against) -> Start {
+fn fork(asker: Asker, head: &Head, against: &Against) -> Start {
     let base = head.commit.as_deref().map_or(Ok(None), |commit| {
-        against.merge_base(repo, Repo::id(commit)?)
+        against.merge_base(asker, Repo::id(commit)?)
     });
-    let at = created(repo, head, &base);
+    let at = created(asker.repo, head, &base);
     Start {
         from: StartedFrom::Branch,
         head: base.map(|base| base.map(|base| base.to_string())),

@@ -1,5 +1,6 @@
 //! Trial merges: which files would conflict. They happen in memory, write nothing and run nothing.
 
+mod narrow;
 mod overlap;
 mod trees;
 mod work;
@@ -10,14 +11,13 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use gix::bstr::BString;
-use gix::hashtable::HashSet;
 
 pub use overlap::Footprint;
 use overlap::Overlap;
 use work::Edits;
 pub use work::Work;
 
-use super::graph::Graph;
+use super::graph::{Graph, merge_bases};
 use super::objects::{Change, Version};
 use super::{Id, Repo};
 use crate::model::{Reading, Unread};
@@ -56,6 +56,15 @@ impl<'a> Merger<'a> {
     /// The files in which `git merge` would report a conflict, once both sides were committed.
     pub fn conflicts(&mut self, ours: &Work, theirs: &Work) -> Reading<Vec<String>> {
         let bases = self.bases(&ours.repo, ours.head, theirs.head)?;
+        self.conflicts_since(&bases, ours, theirs)
+    }
+
+    fn conflicts_since(
+        &mut self,
+        bases: &[Id],
+        ours: &Work,
+        theirs: &Work,
+    ) -> Reading<Vec<String>> {
         let overlap = match bases[..] {
             [] => return Err(Unread::new("there is no shared history to merge")),
             [base] if ours.is_just(base) || theirs.is_just(base) => Overlap::Nothing,
@@ -72,23 +81,35 @@ impl<'a> Merger<'a> {
         self.memory.conflicts.get(key, || {
             tracing::debug!(ours = %ours.head, theirs = %theirs.head, "trial merge");
             let sides = [(ours.head, &our_edits[..]), (theirs.head, &their_edits[..])];
-            trees::conflicts(&ours.repo, &bases, sides)
+            trees::conflicts(&ours.repo, bases, sides, &overlap)
         })
     }
 
     /// The trunk's tips are its local branch and its remote-tracking ones. One that another holds
-    /// is out of date, and is left out.
-    pub fn conflicts_with_trunk(&mut self, work: &Work, tips: &[Id]) -> Reading<Vec<String>> {
+    /// is out of date, and is left out. `bases` are those of the work with all of them together.
+    pub fn conflicts_with_trunk(
+        &mut self,
+        work: &Work,
+        tips: &[Id],
+        bases: &[Id],
+    ) -> Reading<Vec<String>> {
         let tips = BTreeSet::from_iter(tips.iter().copied());
-        let mut files = BTreeSet::new();
+        let mut newest = Vec::new();
         for &tip in &tips {
             let mut is_newest = true;
             for &other in tips.iter().filter(|&&other| other != tip) {
                 is_newest &= self.bases(&work.repo, tip, other)? != [tip];
             }
             if is_newest {
-                files.extend(self.conflicts(work, &Work::of_commit(&work.repo, tip))?);
+                newest.push(Work::of_commit(&work.repo, tip));
             }
+        }
+        if let [trunk] = &newest[..] {
+            return self.conflicts_since(bases, work, trunk);
+        }
+        let mut files = BTreeSet::new();
+        for trunk in &newest {
+            files.extend(self.conflicts(work, trunk)?);
         }
         Ok(files.into_iter().collect())
     }
@@ -111,13 +132,8 @@ impl<'a> Merger<'a> {
     fn bases(&mut self, repo: &Repo, one: Id, other: Id) -> Reading<Vec<Id>> {
         self.memory.bases.get([one, other], || {
             let graph = opened(&mut self.graph, repo)?;
-            let mut shared = graph.paint(&[&[one], &[other]], FixedBitSet::is_full)?;
-            shared.retain(|it| it.colours.is_full());
-            let parents = shared.iter().flat_map(|it| &it.commit.parents);
-            let parents: HashSet<Id> = parents.copied().collect();
-            shared.retain(|it| !parents.contains(&it.id));
-            shared.sort_by_key(|it| -it.commit.seconds);
-            Ok(shared.iter().map(|it| it.id).collect())
+            let painted = graph.paint(&[&[one], &[other]], FixedBitSet::is_full)?;
+            Ok(merge_bases(&painted, 1))
         })
     }
 }

@@ -96,7 +96,7 @@ impl Footprint {
     }
 }
 
-fn has_any_below(paths: &BTreeSet<BString>, folder: &[u8]) -> bool {
+pub(super) fn has_any_below(paths: &BTreeSet<BString>, folder: &[u8]) -> bool {
     let prefix = BString::from([folder, b"/"].concat());
     let first = paths.range::<BString, _>(&prefix..).next();
     first.is_some_and(|path| path.starts_with(&prefix))

@@ -13,6 +13,8 @@ use gix::merge::plumbing::tree::{Context, Options, Outcome, TreatAsUnresolved};
 use gix::objs::{Kind, Write};
 use gix::worktree::stack::state::attributes::Source;
 
+use super::narrow;
+use super::overlap::Overlap;
 use super::work::Edits;
 use crate::model::{OrUnread, Reading};
 use crate::repo::objects::Objects;
@@ -24,20 +26,30 @@ use crate::repo::{Id, Repo};
 const LABEL: &str = "donedeck-side";
 
 /// The conflicts of two commits, each with its edits. The attributes are those of `repo`'s checkout.
-pub fn conflicts(repo: &Repo, bases: &[Id], sides: [(Id, &Edits); 2]) -> Reading<Vec<String>> {
+pub fn conflicts(
+    repo: &Repo,
+    bases: &[Id],
+    sides: [(Id, &Edits); 2],
+    overlap: &Overlap,
+) -> Reading<Vec<String>> {
     let gix = repo.objects().gix.with_object_memory();
-    let merge = || {
-        let [ours, theirs] = sides.map(|(commit, edits)| edited_tree(&gix, commit, edits));
-        let (ours, theirs) = (ours?, theirs?);
-        let mut tools = Tools::new(&gix)?;
-        let base = tools.base_tree(bases)?;
-        let paths = conflicted_paths(&tools.merge(repo.root(), [base, ours, theirs])?)?;
-        Ok((paths, ours, theirs))
+    let objects = Objects { gix };
+    let prepare = || {
+        let [ours, theirs] = sides.map(|(commit, edits)| edited_tree(&objects.gix, commit, edits));
+        let mut tools = Tools::new(&objects.gix)?;
+        Ok(([tools.base_tree(bases)?, ours?, theirs?], tools))
     };
-    let (paths, ours, theirs) = merge().map_err(chain).reading("the merge")?;
+    let (trees, mut tools) = prepare().map_err(chain).reading("the merge")?;
+    let trees = match overlap {
+        Overlap::Files(files) => narrow::to_files(&objects, trees, files)?,
+        _ => narrow::to_renames_that_matter(&objects, trees)?,
+    };
+    let outcome = tools.merge(repo.root(), trees);
+    let paths = outcome.and_then(|outcome| conflicted_paths(&outcome));
+    let paths = paths.map_err(chain).reading("the merge")?;
 
     // git settles a file that is alike on both sides before it looks for renames, and gix after.
-    let (objects, mut files) = (Objects { gix }, Vec::new());
+    let ([_, ours, theirs], mut files) = (trees, Vec::new());
     for path in paths {
         let version = objects.version(ours, &path)?;
         if version.is_none() || version != objects.version(theirs, &path)? {

@@ -1,0 +1,154 @@
+//! Where a branch that is far behind may have landed, found without reading every commit since.
+//!
+//! The search goes up the trunk's first parents. At each stop some file lacks the branch's work, and
+//! it leaps to the next commit in which that file comes nearer. It probes in ever longer strides and
+//! then bisects, so it can miss work of which nothing was left a stride later.
+
+use gix::bstr::BString;
+use gix::hashtable::HashMap;
+
+use super::TRUNK;
+use super::trial::{Outcome, Trial};
+use crate::model::Reading;
+use crate::repo::Id;
+use crate::repo::graph::{Graph, Painted};
+use crate::repo::objects::{Objects, Version};
+
+/// A branch may arrive one commit at a time. So many more stops are made for other people's edits.
+const SPARE_STOPS: usize = 16;
+
+/// The first parents of each of the trunk's tips, oldest first.
+pub struct Mainlines<'a>(Vec<Vec<&'a Painted>>);
+
+impl<'a> Mainlines<'a> {
+    pub fn of(painted: &'a [Painted], trunk: &[Id]) -> Self {
+        let on_trunk = painted.iter().filter(|it| it.colours[TRUNK]);
+        let by_id: HashMap<Id, &Painted> = on_trunk.map(|it| (it.id, it)).collect();
+        let first_parent = |child: &&Painted| by_id.get(child.commit.parents.first()?).copied();
+        let mut lines: Vec<Vec<&Painted>> = Vec::new();
+        for tip in trunk {
+            if !lines.iter().flatten().any(|commit| commit.id == *tip) {
+                let line = std::iter::successors(by_id.get(tip).copied(), first_parent);
+                let mut line = Vec::from_iter(line);
+                line.reverse();
+                lines.push(line);
+            }
+        }
+        Self(lines)
+    }
+
+    /// Whether it finds a commit at which the trial passes.
+    pub fn search(&self, graph: &mut Graph, trial: &mut Trial) -> Reading<bool> {
+        // Any commit would hold a branch that changes nothing.
+        if trial.side.changes.is_empty() {
+            return Ok(false);
+        }
+        let finished = graph.commit(trial.side.tip)?.seconds;
+        for line in &self.0 {
+            let commits = &line[line.partition_point(|commit| !trial.side.lacks(commit))..];
+            let likeliest = commits.partition_point(|it| it.commit.seconds < finished);
+            if (Line { commits, likeliest }).search(graph, trial)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// The part of a mainline that the branch lacks.
+struct Line<'a> {
+    commits: &'a [&'a Painted],
+    /// The first place after the branch's last commit. A wrong clock only makes strides longer.
+    likeliest: usize,
+}
+
+impl Line<'_> {
+    fn search(&self, graph: &mut Graph, trial: &mut Trial) -> Reading<bool> {
+        let mut place = 0;
+        for _ in 0..trial.side.own.len() + SPARE_STOPS {
+            let Some(stop) = self.commits.get(place) else {
+                break;
+            };
+            place = match trial.at(graph, stop.id)? {
+                Outcome::Passed => return Ok(true),
+                Outcome::TooEarly => place + 1,
+                Outcome::Lacks(path, version) => {
+                    let topic = merged_by(graph, stop)?;
+                    if trial.passes_at_any(graph, topic)? {
+                        return Ok(true);
+                    }
+                    let lack = Lack::of(&graph.objects, trial, path, version)?;
+                    self.next_stop(place, |tree| lack.is_eased(&graph.objects, trial, tree))?
+                }
+            };
+        }
+        trial.passes_at_any(graph, self.commits.last().map(|newest| newest.id))
+    }
+
+    /// The first place after `from` whose tree fits, or else the length of the line.
+    fn next_stop(&self, from: usize, mut fits: impl FnMut(Id) -> Reading<bool>) -> Reading<usize> {
+        let last = self.commits.len() - 1;
+        let (mut before, mut after) = (from, from);
+        while after == from || !fits(self.commits[after].commit.tree)? {
+            if after == last {
+                return Ok(self.commits.len());
+            }
+            let distance = (after - from).min(after.abs_diff(self.likeliest));
+            (before, after) = (after, last.min(after + (distance / 2).max(1)));
+        }
+        while after - before > 1 {
+            let middle = before.midpoint(after);
+            if fits(self.commits[middle].commit.tree)? {
+                after = middle;
+            } else {
+                before = middle;
+            }
+        }
+        Ok(after)
+    }
+}
+
+/// What a merge brought in. Its topic may have held the work and then changed it.
+fn merged_by(graph: &mut Graph, commit: &Painted) -> Reading<Vec<Id>> {
+    let mut topic = Vec::new();
+    if let [first, others @ ..] = &commit.commit.parents[..] {
+        for &other in others {
+            topic.extend(graph.range(other, &[*first])?);
+        }
+    }
+    Ok(topic)
+}
+
+/// A file that does not hold the branch's work.
+struct Lack {
+    path: BString,
+    version: Option<Version>,
+    /// How many of the branch's traces it does not show.
+    distance: usize,
+}
+
+impl Lack {
+    fn of(
+        objects: &Objects,
+        trial: &mut Trial,
+        path: BString,
+        version: Option<Version>,
+    ) -> Reading<Self> {
+        let found = trial.traces_in(objects, &path, version)?;
+        Ok(Self {
+            path,
+            version,
+            distance: found.map_or(0, |found| found.distance),
+        })
+    }
+
+    /// Whether the file shows more traces in this tree. If it showed them all, any change will do.
+    fn is_eased(&self, objects: &Objects, trial: &mut Trial, tree: Id) -> Reading<bool> {
+        let version = objects.version(tree, &self.path)?;
+        if version == self.version || self.distance == 0 {
+            return Ok(version != self.version);
+        }
+        let found = trial.traces_in(objects, &self.path, version)?;
+        Ok(found.is_some_and(|found| found.distance < self.distance))
+    }
+}
