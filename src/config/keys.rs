@@ -10,6 +10,7 @@ pub enum Group {
     Act,
     Move,
     Look,
+    Review,
     Dialog,
 }
 
@@ -17,6 +18,7 @@ pub enum Group {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyContext {
     Panes,
+    Review,
     Dialog,
 }
 
@@ -33,6 +35,7 @@ impl Group {
     fn context(self) -> KeyContext {
         match self {
             Self::Act | Self::Move | Self::Look => KeyContext::Panes,
+            Self::Review => KeyContext::Review,
             Self::Dialog => KeyContext::Dialog,
         }
     }
@@ -42,6 +45,7 @@ impl Group {
             Self::Act => "Act",
             Self::Move => "Move",
             Self::Look => "Look",
+            Self::Review => "In a review",
             Self::Dialog => "In a dialog",
         }
     }
@@ -79,7 +83,7 @@ macro_rules! bindings {
 
 bindings! {
     Act {
-        Open          "open"           "enter"           "open"       "Answer a question, or open the row's detail",
+        Open          "open"           "enter"           "open"       "Answer a question, review a branch, or open the row's detail",
         Answer        "answer"         "a"               "answer"     "Answer the selected question",
         Ask           "ask"            "n"               "ask"        "Ask a new question",
         Start         "start"          "s"               "start"      "Start a task",
@@ -119,6 +123,24 @@ bindings! {
         History       "history"        "H"               "history"    "Show the current checkout's history",
         Help          "help"           "?"               "help"       "Show the keys",
         Redraw        "redraw"         "ctrl-l"          "redraw"     "Draw the screen again",
+    }
+    Review {
+        NextHunk        "next_hunk"        "]"             "hunk"       "To the next hunk",
+        PreviousHunk    "previous_hunk"    "["             "hunk"       "To the previous hunk",
+        NextFile        "next_file"        "tab }"         "file"       "To the next file",
+        PreviousFile    "previous_file"    "shift-tab {"   "file"       "To the previous file",
+        NextFinding     "next_finding"     "f"             "finding"    "To the next finding, changed test or comment",
+        PreviousFinding "previous_finding" "F"             "finding"    "To the previous one",
+        NextMatch       "next_match"       "n"             "next"       "To the next match of the search",
+        PreviousMatch   "previous_match"   "N"             "previous"   "To the previous match",
+        NextPage        "next_page"        "space"         "page"       "Down a page",
+        Fold            "fold"             "enter z"       "fold"       "Fold or unfold the file",
+        WholeFile       "whole_file"       "x"             "whole file" "Show the whole file, or only its changes",
+        SinceLastLook   "since_last_look"  "u"             "since last look" "Show only what has changed since you last looked",
+        NextCommit      "next_commit"      ">"             "commit"     "Show the next commit by itself",
+        PreviousCommit  "previous_commit"  "<"             "commit"     "Show the previous commit by itself",
+        Comment         "comment"          "c"             "comment"    "Comment on the line or the file",
+        SendComments    "send_comments"    "S"             "send"       "Send the comments to the agent",
     }
     Dialog {
         Confirm       "confirm"        "enter"           "save"       "Save or confirm",

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use chrono::Utc;
 
 use super::Checkout;
+use crate::engine::{CheckContext, Query};
 use crate::error::{Error, Result};
 use crate::model::diff::{ChangedFile, CommitSummary};
 use crate::model::{Head, Look, Reading, Time};
@@ -62,7 +63,11 @@ struct Base {
 
 /// Finds the work that a branch's name or a worktree's path stands for.
 pub fn work_named(checkout: &Checkout, name: Option<&str>) -> Result<Work> {
-    let in_checkout = |root: PathBuf| Ok(Work { root, branch: None });
+    let work = |root: PathBuf, branch: Option<&str>| Work {
+        root,
+        branch: branch.map(str::to_owned),
+    };
+    let in_checkout = |root| Ok(work(root, None));
     let Some(name) = name else {
         return in_checkout(checkout.root().to_owned());
     };
@@ -75,10 +80,7 @@ pub fn work_named(checkout: &Checkout, name: Option<&str>) -> Result<Work> {
         }
     }
     if let Ok(Some(_)) = checkout.repo.tip(&format!("refs/heads/{name}")) {
-        return Ok(Work {
-            root: checkout.root().to_owned(),
-            branch: Some(name.to_owned()),
-        });
+        return Ok(work(checkout.root().to_owned(), Some(name)));
     }
     match checkout.dir.join(name).canonicalize() {
         Ok(path) if trees.iter().any(|tree| tree.path == path) => in_checkout(path),
@@ -91,22 +93,23 @@ pub fn work_named(checkout: &Checkout, name: Option<&str>) -> Result<Work> {
 
 /// The whole of the work, from the revision `since` or else from where it left the trunk.
 pub fn diff(work: &Work, since: Option<&str>) -> Result<Diff> {
-    let checkout = Checkout::from(Repo::at(&work.root)?);
-    let head = head(&checkout, work)?;
-    let base = match since {
-        Some(revision) => Some(checkout.repo.resolve(revision)?.ok_or_else(|| {
-            Error::usage(format!("--since {revision:?} names no commit"))
-                .hint("give a branch, a tag or a hash that `git log` knows")
-        })?),
-        None => base(&checkout, work, &head)?.commit,
+    let query = Query {
+        since: since.map(str::to_owned),
+        ..Query::default()
     };
-    Ok(whole_diff(&checkout.repo, work, &head, base)?)
+    let context = CheckContext::of(&Repo::at(&work.root)?, &query).checked()?;
+    let head = head(&context, work)?;
+    let base = match since {
+        Some(_) => start_commit(&context),
+        None => base(&context, work, &head)?.commit,
+    };
+    Ok(whole_diff(&context.repo, work, &head, base)?)
 }
 
 pub fn review(work: &Work, part: Part) -> Result<Review> {
-    let checkout = Checkout::from(Repo::at(&work.root)?);
-    let (repo, head) = (&checkout.repo, head(&checkout, work)?);
-    let base = base(&checkout, work, &head)?;
+    let context = CheckContext::of(&Repo::at(&work.root)?, &Query::default());
+    let (repo, head) = (&context.repo, head(&context, work)?);
+    let base = base(&context, work, &head)?;
     let (commits, commit_count) = match tip(&head)? {
         Some(tip) => repo.commits(tip, &base.hidden, MOST_COMMITS)?,
         None => Default::default(),
@@ -154,6 +157,21 @@ pub fn review(work: &Work, part: Part) -> Result<Review> {
 }
 
 impl Review {
+    pub fn is_test(&self, path: &str) -> bool {
+        let mut words = path.split(['/', '.', '_', '-']);
+        words.any(|word| ["test", "tests", "spec"].contains(&word))
+    }
+
+    /// The paths of the whole work whose content is another than in an earlier review.
+    pub fn paths_changed_from(&self, earlier: &Self) -> BTreeSet<String> {
+        let [now, then] = [self, earlier].map(|review| {
+            let files = review.seen.files.iter();
+            BTreeSet::from_iter(files.map(|file| (&file.path, &file.seen)))
+        });
+        let changed = now.symmetric_difference(&then);
+        changed.map(|(path, _)| (*path).clone()).collect()
+    }
+
     /// Records that the person has seen this. One commit is not a look at the work.
     pub fn record_look(&self) -> Result<()> {
         if matches!(self.part, Part::Commit(_)) {
@@ -172,11 +190,11 @@ impl Review {
     }
 }
 
-fn head(checkout: &Checkout, work: &Work) -> Result<Head> {
+fn head(context: &CheckContext, work: &Work) -> Result<Head> {
     let Some(branch) = &work.branch else {
-        return Ok(checkout.repo.head()?);
+        return Ok(context.head.clone()?);
     };
-    match checkout.repo.tip(&format!("refs/heads/{branch}"))? {
+    match context.repo.tip(&format!("refs/heads/{branch}"))? {
         Some(tip) => Ok(Head {
             branch: Some(branch.clone()),
             commit: Some(tip.to_string()),
@@ -199,8 +217,8 @@ fn whole_diff(repo: &Repo, work: &Work, head: &Head, base: Option<Id>) -> Readin
 
 /// Where the work left the trunk. On the trunk itself, or with none, it is the start of the active
 /// task, and failing that the last commit.
-fn base(checkout: &Checkout, work: &Work, head: &Head) -> Result<Base> {
-    let repo = &checkout.repo;
+fn base(context: &CheckContext, work: &Work, head: &Head) -> Result<Base> {
+    let repo = &context.repo;
     let at = |commit: Option<Id>, name: &str| Base {
         commit,
         name: name.to_owned(),
@@ -209,23 +227,23 @@ fn base(checkout: &Checkout, work: &Work, head: &Head) -> Result<Base> {
     let Some(tip) = tip(head)? else {
         return Ok(at(None, "nothing"));
     };
-    let ruled = checkout.store.rules()?.and_then(|rules| rules.trunk);
-    let trunk = repo.trunk(ruled.as_deref())?;
+    let trunk = context.trunk()?;
     if let Some(trunk) = trunk.filter(|trunk| Some(&trunk.name) != head.branch.as_ref()) {
         return Ok(Base {
             commit: repo.merge_base(tip, &trunk.tips())?,
             hidden: trunk.tips(),
-            name: trunk.name,
+            name: trunk.name.clone(),
         });
     }
-    match task_start(checkout).filter(|_| work.branch.is_none()) {
+    let has_task = work.branch.is_none() && context.active_task_id().is_some();
+    match start_commit(context).filter(|_| has_task) {
         Some(start) => Ok(at(Some(start), "the start of the task")),
         None => Ok(at(Some(tip), "the last commit")),
     }
 }
 
-fn task_start(checkout: &Checkout) -> Option<Id> {
-    let record = checkout.store.task().ok()?;
-    let start = Repo::id(record.active()?.head.as_ref().ok()?.as_deref()?).ok()?;
-    checkout.repo.commit_time(start).is_ok().then_some(start)
+/// `None` also for a start that git no longer has.
+fn start_commit(context: &CheckContext) -> Option<Id> {
+    let start = context.start_commit().ok()??;
+    context.repo.commit_time(start).is_ok().then_some(start)
 }

@@ -5,7 +5,7 @@
 //! - `jobs`: work in the background, such as a verify or an observation of the forge
 //! - `render`: the pieces of text that every screen is written with
 //! - `input` and `screen`: keys, text fields, and what a screen has to provide
-//! - `dialogs` and `board`: the screens, each with its own state, keys and drawing
+//! - `dialogs`, `review` and `board`: the screens, each with its own state, keys and drawing
 //! - `app`: the stack of screens, which knows no terminal and no clock
 //! - `runtime`: the terminal, the engine and the threads
 
@@ -16,6 +16,7 @@ mod input;
 mod jobs;
 mod programs;
 mod render;
+mod review;
 mod runtime;
 mod screen;
 mod shared;

@@ -19,11 +19,15 @@ pub enum Role {
     Bad,
     Caution,
     Doubt,
+    Added,
+    Removed,
+    AddedWord,
+    RemovedWord,
 }
 
 impl Role {
     /// Every role, under the name that a theme file gives it.
-    pub const NAMED: [(&str, Self); 11] = [
+    pub const NAMED: [(&str, Self); 15] = [
         ("text", Self::Text),
         ("strong", Self::Strong),
         ("muted", Self::Muted),
@@ -35,6 +39,10 @@ impl Role {
         ("bad", Self::Bad),
         ("caution", Self::Caution),
         ("doubt", Self::Doubt),
+        ("added", Self::Added),
+        ("removed", Self::Removed),
+        ("added_word", Self::AddedWord),
+        ("removed_word", Self::RemovedWord),
     ];
 }
 

@@ -25,7 +25,7 @@ pub fn act(action: Action, row: Option<&dyn Row>, cx: &mut Context) -> Step {
                 None => act_on_checkout(action, cx),
             };
         }
-        Action::Help => return Step::open(Help),
+        Action::Help => return Step::open(Help::Board),
         Action::History => return Step::open(History::new(cx, current)),
         Action::Output => return show_output(cx),
         Action::Quit => return Step::Quit,

@@ -12,7 +12,31 @@ const TWO_COLUMNS_FROM: usize = 100;
 /// The other groups stand on the right.
 const LEFT_GROUPS: [Group; 2] = [Group::Act, Group::Look];
 
-pub struct Help;
+/// The board's keys that serve in a review too, and what they do there.
+const SHARED_WITH_REVIEW: [(Action, &str); 5] = [
+    (Action::Filter, "Search the paths and the lines"),
+    (Action::Edit, "Open the file at the line"),
+    (Action::Copy, "Copy the path and the line's number"),
+    (Action::Reread, "Read it again"),
+    (
+        Action::Back,
+        "End the search, show all of the work, or go back",
+    ),
+];
+const MOVES_IN_REVIEW: [Action; 6] = [
+    Action::Down,
+    Action::Up,
+    Action::PageDown,
+    Action::PageUp,
+    Action::First,
+    Action::Last,
+];
+
+/// Whose keys it lists.
+pub enum Help {
+    Board,
+    Review,
+}
 
 struct Section {
     heading: &'static str,
@@ -23,7 +47,10 @@ struct Section {
 impl Screen for Help {
     fn draw(&self, r: &Renderer, canvas: &mut Canvas) {
         let width = canvas.text_width(WIDE);
-        let (mut left, right) = sections(&r.cx.config.keys);
+        let (mut left, right) = match self {
+            Self::Board => sections(&r.cx.config.keys),
+            Self::Review => review_sections(&r.cx.config.keys),
+        };
         let body = if width < TWO_COLUMNS_FROM {
             left.extend(right);
             column(r, &left, width)
@@ -47,19 +74,13 @@ impl Screen for Help {
 fn sections(keymap: &Keymap) -> (Vec<Section>, Vec<Section>) {
     let (mut left, mut right) = (Vec::new(), Vec::new());
     for bindings in BINDINGS.chunk_by(|a, b| a.group == b.group) {
-        let mut entries = Vec::new();
-        for binding in bindings {
-            let keys = Vec::from_iter(keymap.chords(binding.action).map(|it| it.to_string()));
-            if !keys.is_empty() {
-                entries.push((keys.join(" "), binding.description.to_owned()));
-            }
-        }
         let group = bindings[0].group;
-        let heading = group.heading();
+        let entries = bindings.iter().map(|it| (it.action, it.description));
+        let section = Section::new(group.heading(), entries, keymap);
         if LEFT_GROUPS.contains(&group) {
-            left.push(Section { heading, entries });
-        } else {
-            right.push(Section { heading, entries });
+            left.push(section);
+        } else if group != Group::Review {
+            right.push(section);
         }
     }
     let commands = keymap.commands().iter();
@@ -69,6 +90,36 @@ fn sections(keymap: &Keymap) -> (Vec<Section>, Vec<Section>) {
         right.insert(0, Section { heading, entries });
     }
     (left, right)
+}
+
+fn review_sections(keymap: &Keymap) -> (Vec<Section>, Vec<Section>) {
+    let own = BINDINGS.iter().filter(|it| it.group == Group::Review);
+    let own = own.map(|it| (it.action, it.description));
+    let moves = MOVES_IN_REVIEW.map(|action| (action, action.binding().description));
+    let left = Section::new(Group::Review.heading(), own, keymap);
+    let act = Section::new(Group::Act.heading(), SHARED_WITH_REVIEW, keymap);
+    (
+        vec![left],
+        vec![act, Section::new(Group::Move.heading(), moves, keymap)],
+    )
+}
+
+impl Section {
+    /// An action that has no key is left out.
+    fn new(
+        heading: &'static str,
+        actions: impl IntoIterator<Item = (Action, &'static str)>,
+        keymap: &Keymap,
+    ) -> Self {
+        let mut entries = Vec::new();
+        for (action, does) in actions {
+            let keys = Vec::from_iter(keymap.chords(action).map(|it| it.to_string()));
+            if !keys.is_empty() {
+                entries.push((keys.join(" "), does.to_owned()));
+            }
+        }
+        Self { heading, entries }
+    }
 }
 
 fn column(r: &Renderer, sections: &[Section], width: usize) -> Vec<Text> {

@@ -5,5 +5,5 @@ pub mod output;
 mod renderer;
 mod written;
 
-pub use renderer::{Renderer, Text, spaced};
+pub use renderer::{Renderer, Text, look_of, spaced};
 pub use written::as_written;

@@ -220,6 +220,7 @@ impl Cockpit {
     fn perform(&mut self, effect: Effect) {
         let done = match effect {
             Effect::Quit => return self.ending = true,
+            Effect::DrawAtOnce => return self.pace.draw_at = Some(Instant::now()),
             Effect::Reread => return self.engine.reread(),
             Effect::ReadOlderBranches => return self.engine.read_older_branches(),
             Effect::Spawn(job) => return self.spawn(job, None),

@@ -55,6 +55,8 @@ pub enum Effect {
     Quit,
     Suspend,
     Redraw,
+    /// Draws the next frame without the usual pause, since the person is waiting for it.
+    DrawAtOnce,
     Reread,
     ReadOlderBranches,
     Copy(String),

@@ -2,6 +2,7 @@
 //! one loses nothing.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,6 +24,28 @@ pub enum Purpose {
     Start,
     Finish,
     Verify,
+    Comment(CodePlace),
+}
+
+/// A line of a diff, or a whole file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CodePlace {
+    pub path: String,
+    pub line: Option<u32>,
+    /// Whether the line is one that the work removed, so that its number is of the old version.
+    pub removed: bool,
+    /// The start of the line, by which it is found after it has moved.
+    pub code: String,
+}
+
+impl fmt::Display for CodePlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.line, self.removed) {
+            (None, _) => f.write_str(&self.path),
+            (Some(line), false) => write!(f, "{}:{line}", self.path),
+            (Some(line), true) => write!(f, "{}:{line} (removed)", self.path),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +84,7 @@ impl Purpose {
         };
         match self {
             Self::Answer(_) => vec![field("answer", "your answer", Prose)],
+            Self::Comment(_) => vec![field("comment", "what the agent should know or do", Prose)],
             Self::Ask => vec![field("question", "what a person has to decide", Prose)],
             Self::Start => vec![
                 field("title", "what it is for", Title),

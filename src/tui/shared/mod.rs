@@ -7,6 +7,6 @@ mod place;
 mod runs;
 
 pub use context::{Context, Effect, Job, Outbox, Pending, Routine, Toast, Update};
-pub use drafts::{Drafts, KeptDraft, Purpose, Subject};
+pub use drafts::{CodePlace, Drafts, KeptDraft, Purpose, Subject};
 pub use place::{Place, foothold, relative_path};
 pub use runs::{Ending, RunLog};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use donedeck_widgets::{Cells, Role};
 use ratatui::text::Span;
 
-use super::columns::{BranchCells, branch_row_id, new_mark, relation_lines, remove};
+use super::columns::{BranchCells, branch_row_id, new_mark, relation_lines, remove, review};
 use crate::config::Action;
 use crate::model::{Age, Branch, BranchState, Branches, Load, Pull, RepoState, Status};
 use crate::tui::board::row::{Detail, Filter, Row, RowAction, RowId};
@@ -114,6 +114,7 @@ impl Row for BranchRow {
     fn action(&self, action: Action, _: &Context) -> Option<RowAction> {
         let branch = self.branch();
         match action {
+            Action::Open => Some(review(foothold(&self.repo), Some(branch.name.clone()))),
             Action::Remove if !branch.trunk => Some(remove(&self.repo, branch.name.clone())),
             Action::Browse => RowAction::browse(self.pull()?),
             Action::Copy => Some(RowAction::copy(&branch.name)),

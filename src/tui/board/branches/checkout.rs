@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use donedeck_widgets::{Cells, Role};
 
-use super::columns::{BranchCells, branch_row_id, new_mark, relation_lines, remove};
+use super::columns::{BranchCells, branch_row_id, new_mark, relation_lines, remove, review};
 use crate::config::Action;
 use crate::model::{CheckoutState, Load, State, Status};
 use crate::text::count;
@@ -170,6 +170,7 @@ impl Row for CheckoutRow {
 
     fn action(&self, action: Action, _: &Context) -> Option<RowAction> {
         match action {
+            Action::Open if !self.0.checkout.gone => Some(review(self.0.id().to_path_buf(), None)),
             Action::Remove if !self.is_on_trunk() => {
                 Some(remove(&self.0.repo, self.0.id().to_string_lossy().into()))
             }

@@ -1,14 +1,18 @@
 //! What the rows of Branches share.
 
+use std::path::PathBuf;
+
 use std::sync::Arc;
 
 use donedeck_widgets::{Cells, Column, Role};
 
 use crate::model::{Load, RepoState, Status, TrunkRelation};
+use crate::ops::Work;
 use crate::text::count;
 use crate::tui::board::row::{RowAction, RowId};
 use crate::tui::dialogs::Remove;
 use crate::tui::render::{Renderer, Text};
+use crate::tui::review::ReviewScreen;
 use crate::tui::screen::Step;
 
 /// In the order of the fields of [`BranchCells`].
@@ -78,4 +82,10 @@ pub fn relation_lines(r: &Renderer, relation: &Load<TrunkRelation>, width: usize
         Load::NotAsked | Load::Pending => return Vec::new(),
     };
     r.labelled("branch", text, width)
+}
+
+/// `branch` is given for one that no checkout is on.
+pub fn review(root: PathBuf, branch: Option<String>) -> RowAction {
+    let work = Work { root, branch };
+    RowAction::step(|_| Step::open(ReviewScreen::new(work))).called("review")
 }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod ask;
+mod comment;
 mod finish;
 mod form;
 mod start;
@@ -18,6 +19,7 @@ pub fn open(cx: &mut Context, subject: Subject) -> Step {
             let answer = answer::Answer::new(cx, &subject);
             Step::open(Form::new(cx, subject, answer))
         }
+        Purpose::Comment(_) => Step::open(Form::new(cx, subject, comment::Comment)),
         Purpose::Ask => Step::open(Form::new(cx, subject, ask::Ask)),
         Purpose::Start => Step::open(Form::new(cx, subject, start::Start)),
         Purpose::Finish => Step::open(Form::new(cx, subject, finish::Finish)),

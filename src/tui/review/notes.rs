@@ -1,0 +1,71 @@
+//! The findings of a checkout's checks, worded to stand below a line of the diff.
+
+use crate::model::{CheckId, CheckResult, CheckoutState, FileFinding, Finding, Status};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub path: String,
+    /// In the new version.
+    pub line: Option<u32>,
+    pub concern: Concern,
+    pub check: CheckId,
+    pub status: Status,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Concern {
+    /// What the file holds.
+    Content,
+    /// That it was touched at all.
+    Scope,
+}
+
+/// The checkout's own checks that do not pass and have something to show, the worst first.
+pub fn checks_to_show(checkout: &CheckoutState) -> Vec<&CheckResult> {
+    let shows = |check: &&CheckResult| {
+        let has_notes = check.findings.iter().any(|it| note(check, it).is_some());
+        check.is_own() && !check.passes() && (has_notes || check.status == Status::Fail)
+    };
+    let mut checks = Vec::from_iter(checkout.checks.iter().filter(shows));
+    checks.sort_by_key(|check| check.status);
+    checks
+}
+
+pub fn notes(checkout: &CheckoutState) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for check in checks_to_show(checkout) {
+        notes.extend(check.findings.iter().filter_map(|it| note(check, it)));
+    }
+    notes
+}
+
+fn note(check: &CheckResult, finding: &Finding) -> Option<Note> {
+    let Finding::File { path, line, what } = finding else {
+        return None;
+    };
+    let text = match what {
+        FileFinding::OutOfScope => "outside the scope of the task".to_owned(),
+        FileFinding::ChangedDuringRun => "changed while the tests ran".to_owned(),
+        FileFinding::Debt { entry } => format!("new debt: {entry}"),
+        FileFinding::Marker { .. } => "a new suppression, skip or stub".to_owned(),
+        FileFinding::RulesChanged => "the rules were changed".to_owned(),
+        // The diff shows these in its own way, or they are not about the work.
+        FileFinding::Uncommitted
+        | FileFinding::Test
+        | FileFinding::Handover
+        | FileFinding::OpenQuestion { .. }
+        | FileFinding::MalformedEntry { .. } => return None,
+    };
+    Some(Note {
+        path: path.clone(),
+        line: line.and_then(|line| line.try_into().ok()),
+        concern: match what {
+            FileFinding::OutOfScope => Concern::Scope,
+            _ => Concern::Content,
+        },
+        check: check.id.clone(),
+        status: check.status,
+        text,
+    })
+}
