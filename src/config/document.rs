@@ -1,13 +1,19 @@
 //! A TOML file that a person edits, read so that every complaint can name its line.
 
-use std::fmt::Display;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
+use std::mem;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
+use crate::text::too_large;
 
 const LIMIT: u64 = 64 * 1024;
 
@@ -16,13 +22,13 @@ pub struct Document {
     text: String,
 }
 
-/// One `name = value`.
-pub struct Setting<'a> {
-    /// In lower case, with `_` for `-`.
-    pub name: String,
-    value: DeValue<'a>,
-    offset: usize,
-    document: &'a Document,
+/// A section whose names are not known beforehand.
+pub type Section<T> = BTreeMap<Spanned<String>, T>;
+
+/// Where one `name = value` stands.
+struct Setting {
+    name: Spanned<String>,
+    value: Range<usize>,
 }
 
 impl Document {
@@ -36,10 +42,9 @@ impl Document {
     /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let mut text = String::new();
-        let cause = match File::open(path)
-            .and_then(|file| file.take(LIMIT + 1).read_to_string(&mut text))
-        {
-            Ok(size) if size as u64 > LIMIT => "it is larger than 64 KiB".into(),
+        let read = File::open(path).and_then(|file| file.take(LIMIT + 1).read_to_string(&mut text));
+        let cause = match read {
+            Ok(size) if size as u64 > LIMIT => too_large(LIMIT),
             Ok(_) => return Ok(Some(Self::new(path, &text))),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => error.to_string(),
@@ -48,42 +53,90 @@ impl Document {
         Err(error.hint("it must be a TOML file saved as UTF-8; without it the defaults apply"))
     }
 
-    pub fn settings(&self) -> Result<Vec<Setting<'_>>> {
-        let table = DeTable::parse(&self.text).map_err(|error| {
-            let wrong = Error::usage(error.message())
-                .hint("each line is name = value, with text in straight quotes");
-            self.locate(error.span().map_or(0, |span| span.start), wrong)
+    /// Serde sees each name in lower case, with `_` for `-`.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        let mut table = DeTable::parse(&self.text).map_err(|error| {
+            let hint = "each line is name = value, with text in straight quotes";
+            self.wrong(error.span().unwrap_or(0..0), error.message(), hint)
         })?;
-        self.settings_of(table.into_inner())
+        let mut settings = Vec::new();
+        self.normalise_table(table.get_mut(), &mut settings)?;
+        T::deserialize(toml::Deserializer::from(table))
+            .map_err(|error| self.explain(&error, &settings))
     }
 
-    fn settings_of<'a>(&'a self, table: DeTable<'a>) -> Result<Vec<Setting<'a>>> {
-        let settings = table.into_iter().map(|(name, value)| Setting {
-            name: name.get_ref().trim().to_lowercase().replace('-', "_"),
-            value: value.into_inner(),
-            offset: name.span().start,
-            document: self,
-        });
-        let mut settings: Vec<_> = settings.collect();
-        settings.sort_by_key(|setting| setting.offset);
-        let mut names = std::collections::HashSet::new();
-        if let Some(again) = settings.iter().find(|setting| !names.insert(&setting.name)) {
-            return Err(again.wrong(
-                format!("{} is set twice", again.name),
-                "keep one of the two lines",
-            ));
+    fn normalise_table(&self, table: &mut DeTable, settings: &mut Vec<Setting>) -> Result<()> {
+        let mut entries = Vec::from_iter(mem::take(table));
+        entries.sort_by_key(|(name, _)| name.span().start);
+        for (name, mut value) in entries {
+            let place = name.span();
+            let name = name.get_ref().trim().to_lowercase().replace('-', "_");
+            settings.push(Setting {
+                name: Spanned::new(place.clone(), name.clone()),
+                value: value.span(),
+            });
+            self.normalise_value(value.get_mut(), settings)?;
+            let key = Spanned::new(place.clone(), name.clone().into());
+            if table.insert(key, value).is_some() {
+                let cause = format!("{name} is set twice");
+                return Err(self.wrong(place, cause, "keep one of the two lines"));
+            }
         }
-        Ok(settings)
+        Ok(())
     }
 
-    fn locate(&self, offset: usize, error: Error) -> Error {
-        let line = self
-            .text
-            .bytes()
-            .take(offset)
-            .filter(|&byte| byte == b'\n')
-            .count()
-            + 1;
+    fn normalise_value(&self, value: &mut DeValue, settings: &mut Vec<Setting>) -> Result<()> {
+        match value {
+            DeValue::Table(table) => self.normalise_table(table, settings)?,
+            DeValue::Array(items) => {
+                for item in items.iter_mut() {
+                    self.normalise_value(item.get_mut(), settings)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Serde objects to a name only if it does not know it, and otherwise to a value.
+    fn explain(&self, error: &toml::de::Error, settings: &[Setting]) -> Error {
+        let (place, message) = (error.span().unwrap_or(0..0), error.message());
+        for setting in settings {
+            let name = setting.name.get_ref();
+            if setting.value == place {
+                let hint = "change that line, or delete it to get the default";
+                return self.wrong(place, format!("{name} {message}"), hint);
+            }
+            if setting.name.span() == place {
+                let cause = format!("there is no setting named {name:?}");
+                return self.wrong(place, cause, message);
+            }
+        }
+        self.wrong(place, message, "change that line")
+    }
+
+    pub fn wrong(
+        &self,
+        place: Range<usize>,
+        cause: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Error {
+        self.locate(place, Error::usage(cause).hint(hint))
+    }
+
+    /// For a name that is none of the `known` ones of its kind, such as `"action"`.
+    pub fn unknown(&self, name: &Spanned<String>, kind: &str, known: &[&str]) -> Error {
+        self.wrong(
+            name.span(),
+            format!("there is no {kind} named {:?}", name.get_ref()),
+            format!("the {kind}s are {}", known.join(", ")),
+        )
+    }
+
+    /// Puts the file and the line before an error's cause.
+    pub fn locate(&self, place: Range<usize>, error: Error) -> Error {
+        let before = self.text.bytes().take(place.start);
+        let line = before.filter(|&byte| byte == b'\n').count() + 1;
         Error {
             message: format!("{}, line {line}: {}", self.path.display(), error.message),
             ..error
@@ -91,68 +144,36 @@ impl Document {
     }
 }
 
-impl Setting<'_> {
-    pub fn text(&self) -> Result<&str> {
-        self.value
-            .as_str()
-            .map(str::trim)
-            .ok_or_else(|| self.expected("text in quotes"))
+/// The entries in the order of the file.
+pub fn in_order<T>(section: &Section<T>) -> Vec<(&Spanned<String>, &T)> {
+    let mut entries = Vec::from_iter(section);
+    entries.sort_by_key(|(name, _)| name.span().start);
+    entries
+}
+
+/// Reads a value, or says what it has to be in words that follow its name.
+pub fn must_be<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    value: D,
+    what: &str,
+) -> Result<T, D::Error> {
+    T::deserialize(value).map_err(|_| D::Error::custom(format!("must be {what}")))
+}
+
+/// Trimmed text, and where it stands.
+pub struct Text(pub Spanned<String>);
+
+impl Text {
+    pub fn as_str(&self) -> &str {
+        self.0.get_ref().trim()
     }
 
-    /// One text, or a list of them.
-    pub fn texts(&self) -> Result<Vec<&str>> {
-        let texts = match self.value.as_array() {
-            Some(items) => items.iter().map(|item| item.get_ref().as_str()).collect(),
-            None => self.value.as_str().map(|text| vec![text]),
-        };
-        texts.ok_or_else(|| self.expected("text in quotes, or a list of such"))
+    pub fn place(&self) -> Range<usize> {
+        self.0.span()
     }
+}
 
-    pub fn flag(&self) -> Result<bool> {
-        self.value
-            .as_bool()
-            .ok_or_else(|| self.expected("true or false, without quotes"))
-    }
-
-    pub fn number_up_to(&self, most: u64) -> Result<u64> {
-        let number = self
-            .value
-            .as_integer()
-            .and_then(|number| u64::from_str_radix(number.as_str(), number.radix()).ok());
-        number
-            .filter(|&number| number <= most)
-            .ok_or_else(|| self.expected(format!("a whole number from 0 to {most}")))
-    }
-
-    pub fn table(&self) -> Result<Vec<Setting<'_>>> {
-        let table = self
-            .value
-            .as_table()
-            .ok_or_else(|| self.expected(format!("a [{}] section", self.name)))?;
-        self.document.settings_of(table.clone())
-    }
-
-    /// Puts the file and the line of this setting before an error's cause.
-    pub fn locate(&self, error: Error) -> Error {
-        self.document.locate(self.offset, error)
-    }
-
-    pub fn wrong(&self, cause: impl Into<String>, hint: impl Into<String>) -> Error {
-        self.locate(Error::usage(cause).hint(hint))
-    }
-
-    pub fn unknown<'a>(&self, kind: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
-        let known = Vec::from_iter(known).join(", ");
-        self.wrong(
-            format!("there is no {kind} named {:?}", self.name),
-            format!("the {kind}s are {known}"),
-        )
-    }
-
-    fn expected(&self, what: impl Display) -> Error {
-        self.wrong(
-            format!("{} must be {what}", self.name),
-            "change that line, or delete it to get the default",
-        )
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+        must_be(value, "text in quotes").map(Self)
     }
 }

@@ -1,9 +1,5 @@
 //! The one table of keys. Dispatch, the footer, the help and `docs/cockpit.md` all come from it.
 
-use super::Chord;
-use super::document::Setting;
-use crate::error::Result;
-
 /// A heading of the help. The keys of dialogs may repeat those of the other groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
@@ -20,15 +16,6 @@ pub enum KeyContext {
     Panes,
     Review,
     Dialog,
-}
-
-/// A command of the person's own, from `[[command]]`.
-#[derive(Clone, Debug)]
-pub struct OwnCommand {
-    pub key: Chord,
-    /// Shell text.
-    pub command: String,
-    pub name: String,
 }
 
 impl Group {
@@ -56,7 +43,7 @@ pub struct Binding {
     pub group: Group,
     /// Its name under `[keys]`.
     pub name: &'static str,
-    defaults: &'static str,
+    pub(super) defaults: &'static str,
     /// A word or two for the footer.
     pub brief: &'static str,
     pub description: &'static str,
@@ -159,144 +146,7 @@ impl Action {
         &BINDINGS[self as usize]
     }
 
-    fn context(self) -> KeyContext {
+    pub(super) fn context(self) -> KeyContext {
         self.binding().group.context()
     }
-
-    /// Whether one key cannot serve both.
-    fn competes_with(self, other: Self) -> bool {
-        self.context() == other.context()
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Keymap(Vec<(Chord, Action)>, Vec<OwnCommand>);
-
-impl Default for Keymap {
-    fn default() -> Self {
-        let chords = |binding: &'static Binding| {
-            let parsed = |key| Chord::parse(key).expect("the table's own keys parse");
-            binding
-                .defaults
-                .split(' ')
-                .map(move |key| (parsed(key), binding.action))
-        };
-        Self(BINDINGS.iter().flat_map(chords).collect(), Vec::new())
-    }
-}
-
-impl Keymap {
-    /// The defaults with the person's keys in their place. A key that they use is taken from the action that had it.
-    pub(super) fn rebound(settings: &[Setting]) -> Result<Self> {
-        let mut keymap = Self::default();
-        let mut own: Vec<(Chord, Action)> = Vec::new();
-        let mut stranded = None;
-        for setting in settings {
-            let (action, chords) = read(setting)?;
-            keymap.0.retain(|&(_, bound)| bound != action);
-            for chord in chords {
-                let clashes =
-                    |&(key, other): &(Chord, Action)| key == chord && action.competes_with(other);
-                if let Some((_, other)) = own.iter().find(|bound| clashes(bound)) {
-                    let cause = format!("{chord} is already the key for {}", other.binding().name);
-                    return Err(setting.wrong(cause, "give each key to one action"));
-                }
-                keymap.0.retain(|bound| !clashes(bound));
-                own.push((chord, action));
-            }
-            let keyless = |needed: &Action| {
-                !keymap
-                    .0
-                    .iter()
-                    .chain(&own)
-                    .any(|(_, bound)| bound == needed)
-            };
-            let missing = [Action::Quit, Action::Confirm, Action::Cancel]
-                .into_iter()
-                .find(keyless);
-            stranded = missing.map(|action| {
-                (
-                    stranded.map_or(setting, |(first, _)| first),
-                    action.binding().name,
-                )
-            });
-        }
-        if let Some((setting, name)) = stranded {
-            return Err(setting.wrong(
-                format!("this leaves {name} without a key"),
-                format!("give {name} another"),
-            ));
-        }
-        keymap.0.extend(own);
-        Ok(keymap)
-    }
-
-    /// What a key does among the panes.
-    pub fn action(&self, chord: Chord) -> Option<Action> {
-        self.actions(chord)
-            .find(|action| action.context() == KeyContext::Panes)
-    }
-
-    /// A context's own keys come first, and then those of the panes.
-    pub fn action_in(&self, context: KeyContext, chord: Chord) -> Option<Action> {
-        let own = self.actions(chord).find(|it| it.context() == context);
-        own.or(self.action(chord))
-    }
-
-    pub fn commands(&self) -> &[OwnCommand] {
-        &self.1
-    }
-
-    pub fn command(&self, chord: Chord) -> Option<&OwnCommand> {
-        self.1.iter().find(|own| own.key == chord)
-    }
-
-    fn actions(&self, chord: Chord) -> impl Iterator<Item = Action> {
-        self.0
-            .iter()
-            .filter(move |(key, _)| *key == chord)
-            .map(|&(_, action)| action)
-    }
-
-    pub fn chords(&self, action: Action) -> impl Iterator<Item = Chord> {
-        self.0
-            .iter()
-            .filter(move |(_, bound)| *bound == action)
-            .map(|&(chord, _)| chord)
-    }
-
-    /// The key to name in a sentence.
-    pub fn label(&self, action: Action) -> String {
-        let unbound = || format!("the key for {}", action.binding().name);
-        self.chords(action)
-            .next()
-            .map_or_else(unbound, |chord| chord.to_string())
-    }
-}
-
-fn read(setting: &Setting) -> Result<(Action, Vec<Chord>)> {
-    let binding = BINDINGS.iter().find(|binding| binding.name == setting.name);
-    let binding = binding
-        .ok_or_else(|| setting.unknown("action", BINDINGS.iter().map(|binding| binding.name)))?;
-    let over_text =
-        binding.group == Group::Dialog && !matches!(binding.action, Action::Yes | Action::No);
-    let chord = |text: &str| match Chord::parse(text) {
-        None => Err(setting.wrong(
-            format!("{text:?} is not a key"),
-            "keys read like \"a\", \"ctrl-d\", \"esc\" or \"f5\"",
-        )),
-        Some(chord) if over_text && chord.types() => Err(setting.wrong(
-            format!("{chord} is needed for typing"),
-            "use a key such as \"ctrl-s\"",
-        )),
-        Some(chord) => Ok(chord),
-    };
-    Ok((
-        binding.action,
-        setting
-            .texts()?
-            .into_iter()
-            .map(chord)
-            .collect::<Result<_>>()?,
-    ))
 }

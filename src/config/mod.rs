@@ -2,7 +2,10 @@
 
 mod chord;
 mod document;
+mod file;
+mod keymap;
 mod keys;
+mod rebind;
 mod themes;
 
 use std::env;
@@ -12,24 +15,16 @@ use std::time::Duration;
 use donedeck_widgets::Theme;
 
 pub use self::chord::Chord;
-use self::document::{Document, Setting};
-pub use self::keys::{Action, BINDINGS, Binding, Group, KeyContext, Keymap, OwnCommand};
+use self::document::Document;
+use self::file::ConfigFile;
+pub use self::keymap::{Keymap, OwnCommand};
+pub use self::keys::{Action, BINDINGS, Binding, Group, KeyContext};
+use self::themes::Themes;
 use crate::error::Result;
-
-const SETTINGS: [&str; 7] = [
-    "theme",
-    "ascii",
-    "mouse",
-    "bell",
-    "notices",
-    "refresh_minutes",
-    "keys",
-];
-const A_WEEK_IN_MINUTES: u64 = 7 * 24 * 60;
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    folder: Option<PathBuf>,
+    themes: Themes,
     theme: Option<Theme>,
     pub ascii: bool,
     pub mouse: bool,
@@ -42,44 +37,54 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        let (refresh, keys) = (Some(Duration::from_mins(5)), Keymap::default());
-        Self {
-            folder: None,
-            theme: None,
-            ascii: false,
-            mouse: true,
-            bell: true,
-            notices: true,
-            refresh,
-            keys,
-        }
+        Self::of(&ConfigFile::default())
     }
 }
 
 impl Config {
     pub fn load() -> Result<Self> {
-        let base = env::var_os("XDG_CONFIG_HOME")
-            .map(PathBuf::from)
-            .filter(|base| base.is_absolute());
-        let base = base.or_else(|| Some(env::home_dir()?.join(".config")));
-        base.map_or_else(
-            || Ok(Self::default()),
-            |base| Self::load_from(&base.join("donedeck")),
-        )
+        let named = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
+        let usual = env::home_dir().map(|home| home.join(".config"));
+        match named.filter(|base| base.is_absolute()).or(usual) {
+            Some(base) => Self::load_from(&base.join("donedeck")),
+            None => Ok(Self::default()),
+        }
     }
 
     pub fn load_from(folder: &Path) -> Result<Self> {
-        let mut config = Self {
-            folder: Some(folder.into()),
-            ..Self::default()
+        let themes = Themes::in_folder(&folder.join("themes"));
+        let Some(document) = Document::read(&folder.join("config.toml"))? else {
+            return Ok(Self {
+                themes,
+                ..Self::default()
+            });
         };
-        if let Some(document) = Document::read(&folder.join("config.toml"))? {
-            document
-                .settings()?
-                .iter()
-                .try_for_each(|setting| config.apply(setting))?;
+        let file: ConfigFile = document.parse()?;
+        let theme = match &file.theme {
+            Some(name) => Some(themes.named_in(&document, name)?),
+            None => None,
+        };
+        Ok(Self {
+            themes,
+            theme,
+            keys: rebind::keymap(&file, &document)?,
+            ..Self::of(&file)
+        })
+    }
+
+    /// The settings that need no further look.
+    fn of(file: &ConfigFile) -> Self {
+        let minutes = file.refresh_minutes;
+        Self {
+            themes: Themes::default(),
+            theme: None,
+            ascii: file.ascii,
+            mouse: file.mouse,
+            bell: file.bell,
+            notices: file.notices,
+            refresh: (minutes > 0).then(|| Duration::from_mins(minutes)),
+            keys: Keymap::default(),
         }
-        Ok(config)
     }
 
     /// The theme that was asked for by name, else `mono` under `NO_COLOR`, else the configured one.
@@ -87,33 +92,7 @@ impl Config {
         let no_color = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         match (asked.or(no_color.then_some("mono")), &self.theme) {
             (None, Some(theme)) => Ok(theme.clone()),
-            (name, _) => themes::load(
-                self.folder.as_deref(),
-                name.unwrap_or(themes::DEFAULT),
-                |unknown| unknown,
-            ),
+            (name, _) => self.themes.named(name.unwrap_or(themes::DEFAULT)),
         }
-    }
-
-    fn apply(&mut self, setting: &Setting) -> Result<()> {
-        match setting.name.as_str() {
-            "theme" => {
-                let theme = themes::load(self.folder.as_deref(), setting.text()?, |unknown| {
-                    setting.locate(unknown)
-                });
-                self.theme = Some(theme?);
-            }
-            "ascii" => self.ascii = setting.flag()?,
-            "mouse" => self.mouse = setting.flag()?,
-            "bell" => self.bell = setting.flag()?,
-            "notices" => self.notices = setting.flag()?,
-            "refresh_minutes" => {
-                let minutes = setting.number_up_to(A_WEEK_IN_MINUTES)?;
-                self.refresh = (minutes > 0).then(|| Duration::from_mins(minutes));
-            }
-            "keys" => self.keys = Keymap::rebound(&setting.table()?)?,
-            _ => return Err(setting.unknown("setting", SETTINGS)),
-        }
-        Ok(())
     }
 }

@@ -48,6 +48,15 @@ fn a_rebound_key_leaves_its_old_action_and_the_old_key_is_free() {
 }
 
 #[test]
+fn a_command_takes_its_key_and_is_named_after_its_program() {
+    let config = config("[[Command]]\r\nKey = \"g\"\r\nCommand = \"tig --all\"\r\n").unwrap();
+    let command = config.keys.command(Chord::parse("g").unwrap()).unwrap();
+    assert_eq!((&*command.name, &*command.command), ("tig", "tig --all"));
+    assert_eq!(action(&config, "g"), None);
+    assert_eq!(action(&config, "home"), Some(Action::First));
+}
+
+#[test]
 fn the_way_a_file_is_saved_changes_nothing() {
     let settings = |text: &str| {
         let Config {
@@ -99,6 +108,35 @@ fn each_mistake_is_named_with_its_line() {
         (
             "[keys]\nanswer = \"x\"\nask = \"x\"",
             "line 3: x is already the key for answer",
+        ),
+        ("[keys]\n\ndone = 2", "line 3: done must be text in quotes"),
+        (
+            "\n[[command]]\nkey = \"L\"",
+            "line 2: a [[command]] needs a key and a command",
+        ),
+        (
+            "[command]\nkey = \"L\"",
+            "line 1: command must be in double brackets",
+        ),
+        (
+            "command = \"tig\"",
+            "line 1: command must stand below a line [[command]]",
+        ),
+        (
+            "[[command]]\nkey = \"L\"\nrun = \"tig\"",
+            "line 3: there is no setting named \"run\"",
+        ),
+        (
+            "[[command]]\ncommand = \"tig\"\nkey = 5",
+            "line 3: key must be text in quotes",
+        ),
+        (
+            "[keys]\nask = \"L\"\n[[command]]\nkey = \"L\"\ncommand = \"tig\"",
+            "line 4: L is already the key for ask",
+        ),
+        (
+            "[keys]\nquit = []\n[[command]]\nkey = \"q\"\ncommand = \"tig\"",
+            "line 2: this leaves quit without a key",
         ),
         ("[keys]\nconfirm = \"s\"", "line 2: s is needed for typing"),
         (
