@@ -1,4 +1,5 @@
-//! A throwaway repository in the middle of a task, built by real git and by the operations that the commands use.
+//! A throwaway repository as a supervisor finds it: the trunk has no task, and agents work in the
+//! other worktrees. It is built by real git and by the operations that the commands use.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,21 +8,32 @@ use std::process::{Command, Stdio};
 use chrono::{SubsecRound, TimeDelta, Utc};
 use tempfile::TempDir;
 
-use super::{Checkout, NewTask, Stop, ask, start, verify};
+use super::{Checkout, NewTask, Stop, ask_with_options, start, verify};
 use crate::error::{Doing, Error, Result};
-use crate::model::{CiStatus, Observation, Pull, Review};
+use crate::model::{Author, CiStatus, Observation, Pull, RULES_PATH, Review};
 use crate::repo::without_git_location;
 use crate::store::observation;
 
-const TESTS: &str = "\
-for name in login logout refresh callback billing; do
-  test -s lib/auth/session.rb || exit 1
-  echo \"test $name ... ok\"
-  # A pause lets you watch it run, except in the worktree that the demo verifies while it starts.
-  case $PWD in */typo) ;; *) sleep 0.3 ;; esac
+/// Once this file lies beside the checkouts, the tests are slow enough to watch.
+const SLOW: &str = "slow";
+
+const TESTS: &str = r#"for file in lib/*/*.rb; do
+  if [ -e ../slow ]; then sleep 0.3; fi
+  if ! grep -q "^end" "$file"; then
+    echo "test $file ... FAILED: a class is never closed"
+    exit 1
+  fi
+  echo "test $file ... ok"
 done
-echo '5 passed'
-";
+echo 'all passed'
+"#;
+
+const OAUTH_QUESTION: &str = "\
+Can S256 be required from 4.0 on?
+
+Two clients still send `method=plain`:
+- the kiosk app, last seen in March
+- a partner's script, 40 logins a day";
 
 /// Its folder is removed when this is dropped.
 pub struct Demo {
@@ -35,21 +47,19 @@ impl Demo {
     }
 
     pub fn build() -> Result<Self> {
-        let folder = tempfile::Builder::new()
-            .prefix("donedeck-demo-")
-            .tempdir()
-            .doing("make a temporary folder")?;
-        let top = folder
-            .path()
-            .canonicalize()
-            .doing("make a temporary folder")?;
-        let shop = Place(top.join("shop"));
-        open_shop(&Place(top), &shop)?;
-        work_on_oauth(&shop)?;
-        let billing = work_on_billing(&shop)?;
-        land_typo(&shop)?;
-        shop.git("branch -q -D spike")?;
-        observe(&shop, &billing)?;
+        let making = "make a temporary folder";
+        let folder = tempfile::Builder::new().prefix("donedeck-demo-").tempdir();
+        let folder = folder.doing(making)?;
+        let top = Folder(folder.path().canonicalize().doing(making)?);
+        let shop = open_shop(&top)?;
+        stuck_in_a_rebase(&shop)?;
+        waiting(&shop)?;
+        let ready = ready(&shop)?;
+        failing(&shop)?;
+        unfinished(&shop)?;
+        landed(&shop)?;
+        observe(&shop, &ready)?;
+        top.write(SLOW, "")?;
         Ok(Self {
             _folder: folder,
             shop: shop.0,
@@ -57,175 +67,130 @@ impl Demo {
     }
 }
 
-fn open_shop(top: &Place, shop: &Place) -> Result<()> {
+fn open_shop(top: &Folder) -> Result<Folder> {
     top.git("init -q --bare -b main origin.git")?;
     top.git("init -q -b main shop")?;
+    let shop = Folder(top.0.join("shop"));
     shop.write("README.md", "# Shop\n\nSells thigns.\n")?;
-    shop.write("lib/auth/session.rb", "class Session\nend\n")?;
-    shop.write("lib/billing/invoice.rb", "class Invoice\nend\n")?;
+    shop.class("auth/session", "open close refresh")?;
+    shop.class("billing/invoice", "total tax send_mail")?;
+    shop.class("catalog/search", "find rank page suggest")?;
+    shop.class("mail/mailer", "deliver")?;
     shop.write("test/run.sh", TESTS)?;
-    shop.write(".ai/repo/donedeck.toml", "verify = \"sh test/run.sh\"\n")?;
-    shop.write(
-        ".ai/repo/lint-baseline.txt",
-        "lib/auth/session.rb\nlib/billing/invoice.rb\n",
-    )?;
+    shop.write(RULES_PATH, "verify = \"sh test/run.sh\"\n")?;
     shop.commit("Open the shop")?;
     shop.git("remote add origin ../origin.git")?;
+    shop.git("branch footer")?;
+    Ok(shop)
+}
+
+fn stuck_in_a_rebase(shop: &Folder) -> Result<()> {
+    let work = shop.task("mailer", "upgrade the mailer", "lib/mail")?;
+    work.class("mail/mailer", "deliver_later queue")?;
+    work.commit("Queue the mail")?;
+    shop.class("mail/mailer", "deliver_now")?;
+    shop.commit("Say when mail is delivered")?;
     shop.git("push -q -u origin main")?;
-    ["spike", "footer", "search"]
-        .iter()
-        .try_for_each(|name| shop.git(&format!("branch {name}")))
+    // It stops at the conflict, which git reports as a failure.
+    work.git("rebase -q main").ok();
+    Ok(())
 }
 
-fn work_on_oauth(shop: &Place) -> Result<()> {
-    let checkout = shop.start("fix the callback", "lib/auth")?;
-    shop.git("switch -q -c oauth")?;
-    shop.write(
-        "lib/auth/callback.rb",
-        "class Callback\n  METHODS = %w[S256 plain]\nend\n",
+fn waiting(shop: &Folder) -> Result<()> {
+    let oauth = shop.task("oauth", "fix the callback", "lib/auth")?;
+    oauth.class("auth/callback", "challenge exchange redirect")?;
+    oauth.class("auth/session", "open close renew expire")?;
+    oauth.commit("Check the code challenge")?;
+    let options = ["Require S256", "Allow plain until 5.0"].map(String::from);
+    ask_with_options(&oauth.checkout()?, OAUTH_QUESTION, &options)?;
+
+    let billing = shop.task("billing", "bill by seat", "lib/billing")?;
+    billing.class("billing/seat", "count price prorate assign release")?;
+    billing.commit("Count seats")?;
+    ask_with_options(
+        &billing.checkout()?,
+        "May I drop the invoices_v1 table?",
+        &[],
     )?;
-    shop.commit("Check the code challenge")?;
-    shop.write(
-        ".ai/repo/lint-baseline.txt",
-        "lib/auth/callback.rb\nlib/auth/session.rb\nlib/billing/invoice.rb\n",
-    )?;
-    shop.commit("Put off the lint")?;
-    shop.git("push -q -u origin oauth")?;
-    shop.write(
-        "lib/auth/session.rb",
-        "class Session\n  WINDOW = 15 # rubocop:disable Style/Magic\nend\n",
-    )?;
-    ask(
-        &checkout,
-        "Does the legacy client still need the plain method, or can S256 be required from 4.0 on?",
-    )?;
-    ask(&checkout, "Refresh window: 15 or 60 minutes?").map(drop)
+    Ok(())
 }
 
-fn work_on_billing(shop: &Place) -> Result<Place> {
-    let billing = shop.worktree("billing")?;
-    let checkout = billing.start("bill by seat", "lib/billing")?;
-    for (file, subject) in [
-        ("seat", "Count seats"),
-        ("plan", "Price a plan by its seats"),
-        ("migration", "Migrate the invoices"),
-    ] {
-        billing.write(&format!("lib/billing/{file}.rb"), &format!("# {subject}\n"))?;
-        billing.commit(subject)?;
-    }
-    billing.git("push -q -u origin billing")?;
-    ask(&checkout, "May I drop the invoices_v1 table?")?;
-    Ok(billing)
+fn ready(shop: &Folder) -> Result<Folder> {
+    let work = shop.task("fast-search", "speed up search", "lib/catalog")?;
+    work.class("catalog/index", "build add drop lookup merge compact")?;
+    work.class("catalog/search", "find page")?;
+    work.commit("Search through an index")?;
+    work.verify()?;
+    work.git("push -q -u origin fast-search")?;
+    Ok(work)
 }
 
-fn land_typo(shop: &Place) -> Result<()> {
-    let typo = shop.worktree("typo")?;
-    typo.write("README.md", "# Shop\n\nSells things.\n")?;
-    typo.commit("Mend a typo")?;
-    verify(
-        &Checkout::open(&typo.0)?,
-        None,
-        &Stop::default(),
-        &mut |_| {},
+fn failing(shop: &Folder) -> Result<()> {
+    let work = shop.task("gift-cards", "sell gift cards", "lib/billing")?;
+    work.write(
+        "lib/billing/gift_card.rb",
+        "class GiftCard\n  def redeem\n  end\n",
     )?;
-    typo.git("push -q origin typo:main")
+    work.commit("Redeem a gift card")?;
+    work.verify()
 }
 
-fn observe(shop: &Place, billing: &Place) -> Result<()> {
-    let (checkout, now) = (Checkout::open(&shop.0)?, Utc::now().trunc_subsecs(0));
-    let samples = [
-        (
-            42,
-            "Fix the OAuth callback",
-            "agent",
-            "oauth",
-            0,
-            Some(CiStatus::Running),
-            None,
-        ),
-        (
-            41,
-            "Bill by seat",
-            "agent",
-            "billing",
-            0,
-            Some(CiStatus::Passed),
-            Some(Review::Awaited),
-        ),
-        (
-            38,
-            "Speed up search",
-            "bo",
-            "fast-search",
-            3,
-            Some(CiStatus::Passed),
-            Some(Review::Approved),
-        ),
-        (
-            37,
-            "Translate the checkout page",
-            "ann",
-            "i18n",
-            5,
-            Some(CiStatus::Passed),
-            Some(Review::Awaited),
-        ),
-        (
-            31,
-            "Upgrade the mailer",
-            "cy",
-            "mailer",
-            12,
-            Some(CiStatus::Failed),
-            Some(Review::ChangesRequested),
-        ),
-        (24, "Gift cards", "bo", "gift-cards", 47, None, None),
-        (
-            9,
-            "Dark mode",
-            "ann",
-            "dark-mode",
-            160,
-            Some(CiStatus::Failed),
-            None,
-        ),
-    ];
-    let mut pulls = Vec::new();
-    for (number, title, author, branch, days, checks, review) in samples {
-        let place = if branch == "billing" { billing } else { shop };
-        pulls.push(Pull {
-            number,
-            title: title.to_owned(),
-            author: Some(author.to_owned()),
-            branch: Some(branch.to_owned()),
-            foreign: false,
-            head: checkout.head_of(&place.0)?.commit,
-            base: Some("main".to_owned()),
-            draft: checks.is_none(),
-            created_at: Some(now - TimeDelta::days(days)),
-            url: None,
-            checks,
-            review,
-            ..Pull::default()
-        });
-    }
-    observation::write(
-        checkout.common(),
-        &Observation {
-            observed_at: now,
-            complete: true,
-            ours: true,
-            pulls,
+fn unfinished(shop: &Folder) -> Result<()> {
+    let work = shop.task("i18n", "translate the checkout page", "lib/i18n")?;
+    work.class("i18n/locale", "detect translate")
+}
+
+fn landed(shop: &Folder) -> Result<()> {
+    let work = shop.worktree("typo")?;
+    work.write("README.md", "# Shop\n\nSells things.\n")?;
+    work.commit("Mend a typo")?;
+    work.verify()?;
+    shop.git("merge -q --ff-only typo")?;
+    shop.git("push -q origin main")
+}
+
+fn observe(shop: &Folder, ready: &Folder) -> Result<()> {
+    let now = Utc::now().trunc_subsecs(0);
+    let pull = |number, title: &str, author: &str, days_old| Pull {
+        number,
+        title: title.to_owned(),
+        author: Some(author.to_owned()),
+        base: Some("main".to_owned()),
+        created_at: Some(now - TimeDelta::days(days_old)),
+        checks: Some(CiStatus::Passed),
+        ..Pull::default()
+    };
+    let pulls = vec![
+        Pull {
+            branch: Some("fast-search".to_owned()),
+            head: ready.checkout()?.repo.head()?.commit,
+            review: Some(Review::Awaited),
+            ..pull(42, "Speed up search", "agent", 0)
         },
-    )
+        Pull {
+            review: Some(Review::Approved),
+            ..pull(38, "Export orders as CSV", "bo", 3)
+        },
+        Pull {
+            checks: Some(CiStatus::Failed),
+            review: Some(Review::ChangesRequested),
+            ..pull(31, "Dark mode", "ann", 12)
+        },
+    ];
+    let observed = Observation {
+        observed_at: now,
+        complete: true,
+        ours: true,
+        pulls,
+    };
+    observation::write(shop.checkout()?.common(), &observed)
 }
 
-/// A folder of the demo.
-struct Place(PathBuf);
+struct Folder(PathBuf);
 
-impl Place {
+impl Folder {
     fn git(&self, words: &str) -> Result<()> {
-        self.git_with(&words.split(' ').collect::<Vec<_>>())
+        self.git_with(&Vec::from_iter(words.split(' ')))
     }
 
     /// The person's hooks, signing and templates stay out of it.
@@ -233,30 +198,38 @@ impl Place {
         let ran = without_git_location(&mut Command::new("git"))
             .args(["-c", "user.name=Demo", "-c", "user.email=demo@example.com"])
             .args(args)
-            .envs([
-                ("GIT_CONFIG_GLOBAL", "/dev/null"),
-                ("GIT_CONFIG_NOSYSTEM", "1"),
-            ])
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
             .current_dir(&self.0)
             .stdin(Stdio::null())
             .output()
             .doing("run git")?;
-        let failure = || {
-            Error::internal(format!(
-                "git {} failed: {}",
-                args[0],
-                String::from_utf8_lossy(&ran.stderr).trim()
-            ))
-        };
-        ran.status.success().then_some(()).ok_or_else(failure)
+        if ran.status.success() {
+            return Ok(());
+        }
+        let said = String::from_utf8_lossy(&ran.stderr);
+        Err(Error::internal(format!(
+            "git {} failed: {}",
+            args[0],
+            said.trim()
+        )))
     }
 
     fn write(&self, path: &str, text: &str) -> Result<()> {
         let path = self.0.join(path);
-        path.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(&path, text))
-            .doing("write a demo file")
+        fs::create_dir_all(path.parent().unwrap_or(&self.0)).doing("make a demo folder")?;
+        fs::write(&path, text).doing("write a demo file")
+    }
+
+    /// Writes a Ruby class under `lib/` with these methods.
+    fn class(&self, path: &str, methods: &str) -> Result<()> {
+        let mut name = path.rsplit('/').next().unwrap_or(path).to_owned();
+        name[..1].make_ascii_uppercase();
+        let mut text = format!("class {name}\n");
+        for method in methods.split(' ') {
+            text += &format!("  def {method}\n    log :{method}\n  end\n");
+        }
+        self.write(&format!("lib/{path}.rb"), &(text + "end\n"))
     }
 
     fn commit(&self, subject: &str) -> Result<()> {
@@ -269,16 +242,24 @@ impl Place {
         Ok(Self(self.0.with_file_name(name)))
     }
 
-    fn start(&self, title: &str, scope: &str) -> Result<Checkout> {
-        let checkout = Checkout::open(&self.0)?;
-        start(
-            &checkout,
-            NewTask {
-                title: title.to_owned(),
-                scope: vec![scope.to_owned()],
-                ..NewTask::default()
-            },
-        )?;
-        Ok(checkout)
+    /// A new worktree in which a task has begun.
+    fn task(&self, name: &str, title: &str, scope: &str) -> Result<Self> {
+        let work = self.worktree(name)?;
+        let task = NewTask {
+            title: title.to_owned(),
+            scope: vec![scope.to_owned()],
+            ..NewTask::default()
+        };
+        start(&work.checkout()?, task)?;
+        Ok(work)
+    }
+
+    fn verify(&self) -> Result<()> {
+        verify(&self.checkout()?, None, &Stop::default(), &mut |_| {})?;
+        Ok(())
+    }
+
+    fn checkout(&self) -> Result<Checkout> {
+        Ok(Checkout::open(&self.0)?.with_author(Author::Agent))
     }
 }
