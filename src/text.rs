@@ -106,3 +106,11 @@ pub fn lines(typed: &str) -> String {
     let breaks = ['\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
     typed.trim().replace("\r\n", "\n").replace(breaks, "\n")
 }
+
+/// The line that stands for a text of several: the first that asks something, else the first.
+pub fn headline(text: &str) -> &str {
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let first = lines.clone().next().unwrap_or_default();
+    let asking = lines.find(|line| line.ends_with(['?', '？']));
+    asking.unwrap_or(first)
+}

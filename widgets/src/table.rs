@@ -179,11 +179,20 @@ impl<'a> Table<'a> {
             widths.push(column.least.min(*wanted));
         }
         let all = 0..widths.len();
+        let mut dropped = Vec::new();
         while used(&widths) > room + gap {
             let shown = all.clone().filter(|&at| widths[at] > 0);
             match shown.min_by_key(|&at| self.columns[at].worth) {
-                Some(at) if self.columns[at].worth < u8::MAX => widths[at] = 0,
+                Some(at) if self.columns[at].worth < u8::MAX => {
+                    dropped.push((at, std::mem::take(&mut widths[at])))
+                }
                 _ => break,
+            }
+        }
+        // A wide column that went may have left room for a narrow one that went before it.
+        for (at, width) in dropped.into_iter().rev() {
+            if used(&widths) + width <= room {
+                widths[at] = width;
             }
         }
         for _ in used(&widths)..room + gap {

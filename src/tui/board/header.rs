@@ -1,15 +1,16 @@
 //! The top line: the current checkout, its task and its state.
 
-use donedeck_widgets::{Role, spread};
+use donedeck_widgets::{Role, cut, spread};
 use ratatui::text::Span;
 
 use crate::config::Action;
 use crate::model::{CheckId, CheckoutState, Head, Outcome, Status, TaskState};
 use crate::text::{count, short};
-use crate::tui::render::{Renderer, Text, marks, spaced};
+use crate::tui::render::{Renderer, Text, marks};
 
-/// The cells that the names keep before the verdict may use its long form.
-const ROOM_FOR_NAMES: usize = 40;
+/// The cells that the names keep before the state may have its reason.
+const ROOM_FOR_NAMES: usize = 36;
+const LEAST_OF_A_REASON: usize = 24;
 
 pub fn header(r: &Renderer, width: usize) -> Text {
     let current = r.cx.current();
@@ -43,14 +44,15 @@ pub fn header(r: &Renderer, width: usize) -> Text {
             }
         });
     }
-    let brief = marks::state(r, checkout);
-    let verdict = match explanation(r, checkout) {
-        Some(why) if brief.width() + why.width() + ROOM_FOR_NAMES <= width => {
-            spaced([brief, r.muted("·"), why])
-        }
-        _ => brief.into(),
-    };
-    spread(r.dotted(parts), verdict, width)
+    let names = r.dotted(parts);
+    let mut verdict = Text::from(marks::state(r, checkout));
+    let taken = names.width().min(ROOM_FOR_NAMES) + verdict.width() + "   · ".len();
+    if let (Some(why), room @ LEAST_OF_A_REASON..) =
+        (explanation(r, checkout), width.saturating_sub(taken))
+    {
+        verdict = r.dotted([verdict, cut(why.into(), room.min(width / 2))]);
+    }
+    spread(names, verdict, width)
 }
 
 /// What stands between an active task and its finish, else the reason for the state.

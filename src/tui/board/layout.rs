@@ -9,10 +9,12 @@ use ratatui::layout::{Margin, Rect};
 const MEDIUM_FROM: u16 = 100;
 /// From here on, they have a column of their own.
 const WIDE_FROM: u16 = 160;
-/// With fewer lines than this to share, the focused pane takes what it wants and the others fold.
+/// With fewer lines than this to share, the focused pane and then Branches take what they want.
 const SHORT: u16 = 10;
 /// The least height at which the detail and a run's output both get a place.
 const ROOM_FOR_BOTH: u16 = 14;
+/// Where the lists leave this many lines of their column, the detail moves there.
+const ROOM_FOR_DETAIL: u16 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PaneId {
@@ -65,6 +67,7 @@ pub struct Layout {
     panes: Vec<(PaneId, Rect)>,
     pub detail: Rect,
     pub output: Rect,
+    pub history: Rect,
     pub footer: Rect,
     /// Whether there is room for boxes; otherwise a pane has only a rule above it.
     pub boxed: bool,
@@ -104,7 +107,7 @@ impl Layout {
                 WIDE_FROM.. => layout.wide(area, needs),
             }
         };
-        layout.place_detail_and_output(rest, needs.output);
+        layout.place_rest(rest, needs.output);
         layout
     }
 
@@ -113,7 +116,7 @@ impl Layout {
         placed.map_or(Rect::ZERO, |(_, area)| *area)
     }
 
-    /// All in one column. Like the other two, it returns what is left for the detail.
+    /// All in one column. Like the other two, it returns what is left.
     fn narrow(&mut self, mut area: Rect, least_detail: u16, needs: &Needs) -> Rect {
         let room = Rect {
             height: area.height - least_detail,
@@ -140,13 +143,19 @@ impl Layout {
         area
     }
 
-    /// The lists on the left, and all about the selection on the right.
+    /// The lists on the left, and all about the current checkout on the right.
     fn wide(&mut self, mut right: Rect, needs: &Needs) -> Rect {
         let mut left = self.take_left(&mut right, 56);
         let lists = [PaneId::Questions, PaneId::Branches, PaneId::Backlog];
         let heights = self.heights(&lists, left, needs);
         let questions = take_top(&mut left, heights[0].1);
-        let backlog = take_bottom(&mut left, heights[2].1);
+        let mut backlog = take_bottom(&mut left, heights[2].1);
+        let spare = left.height.saturating_sub(heights[1].1);
+        if spare >= ROOM_FOR_DETAIL {
+            left.height -= spare;
+            backlog.y -= spare;
+            self.detail = Rect::new(left.x, backlog.bottom(), left.width, spare);
+        }
         self.panes
             .extend(lists.into_iter().zip([questions, left, backlog]));
 
@@ -159,15 +168,25 @@ impl Layout {
         right
     }
 
-    fn place_detail_and_output(&mut self, mut area: Rect, output: OutputNeed) {
-        let half = area.height / 2;
+    /// The output shares the rest with the detail or, if that has its place, with the history.
+    fn place_rest(&mut self, mut area: Rect, output: OutputNeed) {
+        let has_detail = !self.detail.is_empty();
+        let share = if has_detail {
+            area.height * 2 / 3
+        } else {
+            area.height / 2
+        };
         match output {
             OutputNeed::None => {}
-            _ if area.height >= ROOM_FOR_BOTH => self.output = take_bottom(&mut area, half),
-            OutputNeed::Always => self.output = std::mem::take(&mut area),
-            OutputNeed::IfThereIsRoom => {}
+            _ if area.height >= ROOM_FOR_BOTH => self.output = take_bottom(&mut area, share),
+            OutputNeed::IfThereIsRoom if !has_detail => {}
+            _ => self.output = std::mem::take(&mut area),
         }
-        self.detail = area;
+        if has_detail {
+            self.history = area;
+        } else {
+            self.detail = area;
+        }
     }
 
     /// The height of each pane of a column, frame included. None gets more than it can fill.
@@ -212,11 +231,16 @@ impl Layout {
 
 /// Gives each line to the pane that has the fewest for its weight and could use one more.
 fn share_out(shares: &mut [Share], mut lines: u16, focus: PaneId) {
-    if lines < SHORT
-        && let Some(focused) = shares.iter_mut().find(|share| share.pane == focus)
-    {
-        focused.given = focused.wanted.min(lines.into());
-        lines -= focused.given as u16;
+    if lines < SHORT {
+        for pane in [focus, PaneId::Branches] {
+            for share in shares
+                .iter_mut()
+                .filter(|it| it.pane == pane && it.given == 0)
+            {
+                share.given = share.wanted.min(lines.into());
+                lines -= share.given as u16;
+            }
+        }
     }
     for _ in 0..lines {
         let unsatisfied = shares.iter_mut().filter(|it| it.given < it.wanted);

@@ -11,6 +11,7 @@ mod inbox;
 mod layout;
 mod pane;
 mod plain_rows;
+mod recent;
 mod row;
 mod screen;
 

@@ -17,7 +17,7 @@ impl Row for Heading {
     }
 
     fn cells(&self, r: &Renderer) -> Cells<'static> {
-        Cells::Heading(r.strong(&self.0).into())
+        Cells::Heading(r.muted(&self.0).into())
     }
 
     fn detail(&self, _: &Renderer, _: usize, _: usize) -> Detail {

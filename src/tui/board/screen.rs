@@ -12,6 +12,7 @@ use super::done::DonePane;
 use super::inbox::InboxPane;
 use super::layout::{Layout, Needs, OutputNeed, PaneId};
 use super::pane::{Pane, PaneLook};
+use super::recent::RecentHistory;
 use super::row::RowAction;
 use super::{actions, footer, header};
 use crate::config::{Action, KeyContext};
@@ -27,6 +28,7 @@ pub struct Board {
     done: Pane<DonePane>,
     branches: Pane<BranchesPane>,
     backlog: Pane<BacklogPane>,
+    history: RecentHistory,
     focus: PaneId,
     zoomed: bool,
     filtering: bool,
@@ -52,6 +54,7 @@ impl Board {
             done: Pane::new(DonePane::default()),
             branches,
             backlog: Pane::new(BacklogPane),
+            history: RecentHistory::default(),
             focus: PaneId::Questions,
             zoomed: false,
             filtering: false,
@@ -264,6 +267,7 @@ impl Screen for Board {
         if !layout.output.is_empty() {
             self.draw_output(r, &layout, canvas.buffer);
         }
+        self.history.draw(r, layout.history, boxed, canvas.buffer);
         if canvas.on_top {
             self.draw_footer(r, layout.footer, canvas);
         }
@@ -295,6 +299,7 @@ impl Screen for Board {
         }
         self.done.refresh(cx);
         self.backlog.refresh(cx);
+        self.history.update(cx);
         self.focused().hold_selection();
         Step::Stay
     }

@@ -31,18 +31,30 @@ impl History {
             entries: None,
         }
     }
+
+    /// What it has stays until the new reading is in.
+    pub fn read_again(&mut self, cx: &mut Context) {
+        self.reading = Self::new(cx, self.checkout.clone()).reading;
+    }
+
+    pub fn title(&self, r: &Renderer) -> Text {
+        r.dotted([r.strong("History"), r.muted(r.cx.name_of(&self.checkout))])
+    }
+
+    pub fn lines(&self, r: &Renderer, width: usize) -> Vec<Text> {
+        match &self.entries {
+            None => vec![r.reading().into()],
+            Some(Ok(entries)) => timeline(r, entries, width),
+            Some(Err(error)) => r.error(error, width),
+        }
+    }
 }
 
 impl Screen for History {
     fn draw(&self, r: &Renderer, canvas: &mut Canvas) {
         let width = canvas.text_width(WIDE);
-        let body = match &self.entries {
-            None => vec![r.reading().into()],
-            Some(Ok(entries)) => timeline(r, entries, width),
-            Some(Err(error)) => r.error(error, width),
-        };
-        let title = r.dotted([r.strong("History"), r.muted(r.cx.name_of(&self.checkout))]);
-        canvas.dialog(r, Sheet::page(r, title, body), width);
+        let sheet = Sheet::page(r, self.title(r), self.lines(r, width));
+        canvas.dialog(r, sheet, width);
     }
 
     fn key(&mut self, key: Key, _: &mut Context) -> Step {

@@ -62,7 +62,10 @@ fn recorded(run: &Run, output: Result<Option<RunOutput>>) -> RunLog {
         Ok(Some(output)) => {
             log.dropped = output.dropped;
             for line in output.lines {
-                log.push(Role::Text, line);
+                let is_command = line
+                    .strip_prefix("$ ")
+                    .is_some_and(|it| run.commands.iter().any(|command| command == it));
+                log.push(if is_command { Role::Accent } else { Role::Text }, line);
             }
         }
         Ok(None) => {

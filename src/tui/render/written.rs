@@ -3,14 +3,21 @@
 use donedeck_widgets::{Role, hang};
 
 use super::renderer::{Renderer, Text};
+use crate::text::headline;
 
 const TAB: &str = "    ";
 
-/// `role` is for the prose.
+/// `role` is for its headline.
 pub fn as_written(r: &Renderer, role: Role, text: &str, width: usize) -> Vec<Text> {
     let mut lines = Vec::new();
     let mut in_code = false;
+    let headline = headline(text);
     for line in text.lines() {
+        let role = if line.trim() == headline {
+            role
+        } else {
+            Role::Text
+        };
         let line = line.replace('\t', TAB);
         let content = line.trim_start_matches(' ');
         let is_fence = content.starts_with("```") || content.starts_with("~~~");

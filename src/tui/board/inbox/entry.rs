@@ -4,8 +4,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use donedeck_widgets::{Cells, Role};
+use ratatui::text::Span;
 
 use crate::model::Time;
+use crate::text::{count, headline};
 use crate::tui::board::row::Row;
 use crate::tui::render::{Renderer, Text};
 
@@ -51,7 +53,16 @@ pub fn cells(r: &Renderer, age: impl Into<Text>, checkout: &Path, text: Text) ->
     Cells::Columns(vec![age.into(), name.into(), text])
 }
 
-/// A text of any shape, as running text for a row.
+/// A text of any shape, as running text.
 pub fn flowing(text: &str) -> String {
     Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+/// A text's headline, and how many lines there are besides.
+pub fn summed_up(r: &Renderer, text: &str) -> Vec<Span<'static>> {
+    let mut spans = vec![r.plain(headline(text))];
+    if let lines @ 2.. = text.lines().filter(|line| !line.trim().is_empty()).count() {
+        spans.push(r.muted(format!("(+{})", count(lines - 1, "line"))));
+    }
+    spans
 }

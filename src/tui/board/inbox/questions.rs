@@ -5,9 +5,10 @@ use std::rc::Rc;
 use chrono::NaiveTime;
 use donedeck_widgets::{Cells, Role};
 
-use super::entry::{Entry, Rank, cells, flowing};
+use super::entry::{Entry, Rank, cells, summed_up};
 use crate::config::Action;
 use crate::model::{Malformed, QUESTIONS_PATH, Question, Status, Time};
+use crate::text::headline;
 use crate::tui::board::plain_rows::UnreadRow;
 use crate::tui::board::row::{Detail, Filter, Row, RowAction, RowId};
 use crate::tui::dialogs::forms;
@@ -85,7 +86,7 @@ impl QuestionRow {
                 false => Rank::Waiting,
             },
             since: self.asked(),
-            notice: Some(format!("{name} asks: {}", self.question.text)),
+            notice: Some(format!("{name} asks: {}", headline(&self.question.text))),
             row: Rc::new(self),
         }
     }
@@ -116,18 +117,17 @@ impl Row for QuestionRow {
         if self.place.checkout.gone {
             text.push(r.styled(Role::Caution, "[gone]"));
         }
-        text.push(r.plain(flowing(&self.question.text)));
+        text.extend(summed_up(r, &self.question.text));
         cells(r, r.muted(self.age(r)), self.place.id(), spaced(text))
     }
 
     fn detail(&self, r: &Renderer, width: usize, _: usize) -> Detail {
         let mut lines = as_written(r, Role::Strong, &self.question.text, width);
-        lines.push(Text::default());
+        if self.question.text.contains('\n') {
+            lines.push(Text::default());
+        }
         let options = self.question.options.iter().map(|option| r.plain(option));
         lines.extend(r.labelled_list("options", options, width));
-        if self.question.options.is_empty() {
-            lines.pop();
-        }
         let provenance = marks::provenance(r, &self.place, &self.question);
         lines.extend(r.paragraph(Role::Muted, provenance, width));
         let name = r.cx.name_of(self.place.id());
