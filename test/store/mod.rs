@@ -9,7 +9,7 @@ mod rules;
 mod safety;
 mod shield;
 mod text;
-mod upgrade;
+pub mod upgrade;
 
 use donedeck::error::Error;
 use donedeck::model::{Question, Questions};

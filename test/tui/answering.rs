@@ -198,3 +198,58 @@ fn a_question_and_a_task_can_be_made_from_the_keys() {
         .press(ESC)
         .stops_seeing("History");
 }
+
+fn stored_answer(repo: &Repo) -> String {
+    eventually("the answer is stored", || {
+        let question = repo.store().questions().unwrap().entries.pop()?;
+        Some(question.answer?.text)
+    })
+}
+
+#[test]
+fn a_question_is_shown_as_it_was_written() {
+    let repo = Repo::new();
+    let item = "a long item ".repeat(7);
+    ask(
+        &repo,
+        &format!("Which?\n\n- {item}end\n```\nif a:\n    b()\n```"),
+    );
+    let mut cockpit = repo.cockpit();
+    let screen = cockpit.press("a").sees("Answer · main").text();
+    let inside = screen.lines().map(|line| line.chars().skip(23).take(74));
+    let inside = Vec::from_iter(inside.map(|line| line.collect::<String>().trim_end().to_owned()));
+    let first = "a long item ".repeat(6);
+    let expected = format!(
+        "Which?\n\n- {}\n  a long item end\n```\nif a:\n    b()\n```",
+        first.trim()
+    );
+    assert!(inside.join("\n").contains(&expected), "{screen}");
+}
+
+#[test]
+fn a_field_takes_line_breaks_and_the_shell_keys_keep_to_their_line() {
+    let repo = Repo::new();
+    ask(&repo, "Which way?");
+    let (ctrl_a, ctrl_u, up) = ("\x01", "\x15", "\x1b[A");
+    let keys = format!("aleft\nwrong{ctrl_u}right{ctrl_a}then \x05\x1b\rlast{up}{up}!\r");
+    repo.cockpit().press(&keys).sees("Answered");
+    assert_eq!(stored_answer(&repo), "left!\nthen right\nlast");
+}
+
+#[test]
+fn an_option_is_picked_or_an_answer_typed_and_typed_text_is_never_dropped() {
+    let repo = Repo::new();
+    let mut cockpit = repo.cockpit();
+    for (question, keys, answer) in [
+        ("First?", "a\tj\r", "Drop"),
+        ("Second?", "aNeither\r", "Neither"),
+        ("Third?", "afor now\t\r", "Keep\nfor now"),
+    ] {
+        let add = [
+            "question", "add", question, "--option", "Keep", "--option", "Drop",
+        ];
+        repo.run(add).succeeds();
+        cockpit.sees(question).press(keys).sees("Nobody is waiting");
+        assert_eq!(stored_answer(&repo), answer);
+    }
+}

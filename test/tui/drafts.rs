@@ -102,3 +102,31 @@ fn a_draft_outlasts_sigterm_and_a_closed_terminal() {
         .exits(0);
     repo.cockpit().press("a").sees("› only until 4.0");
 }
+
+#[test]
+fn a_draft_outlasts_sigkill() {
+    let (repo, mut cockpit) = with_half_an_answer();
+    cockpit.press("\n4.0").sees("  4.0");
+    // Dropping it kills it, and waits until it is dead.
+    drop(cockpit);
+    repo.cockpit().press("a").sees("› only until").sees("  4.0");
+}
+
+#[test]
+fn a_second_cockpit_leaves_the_drafts_of_an_open_one_alone() {
+    let (repo, mut first) = with_half_an_answer();
+    let mut second = repo.cockpit();
+    assert!(!second.text().contains("[draft"));
+    second.press("q").exits(0);
+    first.press("\rq").exits(0);
+    assert!(!repo.cockpit().text().contains("[draft"));
+    let left = fs::read_dir(repo.path(".git/donedeck/drafts")).unwrap();
+    assert_eq!(left.count(), 0);
+}
+
+#[test]
+fn a_draft_of_0_1_0_opens() {
+    let repo = crate::store::upgrade::written_by_0_1_0();
+    let mut cockpit = repo.cockpit();
+    cockpit.press("/old URL\ra").sees("› Half an answer");
+}

@@ -61,10 +61,12 @@ fn older_branches_are_counted_unasked_and_a_removed_pair_keeps_one_row() {
 }
 
 #[test]
-fn the_demo_has_an_agent_that_is_done() {
+fn the_demo_has_the_trunk_and_agents_in_several_states() {
     let repo = Repo::new();
-    Pty::spawn(&repo.command(["demo"]), (120, 36))
-        .sees("✓ landed")
-        .press("q")
-        .exits(0);
+    let mut demo = Pty::spawn(&repo.command(["demo"]), (120, 36));
+    demo.sees("shop · main").sees("2 waiting");
+    for state in ["trunk", "stuck", "failing", "unfinished", "ready", "landed"] {
+        demo.sees(&format!(" {state}  "));
+    }
+    demo.press("q").exits(0);
 }

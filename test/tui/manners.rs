@@ -57,6 +57,15 @@ fn wide_characters_and_a_name_that_is_not_utf8_leave_the_frame_in_line() {
 }
 
 #[test]
+fn keys_are_read_although_stdin_is_no_terminal() {
+    let repo = Repo::new();
+    let job = format!("'{}' </dev/null", env!("CARGO_BIN_EXE_donedeck"));
+    let mut shell = Pty::spawn(repo.program("sh").args(["-c", &job]), (120, 36));
+    shell.is_ready().press("?").sees("Suspend to the shell");
+    shell.press("qq").exits(0).is_restored();
+}
+
+#[test]
 fn a_screen_that_is_too_small_says_so_until_it_grows() {
     let repo = Repo::new();
     repo.cockpit()
@@ -230,7 +239,7 @@ fn ascii_and_no_color_hold_for_everything_that_is_written() {
         repo.command(["demo", "--ascii"]).env("NO_COLOR", "1"),
         (120, 36),
     );
-    demo.sees("Bill by seat")
+    demo.sees("Speed up search")
         .press("f")
         .sees("every gate must pass")
         .press("q?")

@@ -1,6 +1,7 @@
 //! The cockpit and its settings.
 
 mod answering;
+mod commands;
 mod config;
 mod docs;
 mod drafts;
@@ -13,6 +14,7 @@ mod picture;
 mod removing;
 mod running;
 mod stage;
+mod supervising;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

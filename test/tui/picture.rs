@@ -18,10 +18,8 @@ fn picture() {
     let repo = Repo::new();
     let mut demo = Pty::spawn(&repo.command(["demo", "--theme", "dark"]), SIZE);
     demo.is_ready()
-        .sees("Bill by seat")
-        .sees("removable ✓ done")
-        .sees("waiting   ✗1")
-        .sees("2 removable");
+        .sees("✓ ready")
+        .sees("1 other branch · 1 landed");
     let picture = svg(&demo.screen());
     demo.press("q").exits(0);
     std::fs::write(
