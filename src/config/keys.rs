@@ -105,6 +105,7 @@ bindings! {
     }
     Look {
         Filter        "filter"         "/"               "filter"     "Filter the pane",
+        Detail        "detail"         "i"               "detail"     "Show all that is known about the row",
         Zoom          "zoom"           "z"               "zoom"       "Zoom the pane",
         Output        "output"         "O"               "output"     "Show the output of the last run",
         History       "history"        "H"               "history"    "Show the current checkout's history",

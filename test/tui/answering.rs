@@ -241,8 +241,8 @@ fn an_option_is_picked_or_an_answer_typed_and_typed_text_is_never_dropped() {
     let repo = Repo::new();
     let mut cockpit = repo.cockpit();
     for (question, keys, answer) in [
-        ("First?", "a\tj\r", "Drop"),
-        ("Second?", "aNeither\r", "Neither"),
+        ("First?", "a\t\x1b[B\r", "Drop"),
+        ("Second?", "a\tjust ask\r", "just ask"),
         ("Third?", "afor now\t\r", "Keep\nfor now"),
     ] {
         let add = [

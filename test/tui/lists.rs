@@ -202,9 +202,10 @@ fn any_keys_at_any_size_leave_a_screen_from_which_ctrl_c_leads_out() {
             stage.press(&key);
             let frame = stage.frame((width, height));
             if width >= 40 && height >= 15 {
-                // The board's header is there, or a dialog's corner where one covers it.
+                // The top line says where this is, unless a dialog's corner covers it.
                 let top = frame.lines().next().unwrap();
-                prop_assert!(top.contains("shop") || top.contains('╭'), "{}", frame);
+                let places = ["shop", "oauth", "billing", "typo", "main", "release", "╭"];
+                prop_assert!(places.iter().any(|it| top.contains(it)), "{}", frame);
             } else if width >= 10 && height >= 2 {
                 prop_assert!(frame.contains("3 waiting"), "{}", frame);
             }

@@ -166,6 +166,12 @@ pub fn observe(repo: &Repo, pulls: Vec<Pull>) {
 pub fn read(repo: &Repo) -> Workspace {
     let mut workspace = engine::read(&[repo.root().into()], &Query::everything(None)).unwrap();
     change_checkouts(&mut workspace, make_fixed);
+    let sandbox = repo.root().parent().unwrap().to_str().unwrap();
+    change_checkouts(&mut workspace, |checkout| {
+        for check in checkout.checks.iter_mut().filter(|it| !it.is_own()) {
+            check.evidence = check.evidence.replace(sandbox, "/home/ann");
+        }
+    });
     workspace
 }
 

@@ -108,6 +108,8 @@ fn done_follows_the_selected_worktree_and_v_tests_that_one() {
         [&repo, &other, &work].map(|checkout| checkout.status("tested")),
         ["queued", "queued", "pass"]
     );
+    cockpit.press("i").sees("../work").sees("esc close");
+    cockpit.press("i").stops_seeing("esc close");
     for (key, title) in [
         ("n", "New question"),
         ("s", "Start a task"),
@@ -331,6 +333,16 @@ fn two_repositories_share_an_inbox_and_a_broken_one_costs_one_row() {
         (&shop.json()["task"]["title"], &blog.json()["task"]),
         (&json!("open late"), &json!(null))
     );
+}
+
+#[test]
+fn two_repositories_of_one_name_are_told_apart() {
+    let shop = Repo::new();
+    shop.sh("git clone -q . ../fork/shop");
+    let mut both = Pty::spawn(&shop.command(["-C", ".", "-C", "../fork/shop"]), (120, 36));
+    both.is_ready()
+        .press("3jn")
+        .sees("New question · fork/shop:main");
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn why_not(action: Action) -> &'static str {
         Action::Edit => "This row has no file to open",
         Action::Browse => "This row has no pull request with an address",
         Action::Copy => "This row has nothing to copy",
-        Action::Open => "Nothing is selected",
+        Action::Open | Action::Detail => "Nothing is selected",
         _ => "That key does nothing on this row",
     }
 }

@@ -67,7 +67,7 @@ impl Content for BacklogPane {
         let mut rows = Rows::new();
         for repo in &cx.workspace().repos {
             if cx.has_several_repos() {
-                rows.push(Rc::new(Heading(repo.name.clone())));
+                rows.push(Rc::new(Heading(cx.name_of_repo(repo))));
             }
             if let Some(why) = repo.backlog.failure() {
                 let why = marks::without_root(&repo.opened, &why.to_string());

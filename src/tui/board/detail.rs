@@ -21,7 +21,7 @@ pub fn draw(r: &Renderer, row: &dyn Row, area: Rect, boxed: bool, buffer: &mut B
     let Detail { title, lines } = row.detail(r, width, height);
     let mut pane = Pane::new(title, boxed, r.theme);
     if lines.len() > height {
-        pane.aside = r.advice(Action::Open, "more");
+        pane.aside = r.advice(Action::Detail, "more");
     }
     print(
         lines,
@@ -70,6 +70,7 @@ impl Screen for DetailDialog {
         match row_action.map(|action| action.perform(cx)) {
             Some(Step::Open(screen)) => Step::Replace(screen),
             Some(_) => Step::Close,
+            None if key.action == Some(Action::Detail) => Step::Close,
             None => Step::of_page(key),
         }
     }

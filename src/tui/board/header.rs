@@ -16,7 +16,7 @@ pub fn header(r: &Renderer, width: usize) -> Text {
     let current = r.cx.current();
     let checkout = &current.checkout;
     let mut parts = vec![
-        r.strong(&current.repo.name),
+        r.strong(r.cx.name_of_repo(&current.repo)),
         r.styled(Role::Accent, checkout.name()),
     ];
     if let Ok(Head {

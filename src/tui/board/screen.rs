@@ -131,7 +131,7 @@ impl Board {
                 pane.invalidate();
                 row_action.perform(cx)
             }
-            None if action == Action::Open => {
+            None if matches!(action, Action::Open | Action::Detail) => {
                 Step::open(DetailDialog::new(row.id(), pane.watch_selection()))
             }
             None => actions::act(action, Some(&*row), cx),

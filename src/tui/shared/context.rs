@@ -13,7 +13,7 @@ use super::place::Place;
 use super::runs::RunLogs;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::model::{CheckoutId, Time, Workspace};
+use crate::model::{CheckoutId, RepoState, Time, Workspace};
 
 const TOAST_LIFE: TimeDelta = TimeDelta::seconds(5);
 
@@ -171,10 +171,23 @@ impl Context {
     pub fn name_of(&self, root: &Path) -> String {
         match self.workspace.find(root) {
             Some((repo, checkout)) if self.has_several_repos() => {
-                format!("{}:{}", repo.name, checkout.name())
+                format!("{}:{}", self.name_of_repo(repo), checkout.name())
             }
             Some((_, checkout)) => checkout.name().into(),
             None => CheckoutId::from(root).folder_name().into(),
+        }
+    }
+
+    /// Its name, behind that of the folder above it if another repository has the same.
+    pub fn name_of_repo(&self, repo: &RepoState) -> String {
+        let namesakes = self
+            .workspace
+            .repos
+            .iter()
+            .filter(|it| it.name == repo.name);
+        match repo.opened.id.parent().and_then(Path::file_name) {
+            Some(above) if namesakes.count() > 1 => format!("{}/{}", above.display(), repo.name),
+            _ => repo.name.clone(),
         }
     }
 

@@ -47,7 +47,9 @@ impl CheckoutRow {
         }
         match self.state() {
             Some(State::Trunk | State::Empty | State::Landed) => r.muted(self.reason()).into(),
-            _ => r.plain(self.reason()).into(),
+            _ => r
+                .plain(marks::without_root(&self.0.checkout, self.reason()))
+                .into(),
         }
     }
 

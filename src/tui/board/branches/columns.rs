@@ -1,7 +1,6 @@
 //! What the rows of Branches share.
 
 use std::path::PathBuf;
-
 use std::sync::Arc;
 
 use donedeck_widgets::{Cells, Column, Role};
@@ -20,7 +19,7 @@ pub const COLUMNS: &[Column] = &[
     Column::WHOLE.worth(5),
     Column::WHOLE.worth(7),
     Column::between(14, 36),
-    Column::filling(10).worth(4),
+    Column::filling(14).worth(4),
     Column::SPARE,
     Column::WHOLE.worth(3).right(),
     Column::WHOLE.worth(6).right(),

@@ -108,7 +108,7 @@ impl Content for BranchesPane {
         let mut rows = Rows::new();
         for repo in &cx.workspace().repos {
             if cx.has_several_repos() {
-                rows.push(Rc::new(Heading(repo.name.clone())));
+                rows.push(Rc::new(Heading(cx.name_of_repo(repo))));
             }
             self.add_repo(repo, filter, &mut rows);
         }

@@ -150,6 +150,13 @@ impl<K: FormKind> Form<K> {
         self.focus = stops[next % stops.len()];
     }
 
+    /// Where the choices are optional, text that is typed among them goes into the field.
+    fn focus_typing(&mut self) {
+        if self.focus == Focus::Choices {
+            self.focus = K::FIRST_FOCUS;
+        }
+    }
+
     fn takes_lines(&self, field: usize) -> bool {
         self.subject.purpose.fields()[field].takes_lines()
     }
@@ -351,6 +358,9 @@ impl<K: FormKind> Screen for Form<K> {
     }
 
     fn key(&mut self, key: Key, cx: &mut Context) -> Step {
+        if key.types() {
+            self.focus_typing();
+        }
         match (key.action, self.focus) {
             (Some(Action::Confirm), _) => return self.submit(cx),
             (Some(Action::Cancel), _) => return self.close(cx),
@@ -376,6 +386,7 @@ impl<K: FormKind> Screen for Form<K> {
     }
 
     fn paste(&mut self, text: &str, cx: &mut Context) -> bool {
+        self.focus_typing();
         let Focus::Field(at) = self.focus else {
             return false;
         };
@@ -387,7 +398,7 @@ impl<K: FormKind> Screen for Form<K> {
     }
 
     fn is_typing(&self) -> bool {
-        self.focus != Focus::Choices
+        self.focus != Focus::Choices || K::FIRST_FOCUS != Focus::Choices
     }
 
     fn intake(&self, _: Option<Key>, _: &Context) -> Intake {
