@@ -1,8 +1,12 @@
 //! The usual ways to get a green run without doing the work, by language.
 
+mod literals;
+
 use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+
+use self::literals::Literals;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -135,11 +139,17 @@ pub fn find_markers(path: &str, text: &[u8]) -> Vec<Marker> {
         if !pattern.is_match(text) {
             continue;
         }
-        for (line, bytes) in (1..)
-            .zip(text.split(|&byte| byte == b'\n'))
-            .filter(|(_, bytes)| pattern.is_match(bytes))
-        {
+        let (literals, mut next_line_start) = (Literals::of(path, text), 0);
+        for (line, bytes) in (1..).zip(text.split(|&byte| byte == b'\n')) {
+            let line_start = next_line_start;
+            next_line_start += bytes.len() + 1;
+            if !pattern.is_match(bytes) {
+                continue;
+            }
             for found in pattern.captures_iter(bytes) {
+                if literals.contain(line_start + found.get_match().start()) {
+                    continue;
+                }
                 let kinds = [
                     ("suppression", Kind::Suppression),
                     ("skip", Kind::Skip),

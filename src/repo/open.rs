@@ -1,7 +1,8 @@
 //! Finding and opening a checkout.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::{env, fs};
 
 use gix::config::Source;
@@ -10,7 +11,22 @@ use super::status::os_path;
 use super::{Repo, machine};
 use crate::error::{Error, Result};
 use crate::model::{OrUnread, Reading};
+use crate::sync::locked;
 use crate::text::first_few;
+
+/// The working trees that `core.worktree` has led us to, each with its git folder. Nothing in such a
+/// tree leads back, and checkouts are opened again by their paths.
+static CONFIGURED_TREES: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
+
+fn configured_git_dir(root: &Path) -> Option<PathBuf> {
+    locked(&CONFIGURED_TREES).get(root).cloned()
+}
+
+fn remember_configured_tree(root: &Path, git_dir: &Path) {
+    if root.join(".git").symlink_metadata().is_err() {
+        locked(&CONFIGURED_TREES).insert(root.to_owned(), git_dir.to_owned());
+    }
+}
 
 impl Repo {
     /// Opens the checkout that holds `dir`. `GIT_DIR` and its kin are not consulted: inside a git hook they name
@@ -24,9 +40,10 @@ impl Repo {
         let is_bare = |dir: &Path| {
             !dir.ends_with(".git") && dir.join("HEAD").is_file() && dir.join("objects").is_dir()
         };
-        let top = dir
-            .ancestors()
-            .find(|dir| dir.join(".git").symlink_metadata().is_ok());
+        let is_top = |dir: &&Path| {
+            dir.join(".git").symlink_metadata().is_ok() || configured_git_dir(dir).is_some()
+        };
+        let top = dir.ancestors().find(is_top);
         let top = top.or_else(|| dir.ancestors().find(|dir| is_bare(dir)));
         let top = top.ok_or_else(|| {
             outside(format!(
@@ -37,7 +54,7 @@ impl Repo {
         let location = if is_bare(top) && !top.join(".git").exists() {
             top.to_owned()
         } else {
-            top.join(".git")
+            configured_git_dir(top).unwrap_or_else(|| top.join(".git"))
         };
         let repo = Self::open(&location, top).and_then(Self::in_configured_tree);
         let repo = repo.map_err(|why| {
@@ -80,17 +97,8 @@ impl Repo {
 
     /// Opens exactly the checkout at `root`, and never one above it.
     pub fn at(root: &Path) -> Reading<Self> {
-        Self::open(&root.join(".git"), root)?.in_configured_tree()
-    }
-
-    /// Opens any checkout of the repository whose shared folder is `common`. Unlike [`at`](Self::at),
-    /// it finds a main one that `core.worktree` has put in a folder with no `.git`.
-    pub fn among(common: &Path, root: &Path) -> Reading<Self> {
-        Self::at(root).or_else(|why| {
-            let main = Self::shared(common, root).ok();
-            let is_there = |main: &Self| main.configured_main_tree().as_deref() == Some(root);
-            main.filter(is_there).ok_or(why)
-        })
+        let location = configured_git_dir(root).unwrap_or_else(|| root.join(".git"));
+        Self::open(&location, root)?.in_configured_tree()
     }
 
     /// Opens only what all checkouts share, on behalf of one that may be gone.
@@ -138,12 +146,15 @@ impl Repo {
         };
         let what = format_args!("{}, which core.worktree names", configured.display());
         self.root = fs::canonicalize(&configured).reading(what)?;
+        remember_configured_tree(&self.root, &self.git_dir);
         Arc::make_mut(&mut self.gix).work_tree = Some(self.root.clone());
         Ok(self)
     }
 
     pub(super) fn configured_main_tree(&self) -> Option<PathBuf> {
-        fs::canonicalize(self.configured_tree(&self.common)?).ok()
+        let root = fs::canonicalize(self.configured_tree(&self.common)?).ok()?;
+        remember_configured_tree(&root, &self.common);
+        Some(root)
     }
 
     /// What `core.worktree` says for `git_dir`. In the shared config it means the main one alone.
@@ -153,9 +164,17 @@ impl Repo {
             Source::Worktree => git_dir == self.git_dir,
             _ => false,
         };
+        // Another checkout's own config is not part of ours.
+        let of_other_checkout = || {
+            let is_used = git_dir != self.git_dir && self.flag("extensions.worktreeConfig");
+            let file = is_used.then(|| git_dir.join("config.worktree"))?;
+            let config = gix::config::File::from_path_no_includes(file, Source::Worktree);
+            config.ok()?.string("core.worktree")
+        };
         let local = self.local();
         let config = local.config_snapshot();
-        let path = config.plumbing().string_filter("core.worktree", applies)?;
+        let of_ours = || config.plumbing().string_filter("core.worktree", applies);
+        let path = of_other_checkout().or_else(of_ours)?;
         Some(git_dir.join(os_path(&path)))
     }
 

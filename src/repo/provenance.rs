@@ -83,7 +83,9 @@ impl Repo {
         }
         let log = self.reflog("HEAD")?;
         let steps = steps_since(&log, start, at, head);
-        if steps.iter().all(Step::is_commit) && merging.is_none() {
+        // A merge that had a conflict is logged only as the commit that ends it.
+        let brings_nothing = |step: &Step| step.is_commit() && step.action() != "commit (merge)";
+        if steps.iter().all(brings_nothing) && merging.is_none() {
             return Ok(Default::default());
         }
 

@@ -1,11 +1,16 @@
 //! Repositories, faults and kills that break tools of this kind.
 
 mod agreement;
+mod arrivals;
 mod faults;
+mod filters;
 mod kills;
 mod layouts;
+mod names;
 mod operations;
+mod setups;
 mod states;
+mod unreadable;
 
 use std::collections::BTreeMap;
 

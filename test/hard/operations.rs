@@ -68,3 +68,25 @@ fn each_operation_is_named_with_its_conflicts() {
         }
     }
 }
+
+#[test]
+fn nothing_passes_and_no_hint_commits_conflict_markers_while_an_operation_has_stopped() {
+    for stop in [
+        "! git rebase main",
+        "git switch -q main; ! git merge topic",
+        "git switch -q main; ! git cherry-pick topic; git checkout HEAD README.md",
+        "git switch -q main; GIT_SEQUENCE_EDITOR='echo break >' git rebase -i HEAD~",
+        "git switch -q main; git bisect start",
+    ] {
+        let repo = diverged(&[]);
+        repo.sh(&format!("git push -q origin topic; {stop}"));
+        for id in ["committed", "pushed", "integrated"] {
+            let hint = repo.answers(id, "queued").0["remediation"].to_string();
+            assert!(hint.contains("--abort") || hint.contains("bisect reset"));
+        }
+    }
+    let repo = diverged(&[]);
+    repo.sh("echo stashed >README.md; git stash -q; git switch -q main; ! git stash pop");
+    let answer = repo.answers("committed", "queued").says("conflict");
+    assert!(!answer.0["remediation"].to_string().contains("git commit"));
+}

@@ -48,7 +48,7 @@ impl Status {
         }
         let tools = self.tools();
         let reader = || Reader::new(self.repo(), &tools);
-        let (pairs, unread) = self.pairs_but_huge_additions(&cache.committed, &tools)?;
+        let (pairs, unread) = self.pairs_but_huge_files(&cache.committed, &tools)?;
         let pairs = cache.renames.join(pairs, &reader)?;
 
         let attributes = pairs.iter().filter(|pair| pair.is_attributes());
@@ -77,20 +77,20 @@ impl Status {
         })
     }
 
-    /// The changed files, and how many more there are that were too large to be worth hashing: an
-    /// untracked database or log counts as one file whatever it holds.
-    fn pairs_but_huge_additions(
+    /// The changed files, and how many more there are that were too large to be worth hashing: a
+    /// database or a log that is new or has grown counts as one file whatever it holds.
+    fn pairs_but_huge_files(
         &self,
         committed: &Committed,
         tools: &Toolbox,
     ) -> Reading<(Vec<Pair>, usize)> {
-        let is_huge_addition = |path: &&BString| {
-            self.is_untracked(path)
-                && self.version_in_base(path, committed).is_none()
+        let is_huge_and_changed = |path: &&BString| {
+            self.is_edited(path)
                 && self.size_on_disk(path) > LINES_LIMIT
+                && tools.differs_in_size(path, self.version_in_base(path, committed))
         };
         let candidates = self.candidates(committed).into_iter();
-        let (mut huge, others): (Vec<_>, Vec<_>) = candidates.partition(is_huge_addition);
+        let (mut huge, others): (Vec<_>, Vec<_>) = candidates.partition(is_huge_and_changed);
         let mut pairs = self.pairs(&others, committed, tools)?;
         if !huge.is_empty() {
             let reader = Reader::new(self.repo(), tools);
