@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+use sha2::{Digest, Sha256};
 
 /// Whether a terminal would obey the character, or reorder a line for it.
 pub fn is_obeyed(c: char) -> bool {
@@ -113,4 +114,10 @@ pub fn headline(text: &str) -> &str {
     let first = lines.clone().next().unwrap_or_default();
     let asking = lines.find(|line| line.ends_with(['?', '？']));
     asking.unwrap_or(first)
+}
+
+/// Twelve hex digits that stand for any bytes.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    let hash = Sha256::digest(bytes);
+    hash[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -120,6 +120,12 @@ pub enum Command {
         "donedeck finish --outcome blocked --note why.md",
     ])]
     Finish(Finish),
+    /// Accept what the done questions list now; only a person may
+    #[command(after_help = examples![
+        "donedeck accept    # whatever waits for a person",
+        "donedeck -C ../billing accept scope --note \"The lockfile had to change\"",
+    ])]
+    Accept(Accept),
     /// Store the note on stdin for whoever goes on
     #[command(after_help = examples!["donedeck handover --close < note.md"])]
     Handover {
@@ -295,6 +301,16 @@ pub struct Finish {
     /// With --check, print the JSON document
     #[arg(long, requires = "check")]
     pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Accept {
+    /// The done questions; by default those that wait for a person
+    #[arg(value_name = "ID", value_delimiter = ',')]
+    pub ids: Vec<String>,
+    /// Why, for the history; - reads stdin
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+    pub note: Option<String>,
 }
 
 #[derive(Debug, Subcommand)]

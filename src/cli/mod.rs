@@ -1,5 +1,6 @@
 //! The command line: it parses, calls `ops` and prints.
 
+mod accept;
 mod agent;
 mod args;
 mod clean;
@@ -102,6 +103,7 @@ fn dispatch(
             finish::check(&checkout()?, since, args.json, Exit::Success, out)
         }
         Command::Finish(args) => finish::finish(&checkout()?, args, out),
+        Command::Accept(args) => accept::run(&checkout()?, args, out),
         Command::Handover { close } => task::handover(&checkout()?, close, out),
         Command::Prs(Prs::Refresh) => prs::refresh(&checkout()?, out),
         Command::Diff { name } => diff::run(&checkout()?, name.as_deref(), since.as_deref(), out),

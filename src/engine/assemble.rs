@@ -114,6 +114,7 @@ impl Site<'_> {
             verify_command: from_part(is_judged, frame, |it| it.verify_command.clone()),
             last_run: frame.as_ref().and_then(|frame| frame.last_run.clone()),
             blocking: judge::blocking(&checks, &records.task),
+            awaited_finish: records.awaited_finish.clone(),
             checks,
             pending: if is_judged {
                 self.pending(parts)
@@ -141,6 +142,10 @@ impl Site<'_> {
             warnings: task_warning(records).into_iter().collect(),
         };
         state.size = with_commits(&state);
+        // The agent may have mended it since, or gone on to other work.
+        if is_judged && state.pending.is_empty() && !judge::waits_only_for_person(&state.checks) {
+            state.awaited_finish = None;
+        }
         if query.panes {
             judge::advise_on_integrating(&mut state);
             state.summary = judge::state(&state);
@@ -157,7 +162,7 @@ impl Site<'_> {
 
     fn pending(&self, parts: &CheckoutParts) -> Vec<CheckId> {
         let (rules, selection) = (&Rules::default(), &self.core.query.checks);
-        let checklist = Checklist { rules, selection };
+        let checklist = Checklist::new(rules, selection);
         let unread = checklist.asked().filter(|check| match part_of(check) {
             Part::Files => parts.files.is_none(),
             Part::Refs => parts.refs.is_none(),

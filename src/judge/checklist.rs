@@ -2,10 +2,11 @@
 
 use super::checks::{Asked, CHECKS, Check, Reads, built_in, tested};
 use super::verdict::Lack;
-use super::{Facts, Judged, Verdict};
+use super::{Decisions, Facts, Judged, Verdict};
 use crate::error::Error;
 use crate::model::{
-    About, AddedCheck, CheckId, CheckResult, RULES_PATH, Reading, Rules, Status, TaskRecord, Unread,
+    About, Acceptable, AddedCheck, CheckId, CheckResult, RULES_PATH, Reading, Rules, TaskRecord,
+    Unread,
 };
 use crate::text::one_line;
 
@@ -24,9 +25,19 @@ pub enum Selection {
 pub struct Checklist<'a> {
     pub rules: &'a Rules,
     pub selection: &'a Selection,
+    pub decisions: Option<Decisions<'a>>,
 }
 
-impl Checklist<'_> {
+impl<'a> Checklist<'a> {
+    /// With nothing accepted.
+    pub fn new(rules: &'a Rules, selection: &'a Selection) -> Self {
+        Self {
+            rules,
+            selection,
+            decisions: None,
+        }
+    }
+
     /// Every id that can be asked, in the order in which checks are reported.
     pub fn ids(&self) -> impl Iterator<Item = &CheckId> {
         let added = self.rules.checks.iter().map(|check| &check.id);
@@ -86,6 +97,7 @@ impl Checklist<'_> {
 
     fn result(&self, check: &Check, judged: Judged) -> Option<CheckResult> {
         let (Ok(verdict) | Err(verdict)) = judged;
+        let verdict = check.limit_acceptance(verdict);
         let required_by_rules = self.is_required(&check.id) && !check.is_standing_gate();
         if verdict.lack == Some(Lack::SomethingToAsk) && !required_by_rules {
             return None;
@@ -94,43 +106,59 @@ impl Checklist<'_> {
             about: check.about,
             gate: self.is_gate(&check.id),
             runnable: check.runnable,
-            ..plain_result(&check.id, check.question, check.source, verdict)
+            ..self.plain_result(&check.id, check.question, check.source, verdict)
         })
     }
 
     fn added_result(&self, added: &AddedCheck, judged: Judged) -> CheckResult {
         let (Ok(verdict) | Err(verdict)) = judged;
+        let verdict = verdict.never_acceptable();
         CheckResult {
             gate: self.is_gate(&added.id),
             runnable: true,
-            ..plain_result(&added.id, &added.question, tested::SOURCE, verdict)
+            ..self.plain_result(&added.id, &added.question, tested::SOURCE, verdict)
         }
     }
-}
 
-fn plain_result(id: &CheckId, question: &str, source: &str, verdict: Verdict) -> CheckResult {
-    CheckResult {
-        id: id.clone(),
-        question: question.to_owned(),
-        about: About::Checkout,
-        gate: false,
-        runnable: false,
-        status: verdict.status,
-        lacks_start: verdict.lack == Some(Lack::Start),
-        evidence: one_line(&verdict.evidence),
-        findings: verdict.findings,
-        source: verdict.source.unwrap_or_else(|| source.to_owned()),
-        remediation: verdict.remediation,
+    /// Rules that cannot be used stand as one more gate, since nobody knows what they require.
+    pub fn unusable_rules(&self, fault: &Error) -> CheckResult {
+        let verdict = Verdict::unknown(&fault.message, fault.hint.clone().unwrap_or_default());
+        let (id, question) = (CheckId::built_in("rules"), "Can the rules file be used?");
+        CheckResult {
+            gate: true,
+            ..self.plain_result(&id, question, RULES_PATH, verdict)
+        }
     }
-}
 
-/// Rules that cannot be used stand as one more gate, since nobody knows what they require.
-pub fn unusable_rules(fault: &Error) -> CheckResult {
-    let verdict = Verdict::unknown(&fault.message, fault.hint.clone().unwrap_or_default());
-    let (id, question) = (CheckId::built_in("rules"), "Can the rules file be used?");
-    CheckResult {
-        gate: true,
-        ..plain_result(&id, question, RULES_PATH, verdict)
+    fn plain_result(
+        &self,
+        id: &CheckId,
+        question: &str,
+        source: &str,
+        mut verdict: Verdict,
+    ) -> CheckResult {
+        let mut occasion = String::new();
+        if let Some(decisions) = self.decisions
+            && verdict.acceptable != Acceptable::No
+        {
+            occasion = decisions.occasion(&verdict);
+            verdict = decisions.apply(id, verdict, &occasion);
+        }
+        CheckResult {
+            id: id.clone(),
+            question: question.to_owned(),
+            about: About::Checkout,
+            gate: false,
+            runnable: false,
+            status: verdict.status,
+            lacks_start: verdict.lack == Some(Lack::Start),
+            evidence: one_line(&verdict.evidence),
+            findings: verdict.findings,
+            source: verdict.source.unwrap_or_else(|| source.to_owned()),
+            remediation: verdict.remediation,
+            acceptable: verdict.acceptable,
+            occasion,
+        }
     }
 }
 
@@ -139,11 +167,17 @@ pub fn blocking(checks: &[CheckResult], task: &Reading<TaskRecord>) -> Vec<Check
     // A task record that cannot be read may well be an active one.
     let may_finish = task.as_ref().map_or(true, |task| task.active().is_some());
     let mut blocking = Vec::new();
-    for check in checks.iter().filter(|check| check.gate && !check.passes()) {
-        let only_owes_a_run = check.runnable && check.status == Status::Queued;
-        if !only_owes_a_run && (may_finish || check.id == CheckId::BLOCKERS) {
+    for check in checks.iter().filter(|check| check.gate && !check.is_met()) {
+        if !check.only_owes_a_run() && (may_finish || check.id == CheckId::BLOCKERS) {
             blocking.push(check.id.clone());
         }
     }
     blocking
+}
+
+/// Whether some gate is unmet, and each of those waits for a person to accept it.
+pub fn waits_only_for_person(checks: &[CheckResult]) -> bool {
+    let unmet = checks.iter().filter(|check| check.gate && !check.is_met());
+    let mut unmet = unmet.peekable();
+    unmet.peek().is_some() && unmet.all(CheckResult::awaits_person)
 }

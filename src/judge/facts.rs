@@ -36,6 +36,8 @@ pub trait FileFacts {
     fn conflicts(&self) -> Reading<Vec<String>>;
     fn operation(&self) -> Reading<Option<Operation>>;
     fn touched(&self) -> Judged<Vec<TouchedFile<'_>>>;
+    /// Names what was done to a touched file. Only another edit of that file changes it.
+    fn edit_of(&self, path: &str) -> Judged<String>;
     /// The touched files that can hold markers.
     fn marked(&self) -> Judged<Vec<Arc<MarkedFile>>>;
     fn runs(&self) -> Reading<&Runs>;

@@ -2,6 +2,7 @@
 //!
 //! To add a check, write its file in `checks/` and give it a row in `checks/mod.rs`.
 
+mod accepted;
 mod checklist;
 mod checks;
 mod command;
@@ -10,7 +11,8 @@ mod marker_table;
 mod state;
 mod verdict;
 
-pub use checklist::{Checklist, Selection, blocking, unusable_rules};
+pub use accepted::Decisions;
+pub use checklist::{Checklist, Selection, blocking, waits_only_for_person};
 pub use checks::{Asked, CHECKS, Check, Reads, advise_on_integrating, built_in};
 pub use command::proves_nothing;
 pub use facts::{DebtFacts, Facts, FileFacts, ForgeFacts, MarkedFile, RefFacts, TouchedFile};

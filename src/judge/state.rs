@@ -32,6 +32,7 @@ const RULES: &[(State, Rule)] = &[
     (State::Failing, failing),
     (State::Conflicts, conflicts),
     (State::Unfinished, work_left),
+    (State::Review, review),
     (State::Unfinished, checks_left),
     (State::Unknown, no_trunk),
     (State::Unknown, cannot_be_merged),
@@ -226,6 +227,11 @@ fn work_left(checkout: &CheckoutState) -> Holds {
         .map_or(Holds::No, owed)
 }
 
+fn review(checkout: &CheckoutState) -> Holds {
+    let first = checkout.awaited().next();
+    first.map_or(Holds::No, |check| because(&check.evidence))
+}
+
 fn checks_left(checkout: &CheckoutState) -> Holds {
     match checkout.latest_task().map(|task| task.state) {
         Some(TaskState::Finished(Outcome::Partial)) => return because("its task ended as partial"),
@@ -266,13 +272,13 @@ fn ready(checkout: &CheckoutState) -> Holds {
 
 /// Whether a run of its command could make the check pass.
 pub fn awaits_a_run(check: &CheckResult) -> bool {
-    check.gate && check.runnable && check.status == Status::Queued
+    check.gate && check.only_owes_a_run()
 }
 
 /// Whether the check keeps its checkout from being ready.
 pub fn holds_back(check: &CheckResult) -> bool {
     let fails = check.is_own() && check.status == Status::Fail;
-    fails || (is_needed(check) && !check.passes())
+    fails || (is_needed(check) && !check.is_met())
 }
 
 fn owed(check: &CheckResult) -> Holds {

@@ -1,11 +1,11 @@
 //! What a check answers.
 
-use crate::model::{Finding, Status, Unread};
+use crate::model::{Acceptable, Finding, Status, Unread};
 
 /// A judging that `?` can end early, with the verdict that says why.
 pub type Judged<T = Verdict> = Result<T, Verdict>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Verdict {
     pub(super) status: Status,
     pub(super) evidence: String,
@@ -14,6 +14,9 @@ pub struct Verdict {
     /// In place of the source in the check's row.
     pub(super) source: Option<String>,
     pub(super) lack: Option<Lack>,
+    pub(super) acceptable: Acceptable,
+    /// Gives the verdict on fewer findings, once a person has accepted the others.
+    pub(super) judge_findings: Option<fn(Vec<Finding>) -> Self>,
 }
 
 /// Why a check has no answer although nothing went wrong.
@@ -32,6 +35,11 @@ impl Verdict {
             remediation: next.into(),
             source: None,
             lack: None,
+            acceptable: match status {
+                Status::Pass => Acceptable::No,
+                _ => Acceptable::IfNamed,
+            },
+            judge_findings: None,
         }
     }
 
@@ -75,6 +83,25 @@ impl Verdict {
 
     pub(super) fn findings(self, findings: Vec<Finding>) -> Self {
         Self { findings, ..self }
+    }
+
+    /// The verdict of a check that is decided by its findings alone.
+    pub(super) fn on(findings: Vec<Finding>, judge: fn(Vec<Finding>) -> Self) -> Self {
+        Self {
+            judge_findings: Some(judge),
+            ..judge(findings)
+        }
+    }
+
+    /// It waits for a person to accept it.
+    pub(super) fn acceptable(self) -> Self {
+        let acceptable = Acceptable::Awaited;
+        Self { acceptable, ..self }
+    }
+
+    pub(super) fn never_acceptable(self) -> Self {
+        let acceptable = Acceptable::No;
+        Self { acceptable, ..self }
     }
 
     pub(super) fn source(self, source: impl Into<String>) -> Self {

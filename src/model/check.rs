@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Finding;
+use super::{Acceptable, Finding, FindingKey};
 
 /// Names a built-in check or one that the rules add. `judge::CHECKS` lists the built-in ones.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -88,11 +88,52 @@ pub struct CheckResult {
     pub source: String,
     /// What to do next; empty for a pass.
     pub remediation: String,
+    pub acceptable: Acceptable,
+    /// What an acceptance is tied to where no finding says, such as the commit.
+    pub occasion: String,
 }
 
 impl CheckResult {
     pub fn passes(&self) -> bool {
         self.status == Status::Pass
+    }
+
+    /// It passes, or is an `unknown` that a person has accepted.
+    pub fn is_met(&self) -> bool {
+        self.passes() || self.acceptable == Acceptable::Accepted
+    }
+
+    pub fn only_owes_a_run(&self) -> bool {
+        self.runnable && self.status == Status::Queued && !self.awaits_person()
+    }
+
+    pub fn awaits_person(&self) -> bool {
+        self.acceptable == Acceptable::Awaited
+    }
+
+    pub fn can_be_accepted(&self) -> bool {
+        matches!(self.acceptable, Acceptable::Awaited | Acceptable::IfNamed)
+    }
+
+    /// A failure that a person may accept, though not in passing.
+    pub fn is_accepted_by_name(&self) -> bool {
+        self.acceptable == Acceptable::IfNamed && self.status == Status::Fail
+    }
+
+    /// What an acceptance of it is tied to.
+    pub fn keys(&self) -> Vec<FindingKey> {
+        if self.findings.is_empty() {
+            return vec![FindingKey::new(&self.id, &self.occasion)];
+        }
+        FindingKey::of_each(&self.id, &self.findings, &self.occasion)
+    }
+
+    /// What a person accepts with it, a line for each.
+    pub fn listed(&self) -> Vec<String> {
+        if self.findings.is_empty() {
+            return vec![self.evidence.clone()];
+        }
+        self.findings.iter().map(Finding::describe).collect()
     }
 
     /// Whether it counts for its checkout's state. A gate always does, since it refuses that finish.

@@ -2,8 +2,12 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
+
+use super::Conduct;
+use crate::text::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -19,6 +23,18 @@ pub enum Finding {
     Pull(u64),
     /// The address of a pull request whose CI failed.
     FailedCi(String),
+    Conduct {
+        conduct: Conduct,
+        /// It was an earlier task's.
+        carried: bool,
+    },
+    FailedCommand {
+        command: String,
+        /// The fingerprint of the content that it failed on.
+        content: String,
+    },
+    /// With git's message.
+    Stash(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -30,17 +46,41 @@ pub enum FileFinding {
     MalformedEntry {
         reason: String,
     },
-    OutOfScope,
+    OutOfScope {
+        /// Names what was done to the file.
+        edit: String,
+    },
     ChangedDuringRun,
     Uncommitted,
     Debt {
         entry: String,
+        /// False if another entry went for it.
+        grew: bool,
+        /// What happened to its baseline, such as `path 2 -> 3 (+1)`.
+        change: Arc<str>,
     },
     /// A suppression, a skipped test or a stub, with its line of code.
     Marker {
         code: String,
+        edit: String,
     },
-    RulesChanged,
+    RulesChanged {
+        /// What the change would give up, such as `no longer requires ci`.
+        loosened: Vec<String>,
+        /// Names the rules as they are written now.
+        version: String,
+    },
+    /// From a CI workflow.
+    StepRemoved {
+        step: String,
+    },
+    /// It stands for the findings in a virtual environment or a vendored folder.
+    Vendored {
+        files: usize,
+        edit: String,
+    },
+    /// It was there before the task started.
+    Carried(Box<Self>),
     Test,
     Handover,
 }
@@ -69,16 +109,99 @@ impl Finding {
         };
         match what {
             // An entry is another tool's text, which often holds a count or a line number.
-            FileFinding::Debt { entry } => entry.replace(char::is_numeric, ""),
+            FileFinding::Debt { entry, .. } => entry.replace(char::is_numeric, ""),
             _ => path.clone(),
         }
+    }
+
+    /// The same finding, from before the task started.
+    #[must_use]
+    pub fn carried(self) -> Self {
+        match self {
+            Self::File { path, line, what } => {
+                let what = FileFinding::Carried(Box::new(what.bare().clone()));
+                Self::File { path, line, what }
+            }
+            Self::Conduct { conduct, .. } => Self::Conduct {
+                conduct,
+                carried: true,
+            },
+            other => other,
+        }
+    }
+
+    pub fn is_carried(&self) -> bool {
+        match self {
+            Self::File { what, .. } => matches!(what, FileFinding::Carried(_)),
+            Self::Conduct { carried, .. } => *carried,
+            _ => false,
+        }
+    }
+
+    /// What an acceptance is tied to. It is the same in any checkout, on any commit and for any
+    /// task. `None` for a finding that says too little of itself.
+    pub fn identity(&self) -> Option<String> {
+        let parts: &[&str] = match self {
+            Self::File { path, what, .. } => match what.bare() {
+                FileFinding::OutOfScope { edit } | FileFinding::Vendored { edit, .. } => {
+                    &[path, edit]
+                }
+                FileFinding::Debt { entry, .. } => &[path, entry],
+                FileFinding::Marker { code, edit } => &[path, code, edit],
+                FileFinding::RulesChanged { version, .. } => &[path, version],
+                FileFinding::StepRemoved { step } => &[path, step],
+                _ => return None,
+            },
+            Self::Conduct { conduct, .. } => return serde_json::to_string(conduct).ok(),
+            Self::FailedCommand { command, content } => &[command, content],
+            Self::FailedCi(_) => return None,
+            _ => return Some(self.to_string()),
+        };
+        Some(parts.join("\0"))
+    }
+
+    /// In full, for a person: with its line of code, and whether it is carried.
+    pub fn describe(&self) -> String {
+        let described = match self {
+            Self::File { path, what, .. } => match what.bare() {
+                FileFinding::Marker { code, .. } => format!("{self} `{code}`"),
+                FileFinding::Debt { entry, .. } => format!("{path} `{entry}`"),
+                FileFinding::RulesChanged { loosened, .. } if !loosened.is_empty() => {
+                    format!("{path} {}", loosened.join(", "))
+                }
+                FileFinding::RulesChanged { .. } => format!("{path} changed"),
+                FileFinding::StepRemoved { step } => format!("{path} lost the step `{step}`"),
+                FileFinding::Vendored { files, .. } => {
+                    format!("{path} ({})", count(*files, "file"))
+                }
+                _ => self.to_string(),
+            },
+            Self::Conduct { conduct, .. } => conduct.to_string(),
+            Self::FailedCommand { command, .. } => format!("the failure of `{command}`"),
+            _ => self.to_string(),
+        };
+        if self.is_carried() {
+            return format!("{described} (carried)");
+        }
+        described
     }
 
     /// The file and the line to open for it.
     pub fn location(&self) -> Option<(&str, Option<usize>)> {
         match self {
             Self::File { path, line, .. } => Some((path, *line)),
+            Self::Conduct { conduct, .. } => Some((conduct.path()?, None)),
             _ => None,
+        }
+    }
+}
+
+impl FileFinding {
+    /// What it is, carried or not.
+    pub fn bare(&self) -> &Self {
+        match self {
+            Self::Carried(finding) => finding,
+            _ => self,
         }
     }
 }
@@ -87,9 +210,9 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::File { path, line, what } => match (what, line) {
+            Self::File { path, line, what } => match (what.bare(), line) {
                 (FileFinding::OpenQuestion { text }, _) => f.write_str(text),
-                (FileFinding::Debt { entry }, _) => f.write_str(entry),
+                (FileFinding::Debt { entry, .. }, _) => f.write_str(entry),
                 (FileFinding::MalformedEntry { reason }, Some(line)) => {
                     write!(f, "line {line}: {reason}")
                 }
@@ -99,6 +222,12 @@ impl fmt::Display for Finding {
             Self::Branch(text) | Self::FailedCi(text) => f.write_str(text),
             Self::Worktree(path) => path.display().fmt(f),
             Self::Pull(number) => write!(f, "#{number}"),
+            Self::Conduct { conduct, .. } => match conduct.path() {
+                Some(path) => f.write_str(path),
+                None => conduct.fmt(f),
+            },
+            Self::FailedCommand { command, .. } => f.write_str(command),
+            Self::Stash(message) => write!(f, "stash: {message}"),
         }
     }
 }

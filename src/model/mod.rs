@@ -1,11 +1,13 @@
 //! Plain data. Nothing here touches a disk, a clock or a terminal.
 
+mod acceptance;
 mod agent;
 mod author;
 mod backlog;
 mod branch;
 mod check;
 mod checkout;
+mod conduct;
 mod debt;
 pub mod diff;
 mod event;
@@ -28,12 +30,14 @@ mod state;
 mod task;
 mod workspace;
 
+pub use acceptance::*;
 pub use agent::*;
 pub use author::*;
 pub use backlog::*;
 pub use branch::*;
 pub use check::*;
 pub use checkout::*;
+pub use conduct::*;
 pub use debt::*;
 pub use event::*;
 pub use finding::*;

@@ -18,6 +18,7 @@ pub enum State {
     Failing,
     Conflicts,
     Unfinished,
+    Review,
     Ready,
 }
 

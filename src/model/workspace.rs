@@ -9,9 +9,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
-    Age, Agent, Backlog, Branch, Branches, ChangeSize, CheckId, CheckResult, Conflict, Crew, Head,
-    Load, Observation, Operation, OwnWork, Prompt, Pull, Questions, Reading, Run, Start, Status,
-    Summary, Task, TaskRecord, Time, TrunkMerge, TrunkRelation, Worktrees,
+    Age, Agent, AwaitedFinish, Backlog, Branch, Branches, ChangeSize, CheckId, CheckResult,
+    Conflict, Crew, Head, Load, Observation, Operation, OwnWork, Prompt, Pull, Questions, Reading,
+    Run, Start, Status, Summary, Task, TaskRecord, Time, TrunkMerge, TrunkRelation, Worktrees,
 };
 use crate::error::Error;
 
@@ -102,6 +102,8 @@ pub struct CheckoutState {
     pub pending: Vec<CheckId>,
     /// The gates that would refuse a finish before it runs anything.
     pub blocking: Vec<CheckId>,
+    /// A refused finish that waits only for a person to accept something. It is in the inbox.
+    pub awaited_finish: Option<AwaitedFinish>,
     /// Whether anything is staged, unstaged or untracked.
     pub dirty: Load<bool>,
     /// `None` where there is no commit or no trunk.
@@ -248,9 +250,14 @@ impl CheckoutState {
         self.crew.ready().map_or(&[], |crew| &crew.prompts)
     }
 
-    /// How many questions and prompts wait there, as far as they could be read.
+    /// How many questions, prompts and finishes wait there, as far as they could be read.
     pub fn waiting(&self) -> usize {
-        self.open_questions() + self.prompts().len()
+        self.open_questions() + self.prompts().len() + usize::from(self.awaited_finish.is_some())
+    }
+
+    /// The checks that wait for a person to accept what they list.
+    pub fn awaited(&self) -> impl Iterator<Item = &CheckResult> {
+        self.checks.iter().filter(|check| check.awaits_person())
     }
 
     pub fn open_questions(&self) -> usize {

@@ -6,14 +6,17 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use chrono::{SubsecRound, Utc};
+
 use super::active::active_task;
 use super::shell::{Shell, Stop};
 use super::{Checkout, verify};
 use crate::engine::{self, CheckContext, Query};
 use crate::error::{Doing, Error, Result};
-use crate::judge::{CHECKS, Facts};
+use crate::judge::{CHECKS, Facts, waits_only_for_person};
 use crate::model::{
-    CheckId, CheckResult, NOTE_LIMIT, Outcome, Progress, Question, Run, Status, Task, TaskState,
+    AwaitedFinish, CheckId, CheckResult, NOTE_LIMIT, Outcome, Progress, Question, Run, Status,
+    Task, TaskState,
 };
 use crate::store::{Event, Locked, Mark, majordomus};
 
@@ -73,6 +76,10 @@ pub fn finish(
     let checks = engine::read_from(&context).opened.checks.clone();
     let mut unmet = unmet_gates(&checks);
     unmet.retain(|gate| !gate.runnable);
+    // What waits for a person does not hold up the run, so that they decide on tested work.
+    if unmet.iter().all(CheckResult::awaits_person) && !checkout.store.is_governed() {
+        unmet.clear();
+    }
     let is_governed = checkout.store.is_governed();
     if unmet.is_empty() && is_governed {
         let root = checkout.root();
@@ -108,7 +115,7 @@ pub fn finish(
 }
 
 fn unmet_gates(checks: &[CheckResult]) -> Vec<CheckResult> {
-    let unmet = checks.iter().filter(|check| check.gate && !check.passes());
+    let unmet = checks.iter().filter(|check| check.gate && !check.is_met());
     unmet.cloned().collect()
 }
 
@@ -217,9 +224,21 @@ impl Ending<'_> {
         contract.extend(refused.iter().map(|id| (id.clone(), Mark::Fail)));
         let event = Event::task_refused(self.request.outcome, refused, contract);
         self.log(locked, event)?;
+        locked.set_awaited_finish(self.awaited(&unmet))?;
         Ok(Finished::Refused {
             task_id: self.task.id.clone(),
             unmet,
+        })
+    }
+
+    /// `None` if the agent has something to mend itself.
+    fn awaited(&self, unmet: &[CheckResult]) -> Option<AwaitedFinish> {
+        let evidence: Vec<_> = unmet.iter().map(|gate| gate.evidence.as_str()).collect();
+        waits_only_for_person(unmet).then(|| AwaitedFinish {
+            task_id: self.task.id.clone(),
+            at: Utc::now().trunc_subsecs(0),
+            evidence: evidence.join("; "),
+            keys: unmet.iter().flat_map(CheckResult::keys).collect(),
         })
     }
 }

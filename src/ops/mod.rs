@@ -1,5 +1,6 @@
 //! What every front end calls. A key, a command and an MCP tool share one function here.
 
+mod accept;
 mod active;
 mod agents;
 mod author;
@@ -26,6 +27,7 @@ mod tmux;
 mod verify;
 mod wait;
 
+pub use accept::{AcceptRequest, Accepted, Which, accept};
 pub use agents::{Replied, Told, hand_back, mark_seen, place_of_calling_agent, reply, tell};
 pub use author::{author_of_process, require_person};
 pub use checkout::Checkout;

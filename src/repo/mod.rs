@@ -5,6 +5,7 @@ mod baselines;
 mod birth;
 mod cli;
 mod diff;
+mod edit;
 mod graph;
 mod landed;
 mod landing;

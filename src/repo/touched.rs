@@ -1,12 +1,13 @@
 //! The files that a task touched, and their text before and after.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use gix::bstr::{BString, ByteSlice};
+use gix::bstr::BString;
 
+use super::edit::without_lines;
 use super::objects::{Objects, SNIFF, Version, is_binary};
 use super::status::{Toolbox, os_path};
 use super::{Provenance, Repo, Status};
@@ -20,8 +21,8 @@ pub struct Touched {
     pub deleted: bool,
     /// Why it is not known whether it was touched. It may then be a folder.
     pub unread: Option<Unread>,
-    raw: BString,
-    then: Option<Version>,
+    pub(super) raw: BString,
+    pub(super) then: Option<Version>,
     /// Its version in HEAD, if the working tree has the same.
     committed: Option<Version>,
 }
@@ -184,24 +185,4 @@ impl Touched {
         }
         Ok(texts)
     }
-}
-
-/// Takes each line of `unwanted` out of `text`, once.
-fn without_lines(text: &[u8], unwanted: &[u8]) -> Vec<u8> {
-    let mut counts = HashMap::<_, usize>::new();
-    unwanted
-        .lines()
-        .for_each(|line| *counts.entry(line.trim()).or_default() += 1);
-    let mut take = |line| {
-        counts
-            .get_mut(line)
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
-            .is_some()
-    };
-    text.lines_with_terminator()
-        .filter(|line| !take(line.trim()))
-        .flatten()
-        .copied()
-        .collect()
 }

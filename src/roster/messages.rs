@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Roster;
 use super::files::{self, Keep};
-use super::{Roster, digest};
 use crate::error::Result;
 use crate::model::{Message, OrUnread, Reading};
+use crate::text::digest;
 
 pub(super) const SUFFIX: &str = ".messages";
 

@@ -16,8 +16,6 @@ use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 pub use self::codex::Daemon;
 pub use self::line::{Call, Line};
 pub use self::place::Place;
@@ -26,6 +24,7 @@ pub use self::record::{AgentRecord, Dialog, PromptRecord, Turn};
 pub use self::signs::Sign;
 use crate::error::{Error, Result};
 use crate::model::{AgentKind, Crew, OrUnread, Reading};
+use crate::text::digest;
 
 const AGENT_SUFFIX: &str = ".agent";
 
@@ -178,10 +177,4 @@ impl Roster {
 /// The id of the agent that runs this session, such as `claude-3fa9c1d204b7`.
 pub fn agent_id(kind: AgentKind, session: &str) -> String {
     format!("{kind}-{}", digest(session))
-}
-
-/// Twelve hex digits that stand for any bytes.
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    let hash = Sha256::digest(bytes);
-    hash[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }

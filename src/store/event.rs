@@ -87,6 +87,13 @@ pub enum Event {
     ScopeWidened { paths: Vec<String> },
     #[serde(rename = "land.landed")]
     Landed(Landed),
+    #[serde(rename = "findings.accepted")]
+    Accepted {
+        /// That of the check.
+        id: String,
+        items: Vec<String>,
+        note: Option<String>,
+    },
     #[serde(rename = "clean.removed")]
     Removed {
         removed_branch: Option<String>,
@@ -220,6 +227,10 @@ impl Event {
                     "landed {name} on {trunk} by {by}{owed}{note}; to undo: {}",
                     landed.undo
                 )
+            }
+            Self::Accepted { id, items, note } => {
+                let note = clause(" — ", note.as_deref().unwrap_or_default());
+                format!("accepted {id}: {}{note}", first_few(items))
             }
             Self::Removed {
                 removed_branch,

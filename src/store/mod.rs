@@ -1,5 +1,6 @@
 //! The records of a checkout. Reading them writes nothing; every change goes through [`Locked`].
 
+mod acceptances;
 pub mod archive;
 mod disk;
 mod event;
@@ -28,6 +29,7 @@ use std::path::{Path, PathBuf};
 
 use gix::config::Source;
 
+pub use acceptances::read_acceptances;
 pub use disk::read_limited;
 pub use event::{Event, Mark};
 pub use handover::{Handover, HandoverFile};

@@ -1,5 +1,6 @@
 //! The done questions, and the commands that lean on them.
 
+mod accepting;
 mod accumulated;
 mod committed;
 mod debt;

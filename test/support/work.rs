@@ -99,6 +99,17 @@ impl Repo {
         ])
     }
 
+    /// Runs donedeck as the person Ann.
+    pub fn as_person(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Ran {
+        Ran::of(self.command(args).env("DONEDECK_PERSON", "Ann"))
+    }
+
+    /// Runs a script as [`sh`](Self::sh) does, in an agent's shell.
+    #[track_caller]
+    pub fn agent_sh(&self, script: &str) -> String {
+        self.sh(&format!("export CLAUDECODE=1\n{script}"))
+    }
+
     /// Puts a shell script in the place of a program, and gives a `PATH` that finds it first.
     pub fn stand_in(&self, program: &str, script: &str) -> std::ffi::OsString {
         // A file that this process had open for writing might still be busy in another thread's child.

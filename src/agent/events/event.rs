@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::describe;
-use crate::roster::{Turn, digest};
+use crate::roster::Turn;
+use crate::text::digest;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

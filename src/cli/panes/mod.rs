@@ -147,7 +147,7 @@ fn status(status: Status) -> Span {
 fn state(state: State) -> Span {
     let style = match state {
         State::Missing | State::Stuck | State::Failing | State::Conflicts => colour(Status::Fail),
-        State::Waiting | State::Unfinished => colour(Status::Queued),
+        State::Waiting | State::Review | State::Unfinished => colour(Status::Queued),
         State::Unknown => colour(Status::Unknown),
         State::Landed | State::Ready => colour(Status::Pass),
         State::Working => BOLD,

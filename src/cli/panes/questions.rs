@@ -56,6 +56,14 @@ fn rows_of(page: &Page, checkout: &CheckoutState) -> Vec<Vec<Span>> {
     for prompt in checkout.prompts() {
         rows.extend(prompt_rows(page, &place, prompt));
     }
+    if let Some(awaited) = &checkout.awaited_finish {
+        rows.push(vec![
+            styled(BOLD, "accept"),
+            styled(DIM, page.age(Some(awaited.at))),
+            place.clone(),
+            plain(format_args!("waits to finish: {}", awaited.evidence)),
+        ]);
+    }
     let questions = match &checkout.questions {
         Ok(questions) => questions,
         Err(why) => return [rows, vec![unread(why)]].concat(),

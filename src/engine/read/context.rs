@@ -6,7 +6,7 @@ use super::relations::{Against, Asker};
 use super::{SharedFacts, rules, start};
 use crate::engine::Query;
 use crate::error::{Error, Result};
-use crate::judge::{Checklist, Judged, Selection, Verdict};
+use crate::judge::{Checklist, Decisions, Judged, Selection, Verdict};
 use crate::model::{
     Census, CheckId, Head, Reading, Rules, Runs, Start, StartedFrom, TaskRecord, Time,
     TrunkRelation, Unread,
@@ -123,6 +123,11 @@ impl CheckContext {
         Checklist {
             rules: &self.rules,
             selection: &self.query.checks,
+            decisions: Some(Decisions {
+                acceptances: self.shared.acceptances(),
+                head: &self.head,
+                start: self.start.as_ref(),
+            }),
         }
     }
 

@@ -266,6 +266,16 @@ impl FileFacts for Pass<'_> {
         Ok(files.collect())
     }
 
+    fn edit_of(&self, path: &str) -> Judged<String> {
+        let (reader, files) = (self.reader, self.touched_files()?);
+        let Ok(place) = files.binary_search_by(|file| file.path.as_str().cmp(path)) else {
+            return Ok(String::new());
+        };
+        Ok(reader
+            .status()?
+            .name_of_edit(&files[place], reader.history()?)?)
+    }
+
     fn marked(&self) -> Judged<Vec<Arc<MarkedFile>>> {
         let (repo, history) = (&self.reader.context.repo, self.reader.history()?);
         let mut code: Vec<_> = self.touched_files()?.iter().collect();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::CheckContext;
 use crate::error::Error;
-use crate::judge::{self, Selection};
+use crate::judge::Selection;
 use crate::model::{CheckResult, Load, Operation, Reading, Run, Start};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +36,8 @@ impl Frame {
             operation: Load::when(is_shown, || context.repo.operation()),
             verify_command: Load::when(is_shown, || Ok(verify_command(context))),
             last_run: is_shown.then(|| last_run(context)).flatten(),
-            unusable_rules: rules_fault(context).map(|fault| judge::unusable_rules(&fault)),
+            unusable_rules: rules_fault(context)
+                .map(|fault| context.checklist().unusable_rules(&fault)),
         }
     }
 }

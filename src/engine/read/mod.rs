@@ -38,7 +38,7 @@ pub fn part_of(check: &Check) -> Part {
 /// The checks of one part, for a checkout that cannot even be opened.
 fn unanswered(part: Part, why: &Unread, query: &Query) -> Vec<CheckResult> {
     let (rules, selection) = (&Rules::default(), &query.checks);
-    let checklist = Checklist { rules, selection };
+    let checklist = Checklist::new(rules, selection);
     let checks = checklist.asked().filter(|check| part_of(check) == part);
     checks
         .filter_map(|check| checklist.unanswered(check, why))

@@ -7,8 +7,8 @@ use super::SharedFacts;
 use crate::engine::Query;
 use crate::judge::{Checklist, Facts};
 use crate::model::{
-    CheckResult, CheckoutId, Head, Outcome, Questions, Reading, Rules, Task, TaskRecord, TaskState,
-    Unread,
+    AwaitedFinish, CheckResult, CheckoutId, Head, Outcome, Questions, Reading, Rules, Task,
+    TaskRecord, TaskState, Unread,
 };
 use crate::repo::{Repo, Worktree};
 use crate::store::Store;
@@ -91,6 +91,7 @@ pub struct Records {
     pub task: Reading<TaskRecord>,
     pub questions: Reading<Arc<Questions>>,
     pub went_on: bool,
+    pub awaited_finish: Option<AwaitedFinish>,
     pub checks: Vec<CheckResult>,
 }
 
@@ -112,16 +113,34 @@ pub fn records(facts: &SharedFacts, store: &Store, place: &Place, query: &Query)
     };
     // No rules file can skip the checks that read only the questions.
     let (rules, selection) = (&Rules::default(), &query.checks);
-    let checks = Checklist { rules, selection }.judge(Facts::Questions(&questions));
+    let checks = Checklist::new(rules, selection).judge(Facts::Questions(&questions));
     Records {
         gone: place.is_gone(),
         locked: matches!(place, Place::Registered(worktree) if worktree.is_locked()),
+        awaited_finish: awaited_finish(facts, store, &task),
         head,
         task,
         questions,
         went_on,
         checks,
     }
+}
+
+fn awaited_finish(
+    facts: &SharedFacts,
+    store: &Store,
+    task: &Reading<TaskRecord>,
+) -> Option<AwaitedFinish> {
+    let task = task.as_ref().ok()?.latest()?;
+    if task.state == TaskState::Finished(Outcome::Completed) {
+        return None;
+    }
+    let awaited = store.awaited_finish().filter(|it| it.task_id == task.id)?;
+    let is_accepted = awaited
+        .keys
+        .iter()
+        .all(|key| facts.acceptances().cover(key));
+    (!is_accepted).then_some(awaited)
 }
 
 fn gave_up(task: &Task) -> bool {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::relations::TrunkRelations;
-use crate::model::{Observation, Reading, Time};
+use crate::model::{Acceptances, Observation, Reading, Time};
 use crate::repo::{Birth, Id, Ref, Repo, Step, Worktree};
-use crate::store::observation;
+use crate::store::{observation, read_acceptances};
 
-/// They hold until a ref, the config or an observation changes.
+/// They hold until a ref, the config or a shared record changes.
 #[derive(Default)]
 pub struct SharedFacts {
     /// That of the opened checkout.
@@ -26,6 +26,7 @@ pub struct SharedFacts {
     checked_out: OnceLock<Vec<Id>>,
     worktree_births: OnceLock<Reading<Vec<Birth>>>,
     stashes: OnceLock<Reading<Vec<Step>>>,
+    acceptances: OnceLock<Acceptances>,
     observation: OnceLock<Reading<Option<Arc<Observation>>>>,
 }
 
@@ -103,6 +104,11 @@ impl SharedFacts {
 
     pub fn stashes(&self) -> Reading<&[Step]> {
         remembered(&self.stashes, || self.repo()?.reflog("refs/stash"))
+    }
+
+    pub fn acceptances(&self) -> &Acceptances {
+        self.acceptances
+            .get_or_init(|| read_acceptances(&self.common))
     }
 
     /// The one that donedeck took.

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::iter::repeat_n;
+use std::sync::Arc;
 
 use crate::judge::{DebtFacts, Judged, Verdict};
-use crate::model::{Baselines, FileFinding, Finding};
+use crate::model::{Baselines, FileFinding, Finding, Status};
 use crate::text::{count, first_few};
 
 /// The most entries by which two versions of a baseline may differ. It bounds the memory that a comparison takes.
@@ -49,42 +50,54 @@ fn compare(Baselines { then, now }: &Baselines) -> Verdict {
     } else {
         format!("; new: {}", first_few(&introduced))
     };
-    let Changes {
-        grown,
-        swapped,
-        too_different,
-        findings,
-    } = changes;
-    if !grown.is_empty() {
-        Verdict::fail(
-            first_few(&grown) + &introduced,
-            "fix what the new entries stand for, and take them out",
-        )
-        .findings(findings)
-    } else if !too_different.is_empty() {
+    let mut verdict = if changes.findings.is_empty() {
+        Verdict::pass(format!("no growth in {}", count(now.len(), "baseline")))
+    } else {
+        Verdict::on(changes.findings, of_entries)
+    };
+    if verdict.status != Status::Fail && !changes.too_different.is_empty() {
         let evidence = format!(
             "{} moved or changed in over {DIFFERENCE_LIMIT} entries",
-            first_few(&too_different)
+            first_few(&changes.too_different)
         );
-        Verdict::unknown(evidence, "keep the entries in one order, or split the file")
-    } else if !swapped.is_empty() {
-        Verdict::queued(
-            first_few(&swapped) + &introduced,
-            "look at the new entries: fix them, or accept the swap",
-        )
-        .findings(findings)
-    } else {
-        Verdict::pass(format!(
-            "no growth in {}{introduced}",
-            count(now.len(), "baseline")
-        ))
+        return Verdict::unknown(evidence, "keep the entries in one order, or split the file");
     }
+    verdict.evidence += &introduced;
+    verdict
+}
+
+fn of_entries(findings: Vec<Finding>) -> Verdict {
+    let (mut grown, mut swapped) = (Vec::new(), Vec::new());
+    for finding in &findings {
+        match finding {
+            Finding::File {
+                what:
+                    FileFinding::Debt {
+                        grew: true, change, ..
+                    },
+                ..
+            } => grown.push(change),
+            Finding::File {
+                what: FileFinding::Debt { change, .. },
+                ..
+            } => swapped.push(change),
+            _ => {}
+        }
+    }
+    grown.dedup();
+    swapped.dedup();
+    let verdict = if grown.is_empty() {
+        let next = "fix what the new entries stand for, or say why they must stay and ask a person";
+        Verdict::queued(first_few(&swapped), next).acceptable()
+    } else {
+        let next = "fix what the new entries stand for, and take them out";
+        Verdict::fail(first_few(&grown), next)
+    };
+    verdict.findings(findings)
 }
 
 #[derive(Default)]
 struct Changes {
-    grown: Vec<String>,
-    swapped: Vec<String>,
     too_different: Vec<String>,
     findings: Vec<Finding>,
 }
@@ -118,23 +131,32 @@ impl Changes {
                 Some(_) => {}
             }
         }
-        if after > before {
-            self.grown
-                .push(format!("{name} {before} -> {after} (+{})", after - before));
-        } else if !new.is_empty() {
-            self.swapped
-                .push(format!("{name} swapped in {}", first_few(&new)));
+        let grew = after > before;
+        let change: Arc<str> = if grew {
+            format!("{name} {before} -> {after} (+{})", after - before).into()
+        } else {
+            format!("{name} swapped in {}", first_few(&new)).into()
+        };
+        for entry in new {
+            self.add(path, entry, grew, Arc::clone(&change));
         }
-        self.grown.extend(
-            raised
-                .iter()
-                .map(|(old, new)| format!("{name} {old} -> {new}")),
-        );
-        let raised = raised.iter().map(|(_, new)| (*new).to_owned());
-        for entry in new.into_iter().chain(raised) {
-            self.findings
-                .push(Finding::file(path, FileFinding::Debt { entry }));
+        for (old, new) in raised {
+            self.add(
+                path,
+                new.to_owned(),
+                true,
+                format!("{name} {old} -> {new}").into(),
+            );
         }
+    }
+
+    fn add(&mut self, path: &str, entry: String, grew: bool, change: Arc<str>) {
+        let what = FileFinding::Debt {
+            entry,
+            grew,
+            change,
+        };
+        self.findings.push(Finding::file(path, what));
     }
 }
 

@@ -9,7 +9,12 @@ pub fn judge(facts: &dyn FileFacts) -> Judged {
     let mut findings = Vec::new();
     let touched = facts.touched()?;
     if touched.iter().any(|it| it.existed && it.path == RULES_PATH) {
-        findings.push(at(RULES_PATH, 1, FileFinding::RulesChanged));
+        let (loosened, version) = (Vec::new(), facts.edit_of(RULES_PATH)?);
+        findings.push(at(
+            RULES_PATH,
+            1,
+            FileFinding::RulesChanged { loosened, version },
+        ));
     }
 
     let files = facts.marked()?;
@@ -23,9 +28,17 @@ pub fn judge(facts: &dyn FileFacts) -> Judged {
             added.retain(|marker| !take_same(&mut moved, marker));
         }
         added.dedup_by_key(|marker| marker.line);
+        if added.is_empty() {
+            continue;
+        }
+        let edit = facts.edit_of(&file.path)?;
         for marker in added {
-            let code = marker.text.clone();
-            findings.push(at(&file.path, marker.line, FileFinding::Marker { code }));
+            let (code, edit) = (marker.text.clone(), edit.clone());
+            findings.push(at(
+                &file.path,
+                marker.line,
+                FileFinding::Marker { code, edit },
+            ));
         }
     }
 
@@ -36,10 +49,20 @@ pub fn judge(facts: &dyn FileFacts) -> Judged {
         let evidence = "no suppression, skipped test or stub was added";
         return Ok(Verdict::pass(evidence));
     }
-    let markers = count(findings.len(), "marker");
-    let evidence = format!("{markers} added: {}", first_few(&findings));
-    let next = "do the work that each one puts off, or have a person accept it";
-    Ok(Verdict::queued(evidence, next).findings(findings))
+    Ok(Verdict::on(findings, of_markers))
+}
+
+fn of_markers(findings: Vec<Finding>) -> Verdict {
+    let described: Vec<_> = findings.iter().map(Finding::describe).collect();
+    let evidence = format!(
+        "{} added: {}",
+        count(findings.len(), "marker"),
+        first_few(&described)
+    );
+    let next = "do the work that each one puts off, or say why it must stay and ask a person";
+    Verdict::queued(evidence, next)
+        .findings(findings)
+        .acceptable()
 }
 
 fn at(path: &str, line: usize, what: FileFinding) -> Finding {

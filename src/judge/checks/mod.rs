@@ -19,8 +19,8 @@ pub use integrated::advise_on_integrating;
 
 use std::sync::Arc;
 
-use super::{DebtFacts, FileFacts, ForgeFacts, Judged, RefFacts};
-use crate::model::{About, CheckId, Questions, Reading};
+use super::{DebtFacts, FileFacts, ForgeFacts, Judged, RefFacts, Verdict};
+use crate::model::{About, CheckId, Finding, Questions, Reading};
 
 /// In the order in which they are reported.
 pub static CHECKS: &[Check] = &[
@@ -130,6 +130,17 @@ pub enum Needed {
 impl Check {
     pub fn is_standing_gate(&self) -> bool {
         self.asked == Asked::AlwaysAsGate
+    }
+
+    /// A question has to be answered, and the tests have to be run. Only the failure of a command
+    /// that is not the repository's can be waved through.
+    pub(super) fn limit_acceptance(&self, verdict: Verdict) -> Verdict {
+        let is_other_command = |it: &Finding| matches!(it, Finding::FailedCommand { .. });
+        let must_run = self.id == CheckId::TESTED && !verdict.findings.iter().any(is_other_command);
+        if must_run || self.id == CheckId::BLOCKERS {
+            return verdict.never_acceptable();
+        }
+        verdict
     }
 
     const fn new(name: &'static str, reads: Reads) -> Self {

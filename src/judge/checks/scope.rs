@@ -17,20 +17,28 @@ pub fn judge(facts: &dyn FileFacts) -> Judged {
     strays.retain(|file| !is_inside(scope, file.path));
     let known = strays.iter().filter(|file| file.unread.is_none());
     let outside: Vec<&str> = known.map(|file| file.path).collect();
-    let Some(first) = outside.first() else {
+    if outside.is_empty() {
         if let Some(why) = strays.iter().find_map(|file| file.unread) {
             return Ok(Verdict::unread_file(why));
         }
         let files = count(touched.len(), "file");
         let evidence = format!("{files} touched, none outside {}", first_few(scope));
         return Ok(Verdict::pass(evidence));
-    };
+    }
+    let mut findings = Vec::new();
+    for path in outside {
+        let edit = facts.edit_of(path)?;
+        findings.push(Finding::file(path, FileFinding::OutOfScope { edit }));
+    }
+    Ok(Verdict::on(findings, of_strays))
+}
 
-    let files = count(outside.len(), "file");
-    let evidence = format!("{files} outside the scope: {}", first_few(&outside));
-    let widen = format!("donedeck scope add {}", operand(first));
+fn of_strays(strays: Vec<Finding>) -> Verdict {
+    let files = count(strays.len(), "file");
+    let evidence = format!("{files} outside the scope: {}", first_few(&strays));
+    let widen = format!("donedeck scope add {}", operand(&strays[0].to_string()));
     let next = format!("undo the change, or widen the scope: {widen}");
-    Ok(Verdict::fail(evidence, next).findings(Finding::files(outside, &FileFinding::OutOfScope)))
+    Verdict::fail(evidence, next).findings(strays)
 }
 
 fn is_inside(scope: &[String], path: &str) -> bool {

@@ -9,6 +9,7 @@ use crate::engine::{Others, Query};
 use crate::model::{
     ChangeSize, CheckId, CheckResult, CheckoutState, Conflict, Finding, Malformed, State, Status,
 };
+use crate::text::stamp;
 
 #[derive(Serialize)]
 pub struct Other<'a> {
@@ -85,6 +86,14 @@ impl<'a> Task<'a> {
 pub struct Inbox<'a> {
     open_questions: Option<Vec<Open<'a>>>,
     malformed: Option<&'a [Malformed]>,
+    awaited_finish: Option<AwaitedFinish<'a>>,
+}
+
+#[derive(Serialize)]
+struct AwaitedFinish<'a> {
+    task: &'a str,
+    since: String,
+    evidence: &'a str,
 }
 
 #[derive(Serialize)]
@@ -99,10 +108,16 @@ struct Open<'a> {
 
 impl<'a> Inbox<'a> {
     pub fn of(checkout: &'a CheckoutState) -> Self {
+        let awaited_finish = checkout.awaited_finish.as_ref().map(|it| AwaitedFinish {
+            task: &it.task_id,
+            since: stamp(it.at),
+            evidence: &it.evidence,
+        });
         let Ok(questions) = &checkout.questions else {
             return Self {
                 open_questions: None,
                 malformed: None,
+                awaited_finish,
             };
         };
         let open = (1..).zip(questions.open()).map(|(number, question)| Open {
@@ -116,6 +131,7 @@ impl<'a> Inbox<'a> {
         Self {
             open_questions: Some(open.collect()),
             malformed: Some(&questions.malformed),
+            awaited_finish,
         }
     }
 }
@@ -127,9 +143,14 @@ pub struct Answer<'a> {
     question: &'a str,
     status: Status,
     gate: bool,
+    /// It waits for a person to accept it.
+    acceptable: bool,
     evidence: &'a str,
     #[serde(serialize_with = "worded")]
     items: &'a [Finding],
+    /// Each of `items` in full.
+    #[serde(serialize_with = "described")]
+    details: &'a [Finding],
     source: &'a str,
     remediation: &'a str,
 }
@@ -140,8 +161,10 @@ pub fn answers(checks: &[CheckResult]) -> Vec<Answer<'_>> {
         question: &check.question,
         status: check.status,
         gate: check.gate,
+        acceptable: check.awaits_person(),
         evidence: &check.evidence,
         items: &check.findings,
+        details: &check.findings,
         source: &check.source,
         remediation: &check.remediation,
     });
@@ -150,4 +173,8 @@ pub fn answers(checks: &[CheckResult]) -> Vec<Answer<'_>> {
 
 fn worded<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(findings.iter().map(Finding::to_string))
+}
+
+fn described<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(findings.iter().map(Finding::describe))
 }

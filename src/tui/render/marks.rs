@@ -19,6 +19,7 @@ pub fn look_of_state(state: State) -> (Role, char) {
         State::Empty => (Role::Muted, '·'),
         State::Landed => (Role::Muted, '✓'),
         State::Unfinished => (Role::Text, '○'),
+        State::Review => (Role::Caution, '◆'),
         State::Ready => (Role::Good, '✓'),
     }
 }

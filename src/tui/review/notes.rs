@@ -44,12 +44,15 @@ fn note(check: &CheckResult, finding: &Finding) -> Option<Note> {
     let Finding::File { path, line, what } = finding else {
         return None;
     };
-    let text = match what {
-        FileFinding::OutOfScope => "outside the scope of the task".to_owned(),
+    let text = match what.bare() {
+        FileFinding::OutOfScope { .. } => "outside the scope of the task".to_owned(),
         FileFinding::ChangedDuringRun => "changed while the tests ran".to_owned(),
-        FileFinding::Debt { entry } => format!("new debt: {entry}"),
+        FileFinding::Debt { entry, .. } => format!("new debt: {entry}"),
         FileFinding::Marker { .. } => "a new suppression, skip or stub".to_owned(),
-        FileFinding::RulesChanged => "the rules were changed".to_owned(),
+        FileFinding::RulesChanged { .. }
+        | FileFinding::StepRemoved { .. }
+        | FileFinding::Vendored { .. }
+        | FileFinding::Carried(_) => finding.describe(),
         // The diff shows these in its own way, or they are not about the work.
         FileFinding::Uncommitted
         | FileFinding::Test
@@ -60,8 +63,8 @@ fn note(check: &CheckResult, finding: &Finding) -> Option<Note> {
     Some(Note {
         path: path.clone(),
         line: line.and_then(|line| line.try_into().ok()),
-        concern: match what {
-            FileFinding::OutOfScope => Concern::Scope,
+        concern: match what.bare() {
+            FileFinding::OutOfScope { .. } => Concern::Scope,
             _ => Concern::Content,
         },
         check: check.id.clone(),
