@@ -8,13 +8,12 @@ use std::{fs, io};
 
 use gix::bstr::{BString, ByteSlice};
 use gix::objs::tree::EntryKind;
-use process_wrap::std::{CommandWrap, ProcessSession};
 use tempfile::NamedTempFile;
 
 use super::objects::Change;
 use super::open::chain;
 use super::status::os_path;
-use super::{Id, Repo, Status, without_git_location};
+use super::{Id, Repo, Status, without_git_location, without_terminal};
 use crate::model::{OrUnread, Reading, Unread};
 use crate::text::one_line;
 
@@ -54,7 +53,7 @@ impl Repo {
     /// Whether `tip` was built straight on `base`, as opposed to having merged it.
     pub fn grew_from(&self, tip: Id, base: Id) -> Reading<bool> {
         let mut graph = self.graph()?;
-        let own = graph.range(tip, &[base])?;
+        let own = BTreeSet::from_iter(graph.range(tip, &[base])?);
         let mut commit = Some(tip);
         while let Some(id) = commit.filter(|id| own.contains(id)) {
             commit = graph.commit(id)?.parents.first().copied();
@@ -107,21 +106,14 @@ impl Repo {
             [_] => ("pre-commit", "squash"),
             _ => ("pre-merge-commit", "merge"),
         };
-        let hooks = self.hooks_folder()?;
-        for (name, args) in [
-            (before, &[][..]),
-            ("prepare-commit-msg", &[message, source]),
-            ("commit-msg", &[message]),
-        ] {
-            if hooks.join(name).exists() {
-                let mut hook = new.worktree.git_as_the_person();
-                hook.arg("-c")
-                    .arg(format!("core.hooksPath={}", hooks.display()));
-                hook.args(["hook", "run", "--ignore-missing", name, "--"]);
-                hook.args(args).env("GIT_EDITOR", ":");
-                run(hook, terminal).map_err(|why| Unread::new(format!("{name} hook: {why}")))?;
-            }
-        }
+        self.run_hook(new.worktree, before, &[], terminal)?;
+        self.run_hook(
+            new.worktree,
+            "prepare-commit-msg",
+            &[message, source],
+            terminal,
+        )?;
+        self.run_hook(new.worktree, "commit-msg", &[message], terminal)?;
 
         let content = self.objects().tree_of(Some(new.content))?;
         let mut commit = self.git_as_the_person();
@@ -132,6 +124,24 @@ impl Repo {
         commit.args(self.flag("commit.gpgSign").then_some("-S"));
         commit.arg(content.to_string());
         Self::id(run(commit, terminal)?.trim())
+    }
+
+    /// Runs one of this checkout's hooks in `place`, whose own hooks an agent may have edited.
+    fn run_hook(&self, place: &Self, name: &str, args: &[&str], terminal: Terminal) -> Reading<()> {
+        let folder = self.hooks_folder()?;
+        let local = self.local();
+        let config = local.config_snapshot();
+        if !folder.join(name).exists() && config.plumbing().sections_by_name("hook").is_none() {
+            return Ok(());
+        }
+        let mut hook = place.git_as_the_person();
+        if place.hooks_folder()? != folder {
+            hook.args(["-c", &format!("core.hooksPath={}", folder.display())]);
+        }
+        hook.args(["hook", "run", "--ignore-missing", name, "--"]);
+        hook.args(args).env("GIT_EDITOR", ":");
+        let ran = run(hook, terminal).map(drop);
+        ran.map_err(|why| Unread::new(format!("{name} hook: {why}")))
     }
 
     fn hooks_folder(&self) -> Reading<PathBuf> {
@@ -249,11 +259,10 @@ fn run(git: Command, terminal: Terminal) -> Reading<String> {
 fn run_to_files(mut git: Command, terminal: Terminal) -> io::Result<(ExitStatus, [String; 2])> {
     let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
     git.stdout(stdout.reopen()?).stderr(stderr.reopen()?);
-    let mut git = CommandWrap::from(git);
     if terminal == Terminal::Withheld {
-        git.wrap(ProcessSession);
+        without_terminal(&mut git);
     }
-    let status = git.spawn()?.wait()?;
+    let status = git.status()?;
     let outputs = [fs::read(stdout)?, fs::read(stderr)?];
     Ok((status, outputs.map(|it| it.to_str_lossy().into_owned())))
 }

@@ -1,6 +1,8 @@
 //! Branches that are built on one another. Landing the upper one would land the lower one's
 //! commits without its checks.
 
+use std::collections::HashSet;
+
 use crate::engine::CheckContext;
 use crate::model::{Head, Reading};
 use crate::repo::{Id, Repo, Worktree};
@@ -18,8 +20,10 @@ pub fn waits_for(context: &CheckContext, tip: Id, trunk: &[Id]) -> Reading<Vec<S
         if tree.path == repo.root() {
             continue;
         }
-        let mut shared = repo.commits_between(other, trunk)?;
-        shared.retain(|commit| unlanded.contains(commit));
+        let ours_alone = repo.commits_between(tip, &[trunk, &[other]].concat())?;
+        let ours_alone: HashSet<_> = ours_alone.into_iter().collect();
+        let mut shared = unlanded.clone();
+        shared.retain(|commit| !ours_alone.contains(commit));
         // A squash lands commits without putting them on the trunk.
         if shared.is_empty() || context.relation(shared[0])?.landed {
             continue;
