@@ -52,6 +52,7 @@ impl Demo {
         let folder = folder.doing(making)?;
         let top = Folder(folder.path().canonicalize().doing(making)?);
         let shop = open_shop(&top)?;
+        conflicting(&shop)?;
         stuck_in_a_rebase(&shop)?;
         waiting(&shop)?;
         let ready = ready(&shop)?;
@@ -80,8 +81,22 @@ fn open_shop(top: &Folder) -> Result<Folder> {
     shop.write(RULES_PATH, "verify = \"sh test/run.sh\"\n")?;
     shop.commit("Open the shop")?;
     shop.git("remote add origin ../origin.git")?;
+    // A landing in the demo needs no identity, key or hook of the person's.
+    shop.git("config user.name Demo")?;
+    shop.git("config user.email demo@example.com")?;
+    shop.git("config commit.gpgSign false")?;
+    shop.git("config core.hooksPath /dev/null")?;
     shop.git("branch footer")?;
     Ok(shop)
+}
+
+fn conflicting(shop: &Folder) -> Result<()> {
+    let work = shop.task("vat", "charge VAT by country", "lib/billing")?;
+    work.class("billing/invoice", "total vat send_mail")?;
+    work.commit("Charge VAT")?;
+    work.verify()?;
+    shop.class("billing/invoice", "total sales_tax send_mail")?;
+    shop.commit("Name the sales tax")
 }
 
 fn stuck_in_a_rebase(shop: &Folder) -> Result<()> {
@@ -135,8 +150,10 @@ fn failing(shop: &Folder) -> Result<()> {
     work.verify()
 }
 
+/// Its uncommitted edit of the session conflicts with the one in `oauth`.
 fn unfinished(shop: &Folder) -> Result<()> {
-    let work = shop.task("i18n", "translate the checkout page", "lib/i18n")?;
+    let work = shop.task("i18n", "translate the checkout page", "lib")?;
+    work.class("auth/session", "open close localize")?;
     work.class("i18n/locale", "detect translate")
 }
 

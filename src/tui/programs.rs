@@ -9,6 +9,7 @@ use std::{env, fs, io};
 
 use url::Url;
 
+use super::shared::{Context, Effect};
 use crate::config::OwnCommand;
 use crate::error::{Doing, Error, Result};
 use crate::model::Pull;
@@ -127,8 +128,19 @@ pub fn compose(text: &str) -> Result<String> {
     })
 }
 
+pub fn browse_in_background(cx: &mut Context, address: String) {
+    cx.spawn_then(
+        move || browse(&address),
+        |cx, opened| {
+            // An opener may have written to /dev/tty.
+            cx.request(Effect::Redraw);
+            cx.report(opened);
+        },
+    );
+}
+
 /// The address comes from the forge, so only a web page is opened, and no shell sees it.
-pub fn browse(address: &str) -> Result<()> {
+fn browse(address: &str) -> Result<()> {
     let url = Url::parse(address)
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"));

@@ -65,7 +65,15 @@ fn the_demo_has_the_trunk_and_agents_in_several_states() {
     let repo = Repo::new();
     let mut demo = Pty::spawn(&repo.command(["demo"]), (120, 36));
     demo.sees("shop · main").sees("2 waiting");
-    for state in ["trunk", "stuck", "failing", "unfinished", "ready", "landed"] {
+    for state in [
+        "trunk",
+        "stuck",
+        "failing",
+        "conflicts",
+        "unfinished",
+        "ready",
+        "landed",
+    ] {
         demo.sees(&format!(" {state}  "));
     }
     demo.press("q").exits(0);

@@ -7,6 +7,7 @@ mod docs;
 mod drafts;
 mod frames;
 mod glance;
+mod landing;
 mod lists;
 mod manners;
 mod observing;

@@ -5,7 +5,7 @@ use donedeck_widgets::Role;
 use super::row::Row;
 use crate::config::{Action, OwnCommand};
 use crate::model::Load;
-use crate::tui::dialogs::{Help, History, Notice, Output, forms};
+use crate::tui::dialogs::{Help, History, Land, Notice, Output, Sweep, forms};
 use crate::tui::jobs::{forge, run};
 use crate::tui::programs::{self, Target};
 use crate::tui::screen::Step;
@@ -15,7 +15,12 @@ use crate::tui::shared::{Context, Effect, Purpose, Subject};
 pub fn act(action: Action, row: Option<&dyn Row>, cx: &mut Context) -> Step {
     let current = cx.current().id().clone();
     match action {
-        Action::Ask | Action::Start | Action::Finish | Action::Verify | Action::VerifyWith => {
+        Action::Ask
+        | Action::Land
+        | Action::Start
+        | Action::Finish
+        | Action::Verify
+        | Action::VerifyWith => {
             // The person means that branch, and the current checkout is another.
             return match row.and_then(Row::branch_without_worktree) {
                 Some(branch) => {
@@ -27,6 +32,10 @@ pub fn act(action: Action, row: Option<&dyn Row>, cx: &mut Context) -> Step {
         }
         Action::Help => return Step::open(Help::Board),
         Action::History => return Step::open(History::new(cx, current)),
+        Action::Sweep => {
+            let repo = cx.current().repo.clone();
+            return Step::open(Sweep::new(cx, repo));
+        }
         Action::Output => return show_output(cx),
         Action::Quit => return Step::Quit,
         Action::Shell => {
@@ -56,6 +65,10 @@ fn act_on_checkout(action: Action, cx: &mut Context) -> Step {
             let key = cx.config.keys.label(Action::Back);
             cx.say(Role::Caution, format!("A run is under way; {key} stops it"));
             return Step::Stay;
+        }
+        Action::Land => {
+            let place = cx.current().clone();
+            return Step::open(Land::new(cx, &place, None));
         }
         Action::Finish => Purpose::Finish,
         Action::Verify if checkout.verify_command != Load::Ready(None) => {

@@ -8,6 +8,7 @@ use tui_input::Input;
 use super::layout::PaneId;
 use super::row::{Row, offered};
 use crate::config::Action;
+use crate::model::State;
 use crate::text::harmless;
 use crate::tui::render::Renderer;
 
@@ -50,6 +51,11 @@ fn for_checkout(r: &Renderer) -> Vec<Action> {
     }
     let mut actions = Vec::new();
     if !r.cx.runs.is_running(&checkout.id) {
+        match checkout.summary.as_ref().map(|summary| summary.state) {
+            Some(State::Ready) => actions.push(Action::Land),
+            Some(State::Landed) => actions.push(Action::Sweep),
+            _ => {}
+        }
         actions.push(Action::Verify);
         actions.push(match checkout.active_task() {
             Some(_) => Action::Finish,

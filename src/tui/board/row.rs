@@ -12,7 +12,7 @@ use crate::model::Pull;
 use crate::tui::programs::{self, Target};
 use crate::tui::render::{Renderer, Text};
 use crate::tui::screen::Step;
-use crate::tui::shared::{Context, Effect, Place};
+use crate::tui::shared::{Context, Place};
 
 pub type Rows = Vec<Rc<dyn Row>>;
 
@@ -162,14 +162,7 @@ impl RowAction {
     /// `None` if it has no address.
     pub fn browse(pull: &Pull) -> Option<Self> {
         let address = pull.url.clone()?;
-        let browse = move || programs::browse(&address);
-        Some(Self::new(|cx| {
-            cx.spawn_then(browse, |cx, opened| {
-                // An opener may have written to /dev/tty.
-                cx.request(Effect::Redraw);
-                cx.report(opened);
-            });
-        }))
+        Some(Self::new(|cx| programs::browse_in_background(cx, address)))
     }
 
     pub fn perform(self, cx: &mut Context) -> Step {

@@ -7,8 +7,8 @@ use donedeck_widgets::{Cells, Role};
 
 use super::columns::{BranchCells, branch_row_id, new_mark, relation_lines, remove, review};
 use crate::config::Action;
-use crate::model::{CheckoutState, Load, State, Status};
-use crate::text::count;
+use crate::model::{CheckoutState, Conflict, Load, State, Status};
+use crate::text::{count, first_few};
 use crate::tui::board::row::{Detail, Filter, Row, RowAction, RowId};
 use crate::tui::render::{Renderer, Text, marks, output, spaced};
 use crate::tui::shared::{Context, Place, relative_path};
@@ -45,12 +45,16 @@ impl CheckoutRow {
             let name = r.styled(Role::Accent, format!("● {}", log.name));
             return spaced([name, output::elapsed(r, log)]);
         }
-        match self.state() {
-            Some(State::Trunk | State::Empty | State::Landed) => r.muted(self.reason()).into(),
-            _ => r
-                .plain(marks::without_root(&self.0.checkout, self.reason()))
-                .into(),
-        }
+        let reason = match self.state() {
+            Some(State::Trunk | State::Empty | State::Landed) => r.muted(self.reason()),
+            _ => r.plain(marks::without_root(&self.0.checkout, self.reason())),
+        };
+        // The mark for a conflict with a sibling comes first, since a narrow pane cuts the end off.
+        let rivals = self.0.checkout.rivals();
+        let names = Vec::from_iter(rivals.iter().map(|it| &it.with));
+        let mark = format!("! vs {}", first_few(&names));
+        let mark = (!names.is_empty()).then(|| r.styled(Role::Caution, mark));
+        r.dotted(mark.into_iter().chain([reason]))
     }
 
     fn worktree_line(&self, r: &Renderer) -> Text {
@@ -140,6 +144,7 @@ impl Row for CheckoutRow {
             };
             lines.extend(relation_lines(r, &relation, width));
         }
+        lines.extend(conflict_lines(r, checkout, width));
         let owed = marks::owed(
             checkout
                 .checks
@@ -155,6 +160,7 @@ impl Row for CheckoutRow {
         lines.extend(r.labelled("worktree", self.worktree_line(r), width));
         let next = match self.state() {
             Some(State::Waiting) => Some((Action::Answer, "answers")),
+            Some(State::Ready) => Some((Action::Land, "lands it")),
             Some(State::Landed) => Some((Action::Remove, "checks it again and removes it")),
             _ => None,
         };
@@ -199,6 +205,20 @@ fn task_lines(r: &Renderer, checkout: &CheckoutState, width: usize) -> Vec<Text>
         parts.push(r.muted(format!("started {}", r.ago(time))));
     }
     r.labelled("task", r.dotted(parts), width)
+}
+
+fn conflict_lines(r: &Renderer, checkout: &CheckoutState, width: usize) -> Vec<Text> {
+    let conflicts = checkout
+        .trunk_conflict()
+        .into_iter()
+        .chain(checkout.rivals());
+    let worded = conflicts.map(|Conflict { with, files }| {
+        r.styled(
+            Role::Caution,
+            format!("with {with}, in {}", files.join(", ")),
+        )
+    });
+    r.labelled_list("conflict", worded, width)
 }
 
 fn change_lines(r: &Renderer, checkout: &CheckoutState, width: usize) -> Vec<Text> {
