@@ -69,6 +69,15 @@ fn an_empty_ref_of_another_branch() {
 }
 
 #[test]
+fn an_empty_ref_of_another_remote_branch() {
+    let repo = Repo::new();
+    repo.share();
+    repo.sh(": >.git/refs/remotes/origin/other");
+    repo.answers("pushed", "pass");
+    repo.save("a", "1").answers("pushed", "unknown");
+}
+
+#[test]
 fn a_submodule_that_was_moved_behind_the_back_of_git() {
     for place in ["moved", "lib/moved"] {
         let repo = Repo::new();

@@ -13,7 +13,7 @@ use crate::model::{
     Age, Branches, CheckResult, Head, Load, Operation, OwnWork, Position, PushRoute, Reading,
     TrunkRelation,
 };
-use crate::repo::{Repo, Step, Trunk};
+use crate::repo::{Id, Repo, Step, Trunk};
 use crate::text::short;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +56,11 @@ impl RefFacts for Reader<'_> {
         let Some(head) = context.head_id()? else {
             return Ok(None);
         };
-        let remote_branches = context.shared.remote_branches()?;
+        let remote_branches = match context.shared.remote_branches() {
+            // One damaged ref spoils the list, but not the answer if HEAD is where it belongs.
+            Err(_) if self.is_on_its_remote_branch(head) => return Ok(Some(0)),
+            listed => listed?,
+        };
         let tips: Vec<_> = remote_branches.iter().map(|it| it.tip).collect();
         let unpushed = repo.commits_beyond(head, &tips)?;
         // A squash leaves the work on the remote's trunk, and the pushed branch is often deleted.
@@ -110,6 +114,16 @@ impl RefFacts for Reader<'_> {
 }
 
 impl Reader<'_> {
+    fn is_on_its_remote_branch(&self, head: Id) -> bool {
+        let repo = &self.0.repo;
+        let Some(branch) = self.0.head.as_ref().ok().and_then(|it| it.branch.as_ref()) else {
+            return false;
+        };
+        let remotes = repo.forge_settings().remotes;
+        let tip_on = |remote: &str| repo.tip(&format!("refs/remotes/{remote}/{branch}"));
+        remotes.iter().any(|it| tip_on(&it.name) == Ok(Some(head)))
+    }
+
     /// A list shows an age that cannot be read as unknown, but a check has to name the cause.
     fn is_dated_by_reflogs(&self) -> Judged<bool> {
         self.0.start()?;
