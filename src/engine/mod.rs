@@ -17,6 +17,7 @@ mod queue;
 mod read;
 mod route;
 mod slots;
+mod statuses;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub use self::open::stands_for_several;
 pub use self::query::{Agents, Others, Query};
 use self::queue::Until;
 pub use self::read::{CheckContext, has_own_commits};
+pub use self::statuses::Statuses;
 use crate::error::{Doing, Result};
 use crate::model::{RepoState, Workspace};
 
@@ -87,6 +89,10 @@ impl Engine {
     /// From now on, also compares the branches that are neither new nor checked out with the trunk.
     pub fn read_older_branches(&self) {
         self.0.read_older_branches();
+    }
+
+    pub fn statuses(&self) -> Statuses {
+        Statuses::of(&self.0)
     }
 
     fn spawn(&self, name: &str, work: fn(&Core)) -> Result<()> {

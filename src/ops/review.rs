@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use chrono::Utc;
 
 use super::Checkout;
-use crate::engine::{CheckContext, Query};
+use crate::engine::{CheckContext, Query, Statuses};
 use crate::error::{Error, Result};
 use crate::model::diff::{ChangedFile, CommitSummary};
 use crate::model::{Head, Look, Reading, Time};
@@ -103,10 +103,17 @@ pub fn diff(work: &Work, since: Option<&str>) -> Result<Diff> {
         Some(_) => start_commit(&context),
         None => base(&context, work, &head)?.commit,
     };
-    Ok(whole_diff(&context.repo, work, &head, base)?)
+    Ok(whole_diff(
+        &context.repo,
+        work,
+        &head,
+        base,
+        &Statuses::default(),
+    )?)
 }
 
-pub fn review(work: &Work, part: Part) -> Result<Review> {
+/// `statuses` may know the state of the working tree already.
+pub fn review(work: &Work, part: Part, statuses: &Statuses) -> Result<Review> {
     let context = CheckContext::of(&Repo::at(&work.root)?, &Query::default());
     let (repo, head) = (&context.repo, head(&context, work)?);
     let base = base(&context, work, &head)?;
@@ -121,7 +128,7 @@ pub fn review(work: &Work, part: Part) -> Result<Review> {
     let look_folder = LookFolder::new(repo.common(), subject);
     let look = look_folder.read();
 
-    let whole = whole_diff(repo, work, &head, base.commit)?;
+    let whole = whole_diff(repo, work, &head, base.commit, statuses)?;
     let seen = Look {
         at: Utc::now(),
         files: whole.seen_files(),
@@ -208,11 +215,19 @@ fn tip(head: &Head) -> Reading<Option<Id>> {
     head.commit.as_deref().map(Repo::id).transpose()
 }
 
-fn whole_diff(repo: &Repo, work: &Work, head: &Head, base: Option<Id>) -> Reading<Diff> {
-    match tip(head)? {
-        Some(tip) if work.branch.is_some() => repo.diff(base, tip),
-        _ => repo.status(None)?.into_diff(base),
+fn whole_diff(
+    repo: &Repo,
+    work: &Work,
+    head: &Head,
+    base: Option<Id>,
+    statuses: &Statuses,
+) -> Reading<Diff> {
+    let tip = tip(head)?;
+    if let Some(tip) = tip.filter(|_| work.branch.is_some()) {
+        return repo.diff(base, tip);
     }
+    let known = statuses.get(&work.root).filter(|it| it.is_against(tip));
+    known.map_or_else(|| repo.status(None), Ok)?.into_diff(base)
 }
 
 /// Where the work left the trunk. On the trunk itself, or with none, it is the start of the active

@@ -302,3 +302,17 @@ fn a_line_taller_than_the_screen_can_be_read_to_its_end() {
             .until("the page has moved", |pty| pty.written().len() > before);
     }
 }
+
+#[test]
+fn a_file_that_cannot_be_read_spoils_only_itself() {
+    let (repo, agent) = two_files();
+    agent.sh("echo secret >closed.txt");
+    repo.git(["config", "filter.broken.clean", "false"]);
+    repo.git(["config", "filter.broken.required", "true"]);
+    repo.write(".git/info/attributes", "closed.txt filter=broken\n");
+    let mut pty = reviewing(&repo, "fix");
+    pty.sees("alpha 10 mended")
+        .press("G")
+        .sees("cannot read closed.txt");
+    agent.run(["diff"]).exits(13).says("do not apply it");
+}

@@ -146,7 +146,7 @@ impl FileReader {
         Ok(self.status()?.work())
     }
 
-    fn status(&self) -> Reading<&Status> {
+    pub fn status(&self) -> Reading<&Status> {
         let read = || {
             let mut status = self.context.repo.status(self.watch.as_deref())?;
             status.overlook(&self.context.query.overlook);

@@ -6,7 +6,6 @@ use gix::bstr::BString;
 use gix::objs::tree::EntryKind;
 use rayon::prelude::*;
 
-use crate::model::Reading;
 use crate::repo::objects::{Change, Version};
 use crate::repo::status::Toolbox;
 use crate::repo::{Id, Status};
@@ -27,6 +26,8 @@ pub(super) enum Source {
     WorkingTree,
     /// A copy that was made when a person looked at it.
     Copy,
+    /// Nowhere: the working file cannot be read, and its version stands for nothing.
+    Unreadable,
 }
 
 /// One file that was added, deleted, changed or renamed. It has at least one side.
@@ -119,13 +120,13 @@ impl Status {
         paths: &[&BString],
         committed: &Committed,
         tools: &Toolbox,
-    ) -> Reading<Vec<Pair>> {
+    ) -> Vec<Pair> {
         let pair_at = |path: &&BString| {
             let old = Side::stored(path, self.version_in_base(path, committed));
-            Ok(Pair::differing(old, self.side_now(path, tools)?))
+            Pair::differing(old, self.side_now(path, tools))
         };
         let paths = paths.par_iter().with_min_len(32);
-        paths.map(pair_at).filter_map(Result::transpose).collect()
+        paths.filter_map(pair_at).collect()
     }
 
     pub(super) fn version_in_base(&self, path: &BString, committed: &Committed) -> Option<Version> {
@@ -135,9 +136,9 @@ impl Status {
         }
     }
 
-    fn side_now(&self, path: &BString, tools: &Toolbox) -> Reading<Option<Side>> {
+    fn side_now(&self, path: &BString, tools: &Toolbox) -> Option<Side> {
         if let Some(version) = self.version_if_unedited(path) {
-            return Ok(Side::stored(path, Some(version)));
+            return Side::stored(path, Some(version));
         }
         let (version, source) = match self.nested(path) {
             Some(nested) => {
@@ -151,12 +152,18 @@ impl Status {
                 let id = nested.head().unwrap_or(unborn);
                 (Some(Version { kind, id }), source)
             }
-            None => (self.version(path, tools)?, Source::WorkingTree),
+            None => match self.version(path, tools) {
+                Ok(version) => (version, Source::WorkingTree),
+                Err(_) => {
+                    let (kind, id) = (EntryKind::Blob, self.head_tree().kind().null());
+                    (Some(Version { kind, id }), Source::Unreadable)
+                }
+            },
         };
-        Ok(version.map(|version| Side {
+        Some(Side {
             path: path.clone(),
-            version,
+            version: version?,
             source,
-        }))
+        })
     }
 }

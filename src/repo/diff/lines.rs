@@ -12,9 +12,9 @@ const CONTEXT: u32 = 3;
 /// How far above a hunk its heading is looked for.
 const HEADING_REACH: u32 = 400;
 /// A line that starts with one of these is a step inside a function, and so no heading.
-const STEPS: [&str; 21] = [
-    "begin", "case", "catch", "do", "elif", "else", "elsif", "except", "finally", "for", "if",
-    "let", "loop", "match", "rescue", "return", "switch", "try", "when", "while", "with",
+const STEPS: [&str; 22] = [
+    "assert", "begin", "case", "catch", "do", "elif", "else", "elsif", "except", "finally", "for",
+    "if", "let", "loop", "match", "rescue", "return", "switch", "try", "when", "while", "with",
 ];
 
 type Input<'a> = InternedInput<&'a [u8]>;
@@ -90,7 +90,6 @@ impl Writer<'_> {
         self.old += window.start - self.new;
         self.new = window.start;
         let first = self.diff.lines.len();
-        let subject = changes.first().map_or(window.start, |it| it.after.start);
         for change in changes {
             self.push(LineKind::Unchanged, change.after.start - self.new);
             let removed = self.push(LineKind::Removed, change.before.len() as u32);
@@ -98,10 +97,9 @@ impl Writer<'_> {
             self.diff.edits.push(Edit { removed, added });
         }
         self.push(LineKind::Unchanged, window.end - self.new);
-        self.diff.hunks.push(Hunk {
-            lines: first..self.diff.lines.len(),
-            heading: self.heading(subject, window.start).unwrap_or_default(),
-        });
+        let lines = first..self.diff.lines.len();
+        let heading = self.heading(lines.clone()).unwrap_or_default();
+        self.diff.hunks.push(Hunk { lines, heading });
     }
 
     /// Copies the next `count` lines, and gives their places.
@@ -127,30 +125,33 @@ impl Writer<'_> {
         first..self.diff.lines.len()
     }
 
-    /// The nearest line above the hunk that `subject` is indented under.
-    fn heading(&self, subject: u32, hunk_start: u32) -> Option<String> {
-        let mut depth = usize::MAX;
-        for number in (subject.saturating_sub(HEADING_REACH)..=subject).rev() {
-            let Some(token) = self.input.after.get(number as usize) else {
-                continue;
-            };
-            let line = self.input.interner[*token];
-            let code = line.trim_ascii_start();
-            let indent = line.len() - code.len();
-            if !code.first().is_some_and(u8::is_ascii_alphabetic) || indent >= depth {
+    /// The nearest line above a hunk that its first change is indented under.
+    fn heading(&self, mut hunk: Range<usize>) -> Option<String> {
+        let (diff, start) = (&self.diff, self.diff.lines[hunk.start].new - 1);
+        let has_code = |line: &usize| !diff.code(*line).trim_ascii().is_empty();
+        let is_changed = |line: &usize| diff.lines[*line].kind != LineKind::Unchanged;
+        let change = hunk.clone().find(|line| is_changed(line) && has_code(line));
+        let subject = change.or_else(|| hunk.find(has_code))?;
+        let mut depth = indent(diff.code(subject));
+        let above = diff.lines[subject].new - 1;
+        for number in (above.saturating_sub(HEADING_REACH)..above).rev() {
+            let line = self.input.interner[self.input.after[number as usize]];
+            let code = line.trim_ascii();
+            if !code.first().is_some_and(u8::is_ascii_alphabetic) || indent(line) >= depth {
                 continue;
             }
-            let encloses = depth != usize::MAX;
-            depth = indent;
+            depth = indent(line);
             let first_word = code.split(|byte| !byte.is_ascii_alphanumeric()).next()?;
-            let is_step = STEPS.iter().any(|step| step.as_bytes() == first_word);
-            if encloses && !is_step && number < hunk_start {
-                let start = &code[..code.len().min(120)];
-                return Some(start.trim_ascii_end().to_str_lossy().into_owned());
+            if number < start && !STEPS.iter().any(|step| step.as_bytes() == first_word) {
+                return Some(code[..code.len().min(120)].to_str_lossy().into_owned());
             }
         }
         None
     }
+}
+
+fn indent(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len()
 }
 
 /// Marks the added lines that HEAD lacks, and the removed ones that HEAD still has.

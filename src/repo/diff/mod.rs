@@ -53,12 +53,12 @@ impl Status {
         let base_tree = objects.tree_of(base)?;
         let committed = by_path(objects.diff(base_tree, self.head_tree())?);
         let tools = self.tools();
-        let pairs = self.pairs(&self.candidates(&committed), &committed, &tools)?;
+        let pairs = self.pairs(&self.candidates(&committed), &committed, &tools);
         let pairs = Renames::default().join(pairs, &|| Reader::new(self.repo(), &tools))?;
         drop(tools);
         Ok(Diff {
             repo: self.repo().clone(),
-            content: self.content()?.fingerprint(),
+            content: self.content_for_record()?.fingerprint(),
             status: Some(self),
             base_tree,
             pairs,

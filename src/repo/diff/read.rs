@@ -7,7 +7,7 @@ use gix::objs::tree::EntryKind;
 use gix::objs::{FindExt, Kind};
 
 use super::files::{Pair, Side, Source};
-use crate::model::{OrUnread, Reading};
+use crate::model::{OrUnread, Reading, Unread};
 use crate::repo::objects::Objects;
 use crate::repo::open::chain;
 use crate::repo::status::Toolbox;
@@ -74,6 +74,11 @@ impl<'a> Reader<'a> {
                 let found = self.objects.gix.objects.find_blob(&id, &mut bytes);
                 found.map_err(chain).reading(&side.path)?;
                 (bytes, None)
+            }
+            (_, Source::Unreadable) => {
+                let cause = self.tools.read(&side.path, limit).err();
+                let vague = || Unread::new(format!("cannot read {}", side.path));
+                return Err(cause.unwrap_or_else(vague));
             }
             (_, Source::Copy) => {
                 let copy = fs::read(self.copies.join(id.to_string()));

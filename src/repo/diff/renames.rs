@@ -10,7 +10,7 @@ use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
 use rayon::prelude::*;
 
-use super::files::{Pair, Side};
+use super::files::{Pair, Side, Source};
 use super::read::{LINES_LIMIT, Reader};
 use crate::model::Reading;
 use crate::repo::Id;
@@ -209,9 +209,9 @@ impl Deleted {
 }
 
 impl Pieces {
-    /// A link or an oversized file has none, and so resembles nothing.
+    /// A link, or a file that is oversized or unreadable, has none, and so resembles nothing.
     fn read(reader: &mut Reader, side: &Side) -> Reading<Self> {
-        if !side.version.is_file() {
+        if !side.version.is_file() || side.source == Source::Unreadable {
             return Ok(Self::default());
         }
         let blob = reader.read(Some(side), LINES_LIMIT)?;

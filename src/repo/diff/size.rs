@@ -48,7 +48,7 @@ impl Status {
         }
         let tools = self.tools();
         let reader = || Reader::new(self.repo(), &tools);
-        let (pairs, unread) = self.pairs_but_huge_files(&cache.committed, &tools)?;
+        let (pairs, unread) = self.pairs_but_huge_files(&cache.committed, &tools);
         let pairs = cache.renames.join(pairs, &reader)?;
 
         let attributes = pairs.iter().filter(|pair| pair.is_attributes());
@@ -79,11 +79,7 @@ impl Status {
 
     /// The changed files, and how many more there are that were too large to be worth hashing: a
     /// database or a log that is new or has grown counts as one file whatever it holds.
-    fn pairs_but_huge_files(
-        &self,
-        committed: &Committed,
-        tools: &Toolbox,
-    ) -> Reading<(Vec<Pair>, usize)> {
+    fn pairs_but_huge_files(&self, committed: &Committed, tools: &Toolbox) -> (Vec<Pair>, usize) {
         let is_huge_and_changed = |path: &&BString| {
             self.is_edited(path)
                 && self.size_on_disk(path) > LINES_LIMIT
@@ -91,7 +87,7 @@ impl Status {
         };
         let candidates = self.candidates(committed).into_iter();
         let (mut huge, others): (Vec<_>, Vec<_>) = candidates.partition(is_huge_and_changed);
-        let mut pairs = self.pairs(&others, committed, tools)?;
+        let mut pairs = self.pairs(&others, committed, tools);
         if !huge.is_empty() {
             let reader = Reader::new(self.repo(), tools);
             let deleted = pairs.iter().filter(|pair| pair.new.is_none());
@@ -100,9 +96,9 @@ impl Status {
                 .collect();
             let may_be_renamed = |path: &mut &BString| sizes.contains(&self.size_on_disk(path));
             let renamed: Vec<_> = huge.extract_if(.., may_be_renamed).collect();
-            pairs.extend(self.pairs(&renamed, committed, tools)?);
+            pairs.extend(self.pairs(&renamed, committed, tools));
         }
-        Ok((pairs, huge.len()))
+        (pairs, huge.len())
     }
 
     fn size_on_disk(&self, path: &BString) -> u64 {

@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use gix::bstr::{BString, ByteSlice};
 use gix::objs::tree::EntryKind;
@@ -42,9 +42,11 @@ pub trait Watch: Send + Sync {
     fn ignored(&self, folder: &Path);
 }
 
+#[derive(Clone)]
 pub struct Status {
     repo: Repo,
-    index: gix::index::State,
+    /// Shared, so that a copy of a status costs only its changes.
+    index: Arc<gix::index::State>,
     head: Option<Id>,
     head_tree: Id,
     /// Where the index differs from HEAD, with HEAD's version.
@@ -118,7 +120,7 @@ impl Status {
         let staged = index::staged(&objects, &index, head_tree)?;
         Ok(Self {
             repo: repo.clone(),
-            index,
+            index: Arc::new(index),
             head,
             head_tree,
             staged,

@@ -34,7 +34,7 @@ pub enum Until {
     TheEnd,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Found {
     pub edits: BTreeMap<BString, Edit>,
     /// Submodules and other repositories inside the checkout, changed or not.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use donedeck_widgets::Role;
+use donedeck_widgets::{Role, wrap};
 use ratatui::style::{Modifier, Style};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthChar;
@@ -14,6 +14,8 @@ use crate::text::is_obeyed;
 use crate::tui::render::{Renderer, Text};
 
 const TAB_WIDTH: usize = 4;
+/// How much further in the rest of a wrapped line stands.
+const OVERHANG: usize = 2;
 /// Of a line with more bytes than this, only an excerpt is shown.
 const LONGEST_LINE: usize = 8000;
 const EXCERPT: usize = 320;
@@ -28,7 +30,14 @@ pub fn line_style(r: &Renderer, kind: LineKind) -> Style {
     }
 }
 
-pub fn code(r: &Renderer, text: &TextDiff, line: usize, search: Option<&Search>) -> Text {
+/// The line in rows of `width` cells. Those after the first keep its indentation.
+pub fn code(
+    r: &Renderer,
+    text: &TextDiff,
+    line: usize,
+    search: Option<&Search>,
+    width: usize,
+) -> Vec<Text> {
     let kind = text.lines[line].kind;
     let partner = partner(text, line);
     let shown = excerpt(text, line, partner, search);
@@ -54,7 +63,13 @@ pub fn code(r: &Renderer, text: &TextDiff, line: usize, search: Option<&Search>)
         (&matches[..], match_style),
     ];
 
-    let mut spans = marked(&own, line_style(r, kind), marks);
+    let (style, depth) = (
+        line_style(r, kind),
+        own.len() - own.trim_start_matches(' ').len(),
+    );
+    let depth = depth.min(width / 2);
+    let indent = marked(&own, 0..depth, style, marks);
+    let mut spans = marked(&own, depth..own.len(), style, marks);
     if shown.start > 0 {
         spans.insert(0, r.muted(format!("{} before … ", bytes(shown.start))));
     }
@@ -64,14 +79,33 @@ pub fn code(r: &Renderer, text: &TextDiff, line: usize, search: Option<&Search>)
     if kind != LineKind::Unchanged && !text.raw(line).ends_with(b"\n") {
         spans.push(r.muted("  (no newline at the end)"));
     }
-    spans.into()
+    wrapped(indent.into(), spans.into(), style, width)
 }
 
-/// Splits a text wherever a mark starts or ends. Each list is in order, and the second is on top.
-fn marked(text: &str, plain: Style, marks: [(&[Range<usize>], Style); 2]) -> Vec<Span<'static>> {
+fn wrapped(mut indent: Text, rest: Text, style: Style, width: usize) -> Vec<Text> {
+    let fits = indent.width() + rest.width() <= width;
+    let depth = indent.width() + if fits { 0 } else { OVERHANG };
+    let blanks = |count| Span::styled(" ".repeat(count), style);
+    let mut rows = wrap(rest, width.saturating_sub(depth).max(2));
+    for row in &mut rows {
+        row.spans.splice(0..0, indent);
+        row.push_span(blanks(width.saturating_sub(row.width())));
+        indent = blanks(depth).into();
+    }
+    rows
+}
+
+/// Splits part of a text wherever a mark starts or ends. The second list of marks is on top.
+fn marked(
+    text: &str,
+    part: Range<usize>,
+    plain: Style,
+    marks: [(&[Range<usize>], Style); 2],
+) -> Vec<Span<'static>> {
     let ranges = marks.iter().flat_map(|(ranges, _)| *ranges);
     let mut cuts: Vec<_> = ranges.flat_map(|range| [range.start, range.end]).collect();
-    cuts.extend([0, text.len()]);
+    cuts.retain(|cut| part.contains(cut));
+    cuts.extend([part.start, part.end]);
     cuts.sort_unstable();
     cuts.dedup();
     let span = |piece: &[usize]| {

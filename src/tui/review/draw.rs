@@ -69,13 +69,13 @@ impl ReviewScreen {
             };
         }
         let most = if area.height >= STACKED_FROM {
-            usize::from(area.height / 5)
+            usize::from(area.height / 7)
         } else {
             0
         };
         let files = lists::height_of_files(&self.document.files, most);
         let rows = [
-            framed(commits.min(most / 3), 1),
+            framed(commits.min(most / 2), 1),
             framed(files, 1),
             Constraint::Fill(1),
         ];
@@ -94,6 +94,8 @@ impl ReviewScreen {
         if let Some(checkout) = self.checkout(r.cx) {
             name.extend([r.plain("  "), marks::state(r, checkout)]);
             let reason = checkout.summary.as_ref().map(|summary| &summary.reason);
+            // The banner says the same at more length.
+            let reason = reason.filter(|_| notes::checks_to_show(checkout).is_empty());
             name.extend(reason.map(|reason| r.muted(format!("  {reason}"))));
         }
         let measure = self.review.as_ref().map(|review| self.measure(r, review));
@@ -144,10 +146,7 @@ impl ReviewScreen {
         let mut lines = Vec::new();
         for check in checks.iter().take(MOST_CHECKS_SHOWN) {
             let evidence = r.plain(marks::without_root(checkout, &check.evidence));
-            lines.push(spaced([
-                r.marked(check.status, check.id.as_str()),
-                evidence,
-            ]));
+            lines.push(r.dotted([r.marked(check.status, check.id.as_str()), evidence]));
         }
         if let Some(rest) = checks
             .get(MOST_CHECKS_SHOWN..)

@@ -19,7 +19,7 @@ use crate::tui::dialogs::{Help, forms};
 use crate::tui::input::{self, Key, distance};
 use crate::tui::programs;
 use crate::tui::screen::Step;
-use crate::tui::shared::{CodePlace, Context, Purpose, Subject};
+use crate::tui::shared::{CodePlace, Context, Effect, Purpose, Subject};
 
 const ROWS_PER_WHEEL_STEP: isize = 3;
 
@@ -47,7 +47,10 @@ impl ReviewScreen {
                 return Step::Close;
             }
             Action::Help => return Step::open(Help::Review),
-            Action::Reread => self.reader.list_again(),
+            Action::Reread => {
+                cx.request(Effect::Reread);
+                self.reader.list_from_disk(cx.now);
+            }
             Action::SinceLastLook => self.reader.turn_to(match self.reader.part {
                 Part::SinceLastLook => Part::Whole,
                 _ => Part::SinceLastLook,

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::code::visible;
 use super::document::Document;
 use super::file::{File, Group};
-use super::rows::{UNCOMMITTED, size};
+use super::rows::{UNCOMMITTED, ruled, size};
 use crate::model::diff::{CommitSummary, FileChange, Progress};
 use crate::text::short;
 use crate::tui::render::{Renderer, Text, look_of};
@@ -71,7 +71,10 @@ pub fn files(
     let near = selected.saturating_sub(height)..(selected + height).min(files.len());
     let mut lines = Vec::new();
     for place in near {
-        lines.extend(heading(files, place).map(|it| (None, r.muted(format!(" {it}")).into())));
+        if let Some(heading) = heading(files, place) {
+            let heading = r.muted(format!(" {heading}"));
+            lines.push((None, ruled(r, heading.into(), width - 1)));
+        }
         let is_changed = changed.contains(&files[place].info.path);
         lines.push((
             Some(place),
@@ -121,7 +124,7 @@ fn file_line(r: &Renderer, file: &File, selected: bool, is_changed: bool, width:
         right.push_span(r.styled(role, format!("{glyph} ")));
     }
     if !file.comments.is_empty() {
-        right.push_span(r.styled(Role::Accent, format!("┃{} ", file.comments.len())));
+        right.push_span(r.styled(Role::Accent, "┃ "));
     }
     if is_changed {
         right.push_span(r.styled(Role::Accent, "● "));

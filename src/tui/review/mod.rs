@@ -230,8 +230,7 @@ impl Screen for ReviewScreen {
         }
         let was_waiting = self.reader.awaits_first_lines();
         self.follow_workspace(cx);
-        self.reader.take_lines(&mut self.document);
-        match self.reader.take_review(cx) {
+        match self.reader.take(&mut self.document, cx) {
             Some(Ok(review)) => self.show(review, cx),
             Some(Err(error)) => self.error = Some(error),
             None => {}
@@ -241,9 +240,7 @@ impl Screen for ReviewScreen {
             let first = self.document.first_finding().unwrap_or_default();
             self.document.jump(first, 2 * LEAD);
         }
-        if let Some(review) = &self.review {
-            self.reader.ask_for_lines(review, &self.document, cx);
-        }
+        self.reader.ask(self.review.as_ref(), &self.document, cx);
         if was_waiting && !self.reader.awaits_first_lines() {
             cx.request(Effect::DrawAtOnce);
         }

@@ -1,6 +1,6 @@
 //! Draws the rows of the diff. Only those on the screen are ever made.
 
-use donedeck_widgets::{Role, cut, hang, spread, wrap};
+use donedeck_widgets::{Role, cut, hang, spread};
 use ratatui::text::Span;
 
 use super::code::{bytes, code, line_style, visible};
@@ -35,8 +35,8 @@ impl Rows<'_> {
             (Row::Header, _) => self.header(file, width),
             (Row::Hunk(hunk), Some(text)) => {
                 let heading = visible(text.hunks[hunk].heading.as_bytes());
-                let line = r.muted(format!("{:>1$}   {heading}", "…", number_width(file)));
-                vec![cut(line.into(), width)]
+                let line = format!("{:>1$}   {heading}", "…", number_width(file));
+                vec![ruled(r, r.muted(line.trim_end()).into(), width)]
             }
             (Row::Line(line), Some(text)) => self.line(file, text, line, selected),
             (Row::Note(note), _) => self.note(&file.notes[note], &indent, width),
@@ -68,9 +68,9 @@ impl Rows<'_> {
         let mut lines = hang(mark, title, width.saturating_sub(size.width() + 3));
         let first = &mut lines[0];
         let rule = width.saturating_sub(first.width() + size.width() + 2);
-        first.push_span(r.styled(Role::Border, format!(" {}", "─".repeat(rule))));
+        first.push_span(r.styled(Role::Border, format!(" {}", "━".repeat(rule))));
         match size.width() {
-            0 => first.push_span(r.styled(Role::Border, "─")),
+            0 => first.push_span(r.styled(Role::Border, "━")),
             _ => first.extend([Span::raw(" ")].into_iter().chain(size)),
         }
         lines
@@ -79,7 +79,12 @@ impl Rows<'_> {
     fn line(&self, file: &File, text: &TextDiff, place: usize, selected: bool) -> Vec<Text> {
         let (r, line) = (self.r, &text.lines[place]);
         let (digits, style) = (number_width(file), line_style(r, line.kind));
-        let number_role = if selected { Role::Key } else { Role::Muted };
+        let number_role = match line.kind {
+            _ if selected => Role::Key,
+            // Its number is of the old version, and would look out of order among the others.
+            LineKind::Removed => Role::Bad,
+            LineKind::Added | LineKind::Unchanged => Role::Muted,
+        };
         let sign_role = match line.kind {
             LineKind::Added => Role::Good,
             _ => Role::Bad,
@@ -94,10 +99,8 @@ impl Rows<'_> {
             ),
             Span::styled(sign.content, style.patch(sign.style)),
         ];
-        let mut rows = wrap(code(r, text, place, self.search), room);
+        let mut rows = code(r, text, place, self.search, room);
         for row in &mut rows {
-            let filling = " ".repeat(room.saturating_sub(row.width()));
-            row.push_span(Span::styled(filling, style));
             row.spans.splice(0..0, gutter);
             gutter = vec![" ".repeat(digits + 1).into(), Span::styled("  ", style)];
         }
@@ -140,6 +143,15 @@ impl Rows<'_> {
         }
         lines
     }
+}
+
+/// A heading with a rule from its end to the edge.
+pub fn ruled(r: &Renderer, heading: Text, width: usize) -> Text {
+    let mut line = cut(heading, width);
+    if let Some(rest) = width.checked_sub(line.width() + 1) {
+        line.push_span(r.styled(Role::Border, format!(" {}", "─".repeat(rest))));
+    }
+    line
 }
 
 fn number_width(file: &File) -> usize {

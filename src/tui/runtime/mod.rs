@@ -110,6 +110,7 @@ pub fn run(dirs: &[PathBuf], options: Options) -> Result<()> {
             },
             ending: false,
         };
+        cockpit.app.context().statuses = cockpit.engine.statuses();
         cockpit.stash.adopt(cockpit.app.context());
         cockpit.handle(Event::Tick);
         let sources = Sources {

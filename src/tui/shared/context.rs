@@ -12,6 +12,7 @@ use super::forges::Forges;
 use super::place::Place;
 use super::runs::RunLogs;
 use crate::config::Config;
+use crate::engine::Statuses;
 use crate::error::{Error, Result};
 use crate::model::{CheckoutId, RepoState, Time, Workspace};
 
@@ -23,6 +24,7 @@ pub struct Context {
     pub drafts: Drafts,
     pub runs: RunLogs,
     pub forges: Forges,
+    pub statuses: Statuses,
     pub toast: Option<Toast>,
     workspace: Workspace,
     revision: u64,
@@ -99,6 +101,7 @@ impl Context {
             drafts: Drafts::default(),
             runs: RunLogs::default(),
             forges: Forges::default(),
+            statuses: Statuses::default(),
             toast: None,
             workspace,
             revision: 0,
