@@ -136,6 +136,7 @@ impl Site<'_> {
                 true => merges::sibling_conflicts(parts),
                 false => Load::NotAsked,
             },
+            merged_on_forge: parts.forge.as_ref().and_then(|it| it.merged_on_forge),
             summary: None,
             active_at: files.as_ref().and_then(|files| files.active_at),
             polled_at,

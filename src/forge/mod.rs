@@ -10,6 +10,7 @@ mod gitlab;
 mod headers;
 mod listing;
 mod matching;
+mod merged;
 mod observe;
 mod rest;
 mod signal;

@@ -12,9 +12,10 @@ use super::github_graphql::GraphQl;
 use super::gitlab::GitLab;
 use super::listing::{Listed, MAX_PAGES, Protocol};
 use super::matching::Matcher;
+use super::merged;
 use super::rest::Rest;
 use super::target::Forge;
-use crate::model::{CiStatus, LocalBranch, Observation, Pull};
+use crate::model::{CiStatus, ClosedPull, LocalBranch, Observation, Pull};
 
 const MAX_WALKS: usize = 4;
 
@@ -72,6 +73,7 @@ pub struct Local {
     pub aliases: Aliases,
     /// The requests of the last observation of this repository.
     pub earlier: Vec<Pull>,
+    pub earlier_closed: Vec<ClosedPull>,
 }
 
 pub fn observe(
@@ -98,6 +100,7 @@ pub fn observe(
             observed_at,
             complete: gap.is_none(),
             ours: true,
+            closed: merged::follow(client, &matched.pulls, &local),
             pulls: matched.without_strangers_passes(),
         },
         warnings,
@@ -247,7 +250,7 @@ fn read_checks(
 }
 
 impl Local {
-    fn has_checked_out(&self, pull: &Pull) -> bool {
+    pub(super) fn has_checked_out(&self, pull: &Pull) -> bool {
         let mut checked_out = self.branches.iter().filter(|branch| branch.checked_out);
         checked_out.any(|branch| pull.local_branches.contains(&branch.name))
     }

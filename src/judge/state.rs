@@ -5,7 +5,7 @@ use crate::model::{
     CheckResult, CheckoutState, Conflict, Load, OperationKind, Outcome, OwnWork, Position, State,
     Status, Summary, TaskState,
 };
-use crate::text::{count, first_few, one_line};
+use crate::text::{count, first_few, headline, one_line};
 
 /// Whether one state holds.
 enum Holds {
@@ -29,6 +29,7 @@ const RULES: &[(State, Rule)] = &[
     (State::Trunk, trunk),
     (State::Empty, empty),
     (State::Landed, landed),
+    (State::Landed, merged_on_forge),
     (State::Failing, failing),
     (State::Conflicts, conflicts),
     (State::Unfinished, work_left),
@@ -95,8 +96,8 @@ fn waiting(checkout: &CheckoutState) -> Holds {
     };
     if let Some(first) = questions.open().next() {
         return match checkout.open_questions() {
-            1 => because(format!("asks: {}", first.text)),
-            open => because(format!("asks {open} things: {}", first.text)),
+            1 => because(format!("asks: {}", headline(&first.text))),
+            open => because(format!("asks {open} things: {}", headline(&first.text))),
         };
     }
     match questions.malformed.first() {
@@ -190,6 +191,13 @@ fn landed(checkout: &CheckoutState) -> Holds {
         0 => because("all of it is merged"),
         left => because(format!("merged, {} left", count(left, "stash"))),
     }
+}
+
+fn merged_on_forge(checkout: &CheckoutState) -> Holds {
+    if is_dirty(checkout) || checkout.merged_on_forge.is_none() {
+        return Holds::No;
+    }
+    because("merged, not fetched yet")
 }
 
 /// The rules after this one can count on every check having been answered.

@@ -14,6 +14,26 @@ pub struct Observation {
     #[serde(skip)]
     pub ours: bool,
     pub pulls: Vec<Pull>,
+    /// Requests of checked-out branches that were open in an earlier observation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub closed: Vec<ClosedPull>,
+}
+
+/// One that was closed without being merged is forgotten.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClosedPull {
+    pub pull: Pull,
+    pub fate: Fate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    NotKnown,
+    /// With the commit that its base got, if the forge names one.
+    Merged {
+        commit: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -115,6 +115,8 @@ pub struct CheckoutState {
     pub trunk_merge: Load<TrunkMerge>,
     /// The other checkouts whose work would not merge with its own.
     pub sibling_conflicts: Load<Vec<Conflict>>,
+    /// The number of a request that has merged its HEAD, while that is not fetched yet.
+    pub merged_on_forge: Option<u64>,
     /// `None` while the facts that decide it are not read.
     pub summary: Option<Summary>,
     /// The last time that its HEAD, its index, its records or a changed file was written.

@@ -8,9 +8,9 @@ use std::process::{Command, Stdio};
 use chrono::{SubsecRound, TimeDelta, Utc};
 use tempfile::TempDir;
 
-use super::{Checkout, NewTask, Stop, ask_with_options, start, verify};
+use super::{Checkout, FinishRequest, NewTask, Stop, ask_with_options, finish, start, verify};
 use crate::error::{Doing, Error, Result};
-use crate::model::{Author, CiStatus, Observation, Pull, RULES_PATH, Review};
+use crate::model::{Author, CiStatus, Observation, Outcome, Pull, RULES_PATH, Review};
 use crate::repo::without_git_location;
 use crate::store::observation;
 
@@ -135,7 +135,12 @@ fn ready(shop: &Folder) -> Result<Folder> {
     work.class("catalog/index", "build add drop lookup merge compact")?;
     work.class("catalog/search", "find page")?;
     work.commit("Search through an index")?;
-    work.verify()?;
+    let completed = FinishRequest {
+        outcome: Outcome::Completed,
+        note: None,
+        verify_command: None,
+    };
+    finish(&work.checkout()?, &completed, &Stop::default(), &mut drop)?;
     work.git("push -q -u origin fast-search")?;
     Ok(work)
 }
@@ -198,6 +203,7 @@ fn observe(shop: &Folder, ready: &Folder) -> Result<()> {
         observed_at: now,
         complete: true,
         ours: true,
+        closed: Vec::new(),
         pulls,
     };
     observation::write(shop.checkout()?.common(), &observed)

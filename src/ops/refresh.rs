@@ -83,10 +83,12 @@ pub fn refresh(
         Vec::new()
     });
     let earlier = observation::read_ours(common).ok().flatten();
+    let (earlier, earlier_closed) = earlier.map(|it| (it.pulls, it.closed)).unwrap_or_default();
     let local = Local {
         branches,
         aliases,
-        earlier: earlier.map(|earlier| earlier.pulls).unwrap_or_default(),
+        earlier,
+        earlier_closed,
     };
     let access = Access::find(&target).map_err(|error| with_what_stays(error, common))?;
     let limit =

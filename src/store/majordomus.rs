@@ -150,6 +150,7 @@ pub(super) fn read_observation(root: &Path) -> Reading<Option<Observation>> {
         observed_at: theirs.observed_at,
         complete: theirs.pull_requests.len() != PULL_LIMIT,
         ours: false,
+        closed: Vec::new(),
         pulls: theirs.pull_requests.into_iter().map(Pull::from).collect(),
     }))
 }

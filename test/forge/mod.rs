@@ -9,6 +9,7 @@ mod gitea;
 mod graphql;
 mod listing;
 mod matching;
+mod merged;
 mod rate_limits;
 mod secrets;
 mod sharing;

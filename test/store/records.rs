@@ -275,6 +275,7 @@ fn the_newer_observation_is_used_and_an_unreadable_one_is_not_passed_over() {
             observed_at: at.parse().unwrap(),
             complete: true,
             ours: true,
+            closed: Vec::new(),
             pulls: Vec::new(),
         };
         observation::write(&common, &ours).unwrap();

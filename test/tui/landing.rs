@@ -1,7 +1,8 @@
 //! Landing and sweeping from the keys.
 
 use super::ESC;
-use crate::support::{Pty, Repo};
+use super::stage::{observe, pull};
+use crate::support::{Pty, Repo, eventually};
 
 /// A cockpit on the trunk, whose selected row is the ready worktree `wrap`. The trunk has moved,
 /// and the tests run the script `../during`.
@@ -121,4 +122,32 @@ fn one_key_removes_all_that_has_landed() {
         .sees("Removed 1 branch")
         .sees("docs stays");
     assert!(landed[0].has("late") && !landed[1].has(".") && wrap.has("width"));
+}
+
+#[test]
+fn an_open_pull_request_is_named_and_can_be_opened_instead() {
+    let (repo, _, _) = on_a_ready_worktree();
+    let mut request = pull(7, "Wrap at 100", 5);
+    request.branch = Some("wrap".into());
+    observe(&repo, vec![request]);
+    let mut command = repo.command([""; 0]);
+    command.env(
+        "PATH",
+        repo.stand_in(
+            "browser",
+            "echo \"$1\" >../opening; mv ../opening ../opened",
+        ),
+    );
+    let mut cockpit = Pty::spawn(command.env("BROWSER", "browser"), (120, 36));
+    cockpit
+        .is_ready()
+        .sees("merges cleanly")
+        .press("3G")
+        .sees("shop · wrap");
+    cockpit
+        .press("m")
+        .sees("This pull request is open")
+        .press("o");
+    eventually("it is opened", || repo.has("../opened").then_some(()));
+    assert!(repo.read("../opened").ends_with("/pull/7\n") && !repo.has("width"));
 }

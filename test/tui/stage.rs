@@ -157,6 +157,7 @@ pub fn observe(repo: &Repo, pulls: Vec<Pull>) {
         observed_at: now() - TimeDelta::minutes(2),
         complete: true,
         ours: true,
+        closed: Vec::new(),
         pulls,
     };
     observation::write(&repo.path(".git"), &observed).unwrap();

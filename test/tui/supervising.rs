@@ -189,6 +189,7 @@ fn an_edit_a_push_and_an_observation_reach_another_worktrees_row_with_no_key() {
             observed_at: chrono::Utc::now(),
             complete: true,
             ours: true,
+            closed: Vec::new(),
             pulls: vec![request],
         };
         observation::write(&repo.path(".git"), &observed).unwrap();

@@ -9,7 +9,10 @@ use crate::engine::Query;
 use crate::engine::jobs::Part;
 use crate::forge;
 use crate::judge::{Facts, ForgeFacts, Judged};
-use crate::model::{Backlog, CheckResult, ForgeSettings, Head, Load, Observation, Reading, Time};
+use crate::model::{
+    Backlog, CheckResult, ClosedPull, Fate, ForgeSettings, Head, Load, Observation, Reading, Time,
+};
+use crate::repo::Repo;
 use crate::store::observation;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +20,7 @@ pub struct ForgePart {
     pub checks: Vec<CheckResult>,
     pub backlog: Load<Backlog>,
     pub new_pulls: Option<Arc<BTreeSet<u64>>>,
+    pub merged_on_forge: Option<u64>,
 }
 
 impl ForgePart {
@@ -33,6 +37,7 @@ impl ForgePart {
                     checks: unanswered(Part::Forge, why, query),
                     backlog: Load::Failed(why.clone()),
                     new_pulls: None,
+                    merged_on_forge: None,
                 };
             }
         };
@@ -50,6 +55,10 @@ impl ForgePart {
             checks: context.checklist().judge(Facts::Forge(&reader)),
             backlog,
             new_pulls: new_pulls.map(Arc::new),
+            merged_on_forge: query
+                .panes
+                .then(|| reader.merged_and_not_fetched())
+                .flatten(),
         }
     }
 }
@@ -84,6 +93,22 @@ impl Reader<'_> {
             observation::newest(ours, self.context.repo.root())
         };
         Ok(self.newest.get_or_init(read).as_ref()?.as_ref())
+    }
+
+    /// The request that took just this HEAD to the forge's trunk, if the clone has yet to see that.
+    fn merged_and_not_fetched(&self) -> Option<u64> {
+        let context = self.context;
+        let closed = &context.shared.observation().ok()??.closed;
+        let (head, trunk) = (context.head.as_ref().ok()?, context.trunk().ok()??);
+        let is_fetched = |commit: &String| {
+            Repo::id(commit).is_ok_and(|commit| context.repo.commit_time(commit).is_ok())
+        };
+        let found = closed.iter().find(|ClosedPull { pull, fate }| {
+            matches!(fate, Fate::Merged { commit } if !commit.iter().any(is_fetched))
+                && pull.head == head.commit
+                && pull.base.as_ref() == Some(&trunk.name)
+        })?;
+        (!self.is_off()).then_some(found.pull.number)
     }
 
     fn backlog(&self) -> Reading<Backlog> {

@@ -45,7 +45,10 @@ pub fn advise_on_integrating(checkout: &mut CheckoutState) {
     else {
         return;
     };
-    if let Some(Conflict { with, files }) = conflict {
+    if let Some(number) = checkout.merged_on_forge {
+        check.evidence = format!("#{number} is merged, not fetched yet");
+        check.remediation = "git fetch".to_owned();
+    } else if let Some(Conflict { with, files }) = conflict {
         let (files, trunk) = (first_few(&files), shell_word(&with));
         check.remediation = format!(
             "it conflicts with {with} in {files}: git merge {trunk} here, and resolve that"

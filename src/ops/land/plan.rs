@@ -249,6 +249,8 @@ impl Look {
             Some("it is empty: it has no work yet".to_owned())
         } else if self.context.relation(tip)?.landed {
             Some(format!("it has landed on {trunk} already"))
+        } else if let Some(number) = state.merged_on_forge {
+            Some(format!("#{number} is merged, not fetched yet"))
         } else {
             None
         })
@@ -263,5 +265,5 @@ fn summary(checkout: &CheckoutState) -> Summary {
 }
 
 fn worded_unless_ready(Summary { state, reason }: Summary) -> Option<String> {
-    (state != State::Ready).then(|| format!("it is not ready, but {state}: {reason}"))
+    (state != State::Ready).then(|| format!("its state is {state}: {reason}"))
 }

@@ -112,6 +112,13 @@ impl Sweep {
     }
 }
 
+/// In a list, one reason for each is enough.
+fn checked(mut removal: Removal) -> (String, Result<Removal>) {
+    removal.hazards.truncate(1);
+    let refusal = removal.check(Consent::Plain);
+    (removal.name(), refusal.map(|()| removal))
+}
+
 impl Screen for Sweep {
     fn draw(&self, r: &Renderer, canvas: &mut Canvas) {
         let width = canvas.text_width(NARROW);
@@ -137,7 +144,6 @@ impl Screen for Sweep {
         {
             // A yes has to mean that the person has seen the list.
             cx.refuse_typed_ahead();
-            let checked = |it: Removal| (it.name(), it.check(Consent::Plain).map(|()| it));
             self.stage = match plan {
                 Ok(removals) => Stage::Asking(self.sort_out(removals.into_iter().map(checked))),
                 Err(error) => Stage::Failed(error),

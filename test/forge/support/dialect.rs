@@ -97,7 +97,9 @@ impl Dialect {
             (_, ["v4", "projects", project]) => {
                 Reply::json(json!({"id": project_id(&project.replace("%2F", "/"))}))
             }
-            (_, ["v4", "projects", _, "merge_requests", number]) => {
+            (_, ["v4", "projects", _, "merge_requests", number])
+                if open.contains_key(&number.parse().unwrap()) =>
+            {
                 let Open {
                     head,
                     check,

@@ -161,6 +161,9 @@ impl Row for CheckoutRow {
         let next = match self.state() {
             Some(State::Waiting) => Some((Action::Answer, "answers")),
             Some(State::Ready) => Some((Action::Land, "lands it")),
+            Some(State::Landed) if checkout.merged_on_forge.is_some() => {
+                Some((Action::Fetch, "fetches it"))
+            }
             Some(State::Landed) => Some((Action::Remove, "checks it again and removes it")),
             _ => None,
         };
