@@ -56,3 +56,16 @@ fn keys_and_local_changes_go_on_while_the_forge_never_answers() {
         .sees("Backlog · not observed");
     cockpit.press("q").exits(0).is_restored();
 }
+
+#[test]
+fn of_several_repositories_each_has_its_own_forge_or_none() {
+    let fake = forge(3);
+    fake.repo
+        .sh("git init -q ../blog; git -C ../blog commit -q --allow-empty -m Begin");
+    let mut cockpit = Pty::spawn(&fake.command(&["-C", "../blog", "-C", "."]), (120, 36));
+    cockpit.sees("blog · main").sees("3 open").sees("Change 2");
+
+    fake.always(Reply::error(401, "Bad credentials"));
+    cockpit.press("R").sees("✗ shop: ").sees("3 open");
+    assert!(!cockpit.text().contains("✗ blog"));
+}

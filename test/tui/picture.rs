@@ -6,7 +6,7 @@ use vt100::{Cell, Color, Screen};
 
 use crate::support::{Pty, Repo};
 
-const SIZE: (u16, u16) = (124, 33);
+const SIZE: (u16, u16) = (124, 34);
 /// A cell, and the margin round the frame, in pixels.
 const WIDTH: u32 = 9;
 const HEIGHT: u32 = 20;
@@ -20,6 +20,7 @@ fn picture() {
     demo.is_ready()
         .sees("✓ ready")
         .sees("1 other branch · 1 landed");
+    demo.click("Can S256").sees("oauth asks");
     let picture = svg(&demo.screen());
     demo.press("q").exits(0);
     std::fs::write(

@@ -144,14 +144,14 @@ impl Content for BranchesPane {
     }
 }
 
-/// `2 failing`, `1 ready`: how many checkouts are in each state, in the order of the states.
+/// `2 failing`, `1 ready`: how many checkouts are in each state.
 fn state_counts(r: &Renderer) -> Vec<Text> {
     let checkouts = r.cx.workspace().checkouts();
     let summaries = checkouts.filter_map(|(_, checkout)| checkout.summary.as_ref());
     let mut states = Vec::from_iter(summaries.map(|summary| summary.state));
     // Questions counts what waits, and a second number for it would only confuse.
     states.retain(|state| !matches!(state, State::Trunk | State::Empty | State::Waiting));
-    states.sort_by_key(|&state| state as u8);
+    states.sort_by_key(|&state| (state == State::Landed, state as u8));
     let mut counts = Vec::new();
     for alike in states.chunk_by(PartialEq::eq) {
         let (role, _) = marks::look_of_state(alike[0]);
