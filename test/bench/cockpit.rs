@@ -3,16 +3,17 @@
 use std::fs;
 use std::time::Duration;
 
-use crate::fixture::{DONEDECK, Fixture, Fixtures};
+use crate::fixture::{Fixture, Fixtures, QUESTIONS};
 use crate::pane::Pane;
-use crate::timing::{heading, medians, ms, ratio, row, run, turn_about};
+use crate::timing::{against_first, heading, medians, ms, row, run, turn_about};
 
 const SAVED: &str = "src/p0/m0/f0.rs";
-const STORE: &str = ".ai/local/state/open-questions.md";
-const IDLE: Duration = Duration::from_secs(10);
+/// In a worktree that has no edits, and whose commits add three lines.
+const ELSEWHERE: &str = "../a1/probe";
+const IDLE: Duration = Duration::from_secs(5);
 
 fn open(fixture: &Fixture) -> Pane {
-    Pane::open(fixture, DONEDECK, &[]).unwrap()
+    Pane::open(fixture, &fixture.binary, &[]).unwrap()
 }
 
 /// A cockpit that has read everything, and how long that took.
@@ -39,26 +40,37 @@ fn shows(pane: &mut Pane, text: &str, change: impl FnOnce(), undo: impl FnOnce()
     took
 }
 
-/// A saved file, a new question and a new branch.
-fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 3] {
-    let [saved, store] =
-        [SAVED, STORE].map(|path| fs::read_to_string(fixture.root.join(path)).unwrap());
-    let restore = |path, text: &str| fs::write(fixture.root.join(path), text).unwrap();
-    let one_more = format!(
-        "{} open",
-        store.matches("\n- [unresolved] t-").count() + usize::from(store.starts_with("- [")) + 1
-    );
+/// A saved file here and in another worktree, a new question and a new branch.
+fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 4] {
+    let read = |path| fs::read_to_string(fixture.root.join(path)).unwrap();
+    let write = |path, text: &str| fs::write(fixture.root.join(path), text).unwrap();
     let git = |args: &[&str]| _ = run(&mut fixture.git(args));
+    let (saved, questions) = (read(SAVED), read(QUESTIONS));
+    let one_more = format!(
+        "{} waiting",
+        questions.matches("[unresolved] t-").count() + 1
+    );
+    let question = "- [unresolved] none — Is this new? (2027-01-01)\n";
     medians(|_| {
-        let ask = || fixture.append(STORE, "- [unresolved] none — Is this new? (2027-01-01)\n");
         [
             shows(
                 pane,
                 "marker added",
                 || fixture.append(SAVED, "todo!()\n"),
-                || restore(SAVED, &saved),
+                || write(SAVED, &saved),
             ),
-            shows(pane, &one_more, ask, || restore(STORE, &store)),
+            shows(
+                pane,
+                "+777",
+                || write(ELSEWHERE, &"line\n".repeat(774)),
+                || fs::remove_file(fixture.root.join(ELSEWHERE)).unwrap(),
+            ),
+            shows(
+                pane,
+                &one_more,
+                || fixture.append(QUESTIONS, question),
+                || write(QUESTIONS, &questions),
+            ),
             shows(
                 pane,
                 "a-probe",
@@ -83,23 +95,18 @@ fn latency_row(fixture: &Fixture) {
     let [baseline] = turn_about([fixture.baseline()]);
     let first = first_frame(fixture);
     let (mut pane, all_read) = settled(fixture);
-    let [file, question, branch] = changes(fixture, &mut pane);
-    let sooner = [first, file, question, branch]
-        .map(|time| format!("{}, {}", ms(time), ratio(baseline, time)));
-    row(
-        &fixture.name,
-        [ms(baseline)]
-            .into_iter()
-            .chain(sooner)
-            .chain([ms(key_while_reading(&mut pane)), ms(all_read)]),
-    );
+    let [file, elsewhere, question, branch] = changes(fixture, &mut pane);
+    let mut cells = against_first([baseline, first, file, elsewhere, question, branch]);
+    cells.extend([ms(key_while_reading(&mut pane)), ms(all_read)]);
+    row(&fixture.name, cells);
 }
 
-const LATENCY: [&str; 8] = [
+const LATENCY: [&str; 9] = [
     "Shape",
     "git-baseline",
     "First frame",
     "Saved file",
+    "Saved in another worktree",
     "New question",
     "New branch",
     "Key while reading",

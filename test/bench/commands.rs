@@ -1,33 +1,40 @@
 //! The one-shot commands.
 
-use std::fs::File;
-
 use crate::fixture::{Fixture, Fixtures};
-use crate::timing::{heading, medians, ms, ratio, row, run, turn_about};
+use crate::timing::{against_first, heading, medians, ms, row, run, turn_about};
 
 pub fn once(fixtures: &Fixtures) {
     heading(
-        "One reading",
-        &["Shape", "git-baseline", "`--once --json`", "Times faster"],
+        "One cold reading: how many times faster than plain git",
+        &["Shape", "git-baseline", "`--once --json`", "With `--all`"],
     );
-    for fixture in fixtures.each().chain(
-        fixtures
-            .shapes
-            .iter()
-            .map(|shape| fixtures.without_census(shape)),
-    ) {
-        let [baseline, ours] =
-            turn_about([fixture.baseline(), fixture.donedeck(&["--once", "--json"])]);
-        row(
-            &fixture.name,
-            [ms(baseline), ms(ours), ratio(baseline, ours)],
-        );
+    for fixture in fixtures.each() {
+        row(&fixture.name, cold_reading(&fixture));
+        if fixture.has_commit_graph() {
+            let cells = fixture.without_commit_graph(|| cold_reading(&fixture));
+            row(&format!("{}, no commit-graph", fixture.name), cells);
+        }
     }
+    // A census only spares reading the reflogs, which these two have the most of.
+    for shape in &fixtures.shapes {
+        if shape == "refs" || shape == "huge" {
+            let fixture = fixtures.without_census(shape);
+            row(&fixture.name, cold_reading(&fixture));
+        }
+    }
+}
+
+fn cold_reading(fixture: &Fixture) -> Vec<String> {
+    against_first(turn_about([
+        fixture.baseline(),
+        fixture.donedeck(&["--once", "--json"]),
+        fixture.donedeck(&["--once", "--json", "--all"]),
+    ]))
 }
 
 pub fn gates(fixtures: &Fixtures) {
     heading(
-        "Against one `git status`",
+        "Cold: how many times faster than one plain `git status`",
         &[
             "Shape",
             "`git status`",
@@ -37,29 +44,17 @@ pub fn gates(fixtures: &Fixtures) {
         ],
     );
     for fixture in fixtures.each() {
-        let [status, ours @ ..] = fixture.borrowing_records(|| {
-            // While a question waits, the hook has nothing to read.
-            std::fs::remove_dir_all(fixture.root.join(".git/donedeck")).unwrap();
-            File::create(fixture.root.join(".ai/local/state/open-questions.md")).unwrap();
-            let input = fixture.root.with_file_name("hook.json");
-            std::fs::write(&input, serde_json::json!({"cwd": fixture.root}).to_string()).unwrap();
+        let times = fixture.without_questions(|| {
             medians(|_| {
                 [
-                    run(&mut fixture.git(&["status", "--porcelain", "-uall"])),
+                    run(&mut fixture.git_status()),
                     run(&mut fixture.donedeck(&["check"])),
                     run(&mut fixture.donedeck(&["--once", "--line"])),
-                    run(fixture
-                        .donedeck(&["hook", "stop"])
-                        .stdin(File::open(&input).unwrap())),
+                    run(&mut fixture.stop_hook()),
                 ]
             })
         });
-        row(
-            &fixture.name,
-            [ms(status)]
-                .into_iter()
-                .chain(ours.map(|ours| format!("{}, {}", ms(ours), ratio(ours, status)))),
-        );
+        row(&fixture.name, against_first(times));
     }
 }
 
@@ -103,13 +98,44 @@ pub fn questions(fixtures: &Fixtures) {
     row("small, a ledger of a million lines", times);
 }
 
+/// A worktree's work as a patch, with what is uncommitted and untracked.
+const DIFF: &str = "cd ../a0; git diff --merge-base main; git ls-files --others --exclude-standard";
+
+/// Which new branches are merged, which would change nothing if they were, and their worktrees.
+const LANDED: &str = "git for-each-ref --merged main refs/heads/agent
+    git for-each-ref --format='main %(refname)' refs/heads/agent | git merge-tree --stdin
+    git worktree list --porcelain";
+
+fn against_git(fixtures: &Fixtures) {
+    heading(
+        "Commands that git has steps for: how many times faster than those",
+        &[
+            "Shape",
+            "`git diff` and `ls-files`",
+            "`diff`",
+            "`git for-each-ref` and `merge-tree`",
+            "`clean --landed --dry-run`",
+        ],
+    );
+    let pairs: [(&str, &[&str]); 2] = [
+        (DIFF, &["diff", "agent/a0"]),
+        (LANDED, &["clean", "--landed", "--dry-run"]),
+    ];
+    for fixture in fixtures.each() {
+        let cells = pairs.map(|(script, ours)| {
+            let by_git = fixture.command("sh", &["-ec", script]);
+            against_first(turn_about([by_git, fixture.donedeck(ours)]))
+        });
+        row(&fixture.name, cells.concat());
+    }
+}
+
 pub fn others(fixtures: &Fixtures) {
-    let commands: [&[&str]; 7] = [
+    against_git(fixtures);
+    let commands: [&[&str]; 5] = [
         &["--once"],
-        &["--once", "--all"],
-        &["clean", "--landed", "--dry-run"],
         &["history"],
-        &["verify", "test -d src"],
+        &["verify", "test -d .ai"],
         &["finish", "--outcome", "partial"],
         &["start", "next"],
     ];

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::fixture::{DONEDECK, Fixture, Fixtures};
+use crate::fixture::{Fixture, Fixtures};
 use crate::timing::{heading, medians, ms, ratio, row, run};
 
 const WORKTREES: usize = 20;
@@ -14,8 +14,9 @@ const WORKTREES: usize = 20;
 const SHARED_FILES: usize = 5;
 
 pub fn all(fixtures: &Fixtures) {
-    // Twenty checkouts of the huge shape would be two million files.
-    let shapes = fixtures.shapes.iter().filter(|shape| *shape != "huge");
+    // Twenty checkouts of the larger shapes would take minutes to make.
+    let is_quick = |shape: &&String| *shape == "small" || *shape == "refs";
+    let shapes = fixtures.shapes.iter().filter(is_quick);
     let many = ["new_branches=20", "new_worktrees=20"];
     let fixtures: Vec<_> = shapes.map(|shape| fixtures.get(shape, &many)).collect();
     heading(
@@ -43,7 +44,10 @@ fn conflicts(fixture: &Fixture) {
     let (log, batch) = (fixture.root.join("../log"), fixture.root.join("../pairs"));
     let lines: String = pairs.iter().map(|[a, b]| format!("{a} {b}\n")).collect();
     fs::write(&batch, lines).unwrap();
-    let conflicting = pairs.iter().filter(|pair| conflicts_by_git(fixture, pair)).count();
+    let conflicting = pairs
+        .iter()
+        .filter(|pair| conflicts_by_git(fixture, pair))
+        .count();
     assert_eq!(conflicting_by_us(fixture, &pairs), conflicting);
 
     let [each, batched, ours, whole] = medians(|_| {
@@ -57,9 +61,20 @@ fn conflicts(fixture: &Fixture) {
         File::create(&log).unwrap();
         let mut donedeck = fixture.donedeck(&["--once", "--all", "--json"]);
         let whole = run(donedeck.env("DONEDECK_LOG", &log));
-        [each, batched, time_in_merges(&fs::read_to_string(&log).unwrap()), whole]
+        [
+            each,
+            batched,
+            time_in_merges(&fs::read_to_string(&log).unwrap()),
+            whole,
+        ]
     });
-    let cells = [ms(each), ms(batched), ms(ours), ratio(each, ours), ms(whole)];
+    let cells = [
+        ms(each),
+        ms(batched),
+        ms(ours),
+        ratio(each, ours),
+        ms(whole),
+    ];
     let counts = format!("{}, {conflicting}", pairs.len());
     row(&fixture.name, [counts].into_iter().chain(cells));
 }
@@ -117,7 +132,10 @@ fn time_in_merges(log: &str) -> Duration {
         };
         Duration::from_secs_f64(number.parse::<f64>().unwrap() * seconds)
     };
-    log.lines().filter(|it| it.contains("Merges")).map(took).sum()
+    log.lines()
+        .filter(|it| it.contains("Merges"))
+        .map(took)
+        .sum()
 }
 
 /// The trunk has moved, so both merge it in, verify and make a merge commit.
@@ -142,13 +160,17 @@ fn land(fixture: &Fixture) {
             took
         })
     });
-    run(&mut shell(fixture, "git worktree remove ../work; git branch -qD work"));
+    run(&mut shell(
+        fixture,
+        "git worktree remove ../work; git branch -qD work",
+    ));
     row(&fixture.name, times.map(ms));
 }
 
 /// `$0` is donedeck.
 fn shell(fixture: &Fixture, script: &str) -> Command {
-    let mut shell = fixture.command("sh", &["-ec", script, DONEDECK]);
+    let mut shell = fixture.command("sh", &["-ec", script]);
+    shell.arg(&fixture.binary);
     for role in ["AUTHOR", "COMMITTER"] {
         shell.env(format!("GIT_{role}_NAME"), "Bench");
         shell.env(format!("GIT_{role}_EMAIL"), "bench@example.invalid");

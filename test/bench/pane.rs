@@ -1,5 +1,6 @@
 //! A program in a pseudo-terminal, and the moment at which something shows on its screen.
 
+use std::ffi::OsStr;
 use std::io::{Read, Write};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
@@ -27,7 +28,7 @@ pub struct Pane {
 
 impl Pane {
     /// `None` if there is no such program.
-    pub fn open(fixture: &Fixture, program: &str, args: &[&str]) -> Option<Self> {
+    pub fn open(fixture: &Fixture, program: impl AsRef<OsStr>, args: &[&str]) -> Option<Self> {
         let pair = native_pty_system().openpty(SIZE).unwrap();
         let mut command = CommandBuilder::new(program);
         command.args(args);

@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-pub const ROUNDS: usize = 15;
+pub const ROUNDS: usize = 11;
 
 /// Runs a command that answers with 0, or with one of the codes of a verdict.
 pub fn run(command: &mut Command) -> Duration {
@@ -41,6 +41,14 @@ pub fn ms(time: Duration) -> String {
 
 pub fn ratio(numerator: Duration, denominator: Duration) -> String {
     format!("{:.1}x", numerator.div_duration_f64(denominator))
+}
+
+/// The first time, and then each other one with how many times faster it is.
+pub fn against_first<const N: usize>(times: [Duration; N]) -> Vec<String> {
+    let faster = |&time| format!("{}, {}", ms(time), ratio(times[0], time));
+    let mut cells = vec![ms(times[0])];
+    cells.extend(times[1..].iter().map(faster));
+    cells
 }
 
 pub fn heading(title: &str, columns: &[&str]) {
