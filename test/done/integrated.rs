@@ -193,6 +193,21 @@ fn far_behind_a_branch_is_found_in_a_topic_that_went_on_to_change_it() {
 }
 
 #[test]
+fn far_behind_a_branch_is_found_in_a_topic_though_the_trunk_had_moved_its_file() {
+    let repo = Repo::new();
+    let oauth = repo.save("code", text(&[])).worktree("oauth");
+    oauth.save("code", text(&[(3, "final")]));
+    let later = "export GIT_COMMITTER_DATE=2090-01-01T00:00:00Z";
+    oauth.sh(&format!("{later}; git commit -q --amend -m Later"));
+    repo.sh("git branch topic; git mv code moved; git commit -qm Move");
+    repo.add_empty_commits(FAR).sh(&format!(
+        "{later}; git switch -q topic; git cherry-pick -x oauth
+         git switch -q main; git merge -q topic"
+    ));
+    oauth.answers("integrated", "pass");
+}
+
+#[test]
 fn far_behind_a_branch_may_land_one_commit_at_a_time() {
     let (repo, oauth) = diverged();
     oauth.sh("git commit -qm Forget --allow-empty; git rm -q added; git commit -qm Drop");

@@ -5,10 +5,9 @@
 //! then bisects, so it can miss work of which nothing was left a stride later.
 
 use gix::bstr::BString;
-use gix::hashtable::HashMap;
 
-use super::TRUNK;
 use super::trial::{Outcome, Trial};
+use super::{NEAR, Side};
 use crate::model::Reading;
 use crate::repo::Id;
 use crate::repo::graph::{Graph, Painted};
@@ -17,24 +16,25 @@ use crate::repo::objects::{Objects, Version};
 /// A branch may arrive one commit at a time. So many more stops are made for other people's edits.
 const SPARE_STOPS: usize = 16;
 
-/// The first parents of each of the trunk's tips, oldest first.
-pub struct Mainlines<'a>(Vec<Vec<&'a Painted>>);
+pub struct Mainlines<'a> {
+    /// The first parents of each of the trunk's tips, oldest first.
+    lines: Vec<Vec<&'a Painted>>,
+    painted: &'a [Painted],
+}
 
 impl<'a> Mainlines<'a> {
     pub fn of(painted: &'a [Painted], trunk: &[Id]) -> Self {
-        let on_trunk = painted.iter().filter(|it| it.colours[TRUNK]);
-        let by_id: HashMap<Id, &Painted> = on_trunk.map(|it| (it.id, it)).collect();
-        let first_parent = |child: &&Painted| by_id.get(child.commit.parents.first()?).copied();
+        let first_parent = |child: &&Painted| Some(&painted[child.first_parent?]);
         let mut lines: Vec<Vec<&Painted>> = Vec::new();
         for tip in trunk {
             if !lines.iter().flatten().any(|commit| commit.id == *tip) {
-                let line = std::iter::successors(by_id.get(tip).copied(), first_parent);
-                let mut line = Vec::from_iter(line);
+                let newest = painted.iter().find(|commit| commit.id == *tip);
+                let mut line = Vec::from_iter(std::iter::successors(newest, first_parent));
                 line.reverse();
                 lines.push(line);
             }
         }
-        Self(lines)
+        Self { lines, painted }
     }
 
     /// Whether it finds a commit at which the trial passes.
@@ -44,11 +44,31 @@ impl<'a> Mainlines<'a> {
             return Ok(false);
         }
         let finished = graph.commit(trial.side.tip)?.seconds;
-        for line in &self.0 {
+        for line in &self.lines {
             let commits = &line[line.partition_point(|commit| !trial.side.lacks(commit))..];
             let likeliest = commits.partition_point(|it| it.commit.seconds < finished);
             if (Line { commits, likeliest }).search(graph, trial)? {
                 return Ok(true);
+            }
+        }
+        // A topic that edits a file which the mainline had moved leaves no trace under the old name.
+        if !self.has_lost_a_file(&graph.objects, trial.side)? {
+            return Ok(false);
+        }
+        let is_later = |it: &&Painted| trial.side.lacks(it) && it.commit.seconds >= finished;
+        let mut later: Vec<_> = self.painted.iter().filter(is_later).collect();
+        later.sort_by_key(|it| it.commit.seconds);
+        trial.passes_at_any(graph, later.iter().take(NEAR).map(|it| it.id))
+    }
+
+    /// Whether a file that the branch edits is no longer on the trunk.
+    fn has_lost_a_file(&self, objects: &Objects, side: &Side) -> Reading<bool> {
+        let edits = side.changes.iter();
+        for edit in edits.filter(|it| it.before.is_some() && it.after.is_some()) {
+            for newest in self.lines.iter().filter_map(|line| line.last()) {
+                if objects.version(newest.commit.tree, &edit.path)?.is_none() {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)

@@ -71,6 +71,11 @@ impl Lineage {
         Ok(true)
     }
 
+    /// Whether a commit's edit of the file is the branch's, made where that had a conflict.
+    pub fn is_squashed_past_conflict(&self, objects: &Objects, edit: [Option<Version>; 2]) -> bool {
+        objects.is_same_edit_past_conflict([self.base, self.last], edit)
+    }
+
     /// A version from before the branch merged the trunk also differs by the trunk's edits, which the trunk may have
     /// rewritten since. This brings it up to the merge base first.
     fn is_held_if_updated(

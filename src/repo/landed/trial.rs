@@ -63,7 +63,7 @@ impl<'a> Trial<'a> {
         if let Some((path, version)) = self.plainly_lacking(&graph.objects, tree)? {
             return Ok(Outcome::Lacks(path, version));
         }
-        if let Some((path, version)) = self.not_replayed(graph, tree)? {
+        if let Some((path, version)) = self.not_replayed(graph, commit)? {
             return Ok(Outcome::Lacks(path, version));
         }
         if self.is_late_enough(graph, commit)? {
@@ -114,8 +114,10 @@ impl<'a> Trial<'a> {
     fn not_replayed(
         &mut self,
         graph: &mut Graph,
-        tree: Id,
+        commit: Id,
     ) -> Reading<Option<(BString, Option<Version>)>> {
+        let commit = graph.commit(commit)?;
+        let (tree_before, tree) = (graph.tree_before(&commit)?, commit.tree);
         let lineages = match &self.lineages {
             Some(lineages) => lineages,
             None => self.lineages.insert(lineages(graph, self.side)?),
@@ -128,7 +130,11 @@ impl<'a> Trial<'a> {
                 None => lineage.is_held_by(&graph.objects, version)?,
             };
             self.replayed.insert(file.clone(), is_held);
-            if !is_held {
+            if is_held {
+                continue;
+            }
+            let edit = [graph.objects.version(tree_before, path)?, version];
+            if !lineage.is_squashed_past_conflict(&graph.objects, edit) {
                 return Ok(Some(file));
             }
         }
