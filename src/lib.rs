@@ -6,6 +6,7 @@ pub mod config;
 pub mod engine;
 pub mod error;
 pub mod forge;
+mod home;
 pub mod judge;
 pub mod model;
 pub mod ops;

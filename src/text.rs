@@ -121,3 +121,9 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     let hash = Sha256::digest(bytes);
     hash[..6].iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+/// At most 16 digits.
+pub fn random_hex(digits: usize) -> String {
+    let random = getrandom::u64().expect("the system has a source of randomness");
+    format!("{random:016x}")[..digits].to_owned()
+}

@@ -51,7 +51,7 @@ pub(super) fn judge(dir: &Path) -> Result<Option<Block>> {
         checks: Selection::ThatCanFail,
         ..Query::default()
     };
-    let state = &ops::read(&checkout, &query)?.opened;
+    let state = &ops::look(&checkout, &query)?.opened;
     let Some(task) = state.task.as_ref().map_err(Clone::clone)?.active() else {
         return Ok(None);
     };

@@ -138,7 +138,7 @@ impl Site {
     }
 
     fn document(&self) -> Result<String> {
-        let repo = ops::read(&Checkout::open(&self.root)?, &self.query)?;
+        let repo = ops::look(&Checkout::open(&self.root)?, &self.query)?;
         serde_json::to_string(&ops::document(&repo, &self.query)).doing("write the JSON")
     }
 }

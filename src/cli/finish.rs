@@ -41,7 +41,7 @@ pub fn check(
         },
         ..Query::default()
     };
-    let repo = ops::read(checkout, &query)?;
+    let repo = ops::look(checkout, &query)?;
     let (state, task) = (&repo.opened, repo.opened.active_task());
     if json {
         out.json(&ops::document(&repo, &query))?;

@@ -31,7 +31,7 @@ pub fn show(dirs: &[PathBuf], view: View, since: Option<String>, out: &mut Out) 
     }
 
     let query = query(&view, since);
-    let workspace = engine::read(dirs, &query)?;
+    let workspace = engine::look(dirs, &query)?;
     let tally = Tally::of(&workspace, &query);
     if view.line {
         out.line(&tally);

@@ -39,6 +39,7 @@ impl Site<'_> {
             (branches, worktrees) = (Load::NotAsked, Load::NotAsked);
         }
         let (backlog, new_pulls) = match &locked(&repo.reference().parts).forge {
+            _ if !query.panes => (Load::NotAsked, None),
             Some(forge) => (forge.backlog.clone(), forge.new_pulls.clone()),
             None => (Load::Pending, None),
         };
@@ -93,6 +94,7 @@ impl Site<'_> {
         polled_at: Option<Time>,
     ) -> CheckoutState {
         let (is_judged, query) = (self.is_judged(slot), &self.core.query);
+        let (is_shown, is_measured) = (is_judged && query.panes, is_judged && query.sizes());
         let reads_agents = query.agents != Agents::Skip;
         let (frame, files, refs) = (&parts.frame, &parts.files, &parts.refs);
         let checks = if is_judged {
@@ -109,9 +111,9 @@ impl Site<'_> {
             questions: records.questions.clone(),
             crew: from_part(reads_agents, &parts.crew, |it| it.clone().into()),
             went_on: records.went_on,
-            operation: from_part(is_judged, frame, |it| it.operation.clone()),
+            operation: from_part(is_shown, frame, |it| it.operation.clone()),
             start: from_part(is_judged, frame, |it| it.start.clone()),
-            verify_command: from_part(is_judged, frame, |it| it.verify_command.clone()),
+            verify_command: from_part(is_shown, frame, |it| it.verify_command.clone()),
             last_run: frame.as_ref().and_then(|frame| frame.last_run.clone()),
             blocking: judge::blocking(&checks, &records.task),
             awaited_finish: records.awaited_finish.clone(),
@@ -123,12 +125,12 @@ impl Site<'_> {
             },
             dirty: match &parts.dirty {
                 Some(dirty) => dirty.clone().into(),
-                None => from_part(is_judged, files, |it| it.dirty.clone()),
+                None => from_part(is_shown, files, |it| it.dirty.clone()),
             },
-            relation: from_part(is_judged, refs, |it| it.relation.clone()),
-            own_work: from_part(is_judged, refs, |it| it.own_work.clone()),
-            size: from_part(is_judged, files, |it| it.size.clone()),
-            trunk_merge: match is_judged && query.panes {
+            relation: from_part(is_shown, refs, |it| it.relation.clone()),
+            own_work: from_part(is_shown, refs, |it| it.own_work.clone()),
+            size: from_part(is_measured, files, |it| it.size.clone()),
+            trunk_merge: match is_shown {
                 true => merges::trunk_merge(parts),
                 false => Load::NotAsked,
             },
@@ -138,7 +140,9 @@ impl Site<'_> {
             },
             merged_on_forge: parts.forge.as_ref().and_then(|it| it.merged_on_forge),
             summary: None,
-            active_at: files.as_ref().and_then(|files| files.active_at),
+            active_at: files
+                .as_ref()
+                .and_then(|it| it.active_at.filter(|_| is_measured)),
             polled_at,
             warnings: task_warning(records).into_iter().collect(),
         };
@@ -174,11 +178,12 @@ impl Site<'_> {
     }
 }
 
+/// A part that another engine has read may hold more than this one's query asks for.
 fn from_part<P, T>(is_asked: bool, part: &Option<P>, take: fn(&P) -> Load<T>) -> Load<T> {
     match part {
+        _ if !is_asked => Load::NotAsked,
         Some(part) => take(part),
-        None if is_asked => Load::Pending,
-        None => Load::NotAsked,
+        None => Load::Pending,
     }
 }
 

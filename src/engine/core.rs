@@ -125,6 +125,12 @@ impl Core {
         }
     }
 
+    /// Works on this thread alone until nothing is left to do.
+    pub fn settle_here(&self) -> Workspace {
+        self.work(Until::Settled);
+        self.workspace()
+    }
+
     fn reopen(&self, number: usize, source: Source) -> bool {
         if let Ok(repo) = &source {
             self.site(repo, number).read_first_records();
@@ -227,6 +233,12 @@ impl Site<'_> {
     pub fn post(&self, task: Task, urgency: Urgency) {
         let repo = self.number;
         self.core.queue.post(Job { repo, task }, urgency);
+    }
+
+    /// Has the `needed` jobs of this repository done. False if they are not by the deadline.
+    pub fn finish(&self, is_needed: impl Fn(&Task) -> bool, deadline: Instant) -> bool {
+        let is_needed = |job: &Job| job.repo == self.number && is_needed(&job.task);
+        self.core.queue.finish(is_needed, deadline)
     }
 
     pub fn post_part(&self, checkout: &CheckoutSlot, part: Part, urgency: Urgency) {

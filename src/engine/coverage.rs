@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Instant;
 
 use super::read::{Place, SharedFacts, last_git_activity};
 use super::slots::{CheckoutSlot, RepoSlot};
@@ -77,6 +78,8 @@ impl Coverage {
         is_new |= self.cover_below(&common.join("worktrees"), 1);
         // Dropping a stash other than the newest changes only its log.
         is_new |= self.cover(&common.join("logs/refs"));
+        // A reflog that expires changes the age of its branch.
+        is_new |= self.cover_below(&common.join("logs/refs/heads"), usize::MAX);
         visit_shared_folders(common, |folder| is_new |= self.cover(folder));
         is_new
     }
@@ -162,6 +165,19 @@ impl Coverage {
         locked(&self.shares)
             .get(checkout)
             .is_some_and(Share::is_polled)
+    }
+
+    pub fn watches_files(&self, checkout: &CheckoutId) -> bool {
+        let shares = locked(&self.shares);
+        shares
+            .get(checkout)
+            .is_some_and(|it| it.mode == Mode::Watched)
+    }
+
+    /// Waits until the job for every change made so far has been posted. It writes into `folder`.
+    pub fn has_told_all(&self, folder: &Path, deadline: Instant) -> bool {
+        self.cover(folder);
+        !self.is_blind() && self.watcher.has_told_all(folder, deadline)
     }
 
     pub fn polls_anything(&self) -> bool {

@@ -314,6 +314,7 @@ impl Site<'_> {
             }
             None => {
                 let coverage = self.core.coverage.as_ref();
+                locked(&checkout.parts).settings = coverage.map(|_| context.repo.settings_digest());
                 FileReader::new(context, coverage.map(|it| it.watch_for(checkout)))
             }
         };

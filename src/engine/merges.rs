@@ -28,7 +28,7 @@ pub struct MergeBasis {
     trunk: Vec<Id>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct TrunkMergePart {
     basis: MergeBasis,
     was_dirty: bool,

@@ -3,7 +3,7 @@
 //! A reading is a set of small jobs in one queue (`jobs`), each of which fills one part of a slot
 //! (`slots`). [`read`] works the queue until it is empty. [`Engine::live`] adds a watcher, whose
 //! events post again the jobs that they can affect (`route`). There is no debounce, and nothing runs
-//! while nothing changes.
+//! while nothing changes. [`look`] takes its reading from such an engine if it can (`warm`).
 
 mod agents;
 mod assemble;
@@ -18,10 +18,13 @@ mod read;
 mod route;
 mod slots;
 mod statuses;
+mod warm;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
+
+use chrono::Utc;
 
 use self::core::{Core, Publish};
 pub use self::open::stands_for_several;
@@ -29,12 +32,31 @@ pub use self::query::{Agents, Others, Query};
 use self::queue::Until;
 pub use self::read::{CheckContext, has_own_commits};
 pub use self::statuses::Statuses;
+pub use self::warm::ask;
 use crate::error::{Doing, Result};
 use crate::model::{RepoState, Workspace};
 
 /// One reading. A folder that is no repository stands for the repositories directly inside it.
 pub fn read(dirs: &[PathBuf], query: &Query) -> Result<Workspace> {
-    let sources = open::all(dirs, query, open::Purpose::OneReading)?;
+    read_opened(open::repositories(dirs), query)
+}
+
+/// Like [`read`], but it asks the cockpits that are open first. It is for showing, never for acting.
+pub fn look(dirs: &[PathBuf], query: &Query) -> Result<Workspace> {
+    let opened = open::repositories(dirs);
+    let ask_about = |repo: &open::Opened| ask(repo.as_ref().ok()?, query);
+    match opened.iter().map(ask_about).collect() {
+        Some(repos) => Ok(Workspace {
+            taken_at: Utc::now(),
+            repos,
+            broken: Vec::new(),
+        }),
+        None => read_opened(opened, query),
+    }
+}
+
+fn read_opened(opened: Vec<open::Opened>, query: &Query) -> Result<Workspace> {
+    let sources = open::sources(opened, query, open::Purpose::OneReading)?;
     Ok(settle(&Core::cold(sources, query.clone())))
 }
 
@@ -60,7 +82,10 @@ fn settle(core: &Core) -> Workspace {
 }
 
 /// Keeps a workspace current. It stops when it is dropped, without waiting for a job under way.
-pub struct Engine(Arc<Core>);
+pub struct Engine {
+    core: Arc<Core>,
+    _server: warm::Server,
+}
 
 impl Engine {
     /// Publishes the opened checkouts' questions before it returns, and from then on every change.
@@ -70,11 +95,13 @@ impl Engine {
         publish: impl Fn(Workspace) + Send + Sync + 'static,
     ) -> Result<Self> {
         return_freed_memory();
-        let sources = open::all(dirs, &query, open::Purpose::Watching)?;
+        let sources = open::sources(open::repositories(dirs), &query, open::Purpose::Watching)?;
         let publish: Publish = Box::new(publish);
-        let engine = Self(Core::live(sources, query, publish));
-        engine.0.begin();
-        for _ in 0..engine.0.workers() {
+        let core = Core::live(sources, query, publish);
+        core.begin();
+        let _server = warm::Server::start(&core);
+        let engine = Self { core, _server };
+        for _ in 0..engine.core.workers() {
             engine.spawn("engine", |core| core.work(Until::Closed))?;
         }
         engine.spawn("clock", Core::keep_time)?;
@@ -83,20 +110,20 @@ impl Engine {
 
     /// Reads everything again, and tries again to open what was broken.
     pub fn reread(&self) {
-        self.0.reread();
+        self.core.reread();
     }
 
     /// From now on, also compares the branches that are neither new nor checked out with the trunk.
     pub fn read_older_branches(&self) {
-        self.0.read_older_branches();
+        self.core.read_older_branches();
     }
 
     pub fn statuses(&self) -> Statuses {
-        Statuses::of(&self.0)
+        Statuses::of(&self.core)
     }
 
     fn spawn(&self, name: &str, work: fn(&Core)) -> Result<()> {
-        let core = Arc::clone(&self.0);
+        let core = Arc::clone(&self.core);
         let thread = thread::Builder::new().name(name.to_owned());
         thread.spawn(move || work(&core)).doing("start a thread")?;
         Ok(())
@@ -105,7 +132,7 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        self.0.close();
+        self.core.close();
     }
 }
 

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::model::BrokenRepo;
 use crate::repo::Repo;
 
+pub type Opened = std::result::Result<Repo, BrokenRepo>;
 pub type Source = std::result::Result<Arc<RepoSlot>, BrokenRepo>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,8 +24,8 @@ pub fn stands_for_several(dirs: &[PathBuf]) -> bool {
     dirs.len() > 1 || dirs.iter().any(|dir| !inner_repositories(dir).is_empty())
 }
 
-/// Opens each repository once. One that is broken is an error only if no other can be shown.
-pub fn all(dirs: &[PathBuf], query: &Query, purpose: Purpose) -> Result<Vec<Source>> {
+/// Opens each repository once.
+pub fn repositories(dirs: &[PathBuf]) -> Vec<Opened> {
     let mut folders = Vec::new();
     for dir in dirs {
         match inner_repositories(dir) {
@@ -32,15 +33,26 @@ pub fn all(dirs: &[PathBuf], query: &Query, purpose: Purpose) -> Result<Vec<Sour
             inner => folders.extend(inner),
         }
     }
-    let mut sources = Vec::<Source>::new();
+    let mut all = Vec::<Opened>::new();
     for folder in &folders {
-        let source = one(folder, query, purpose, folders.len() == 1);
-        let is_same =
-            |other: &Arc<RepoSlot>| source.as_ref().is_ok_and(|it| it.common == other.common);
-        if !sources.iter().flatten().any(is_same) {
-            sources.push(source);
+        let opened = one(folder);
+        let is_same = |other: &Repo| {
+            opened
+                .as_ref()
+                .is_ok_and(|it| it.common() == other.common())
+        };
+        if !all.iter().flatten().any(is_same) {
+            all.push(opened);
         }
     }
+    all
+}
+
+/// A repository that is broken is an error only if no other can be shown.
+pub fn sources(opened: Vec<Opened>, query: &Query, purpose: Purpose) -> Result<Vec<Source>> {
+    let alone = opened.len() == 1;
+    let source = |opened: Opened| source(&opened?, query, purpose, alone);
+    let sources: Vec<_> = opened.into_iter().map(source).collect();
     match sources.first() {
         Some(Err(broken)) if sources.iter().all(Source::is_err) => Err(broken.error.clone()),
         _ => Ok(sources),
@@ -48,7 +60,7 @@ pub fn all(dirs: &[PathBuf], query: &Query, purpose: Purpose) -> Result<Vec<Sour
 }
 
 pub fn again(broken: &BrokenRepo, query: &Query) -> Source {
-    one(&broken.id, query, Purpose::Watching, false)
+    source(&one(&broken.id)?, query, Purpose::Watching, false)
 }
 
 /// The first reading starts from a context that the caller has taken.
@@ -56,21 +68,27 @@ pub fn seeded(context: &Arc<CheckContext>) -> Source {
     Ok(Arc::new(RepoSlot::seeded(context)))
 }
 
-fn one(folder: &Path, query: &Query, purpose: Purpose, alone: bool) -> Source {
-    let broken = |error| {
+fn one(folder: &Path) -> Opened {
+    Repo::discover(folder).map_err(|error| {
         let path = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
         let id = path.canonicalize().unwrap_or(path).as_path().into();
         BrokenRepo { id, error }
+    })
+}
+
+fn source(repo: &Repo, query: &Query, purpose: Purpose, alone: bool) -> Source {
+    let broken = |error| BrokenRepo {
+        id: repo.root().into(),
+        error,
     };
-    let repo = Repo::discover(folder).map_err(broken)?;
     if purpose == Purpose::Watching {
         if query.since.is_some() {
-            let context = CheckContext::of(&repo, query);
+            let context = CheckContext::of(repo, query);
             context.check_since().map_err(broken)?;
         }
-        return Ok(Arc::new(RepoSlot::new(&repo)));
+        return Ok(Arc::new(RepoSlot::new(repo)));
     }
-    let context = Arc::new(CheckContext::of(&repo, query));
+    let context = Arc::new(CheckContext::of(repo, query));
     // Among several, bad rules stand as a gate that is `unknown`, and hide nobody's questions.
     if alone {
         context.check_rules().map_err(broken)?;

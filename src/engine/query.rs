@@ -1,9 +1,11 @@
 //! What to read.
 
+use serde::{Deserialize, Serialize};
+
 use crate::judge::Selection;
 
 /// The default is the opened checkout's checks and no more.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Query {
     /// Measure the opened checkout from this revision, in place of its own start.
     pub since: Option<String>,
@@ -17,7 +19,7 @@ pub struct Query {
 }
 
 /// How much is read of the checkouts that were not opened.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Others {
     #[default]
     Skip,
@@ -27,7 +29,7 @@ pub enum Others {
 }
 
 /// How much is read of the running agents and their prompts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Agents {
     #[default]
     Skip,
@@ -60,6 +62,11 @@ impl Query {
     /// Whether the checkouts' work is merged with each other's, and not only with the trunk.
     pub fn merges_siblings(&self) -> bool {
         self.panes && self.others == Others::Judge
+    }
+
+    /// Whether every checkout is taken as it is, and measured from its own start.
+    pub fn is_from_own_start(&self) -> bool {
+        self.since.is_none() && self.overlook.is_empty()
     }
 
     /// Whether each checkout's change is measured.

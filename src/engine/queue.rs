@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Instant;
 
 use crate::sync::locked;
 
@@ -27,7 +28,9 @@ type Ticket = (Urgency, u64);
 
 pub struct Queue<Job> {
     state: Mutex<State<Job>>,
+    /// Wakes the workers.
     changed: Condvar,
+    job_ended: Condvar,
     /// How many `Later` jobs may run at once.
     most_later: usize,
 }
@@ -59,24 +62,44 @@ impl<Job: Clone + Eq + Hash> Queue<Job> {
         Self {
             state: Mutex::new(state),
             changed: Condvar::new(),
+            job_ended: Condvar::new(),
             most_later,
         }
     }
 
     /// A job that waits already keeps its place, unless it has become more urgent.
     pub fn post(&self, job: Job, urgency: Urgency) {
-        let mut state = locked(&self.state);
-        if let Some(&earlier) = state.tickets.get(&job) {
-            if earlier.0 <= urgency {
-                return;
-            }
-            state.line.remove(&earlier);
+        if locked(&self.state).line_up(job, urgency) {
+            self.changed.notify_one();
         }
-        state.issued += 1;
-        let ticket = (urgency, state.issued);
-        state.tickets.insert(job.clone(), ticket);
-        state.line.insert(ticket, job);
-        self.changed.notify_one();
+    }
+
+    /// Hurries the jobs that are `needed`, and sleeps until none of them waits or runs. False if
+    /// that does not happen before the deadline.
+    pub fn finish(&self, is_needed: impl Fn(&Job) -> bool, deadline: Instant) -> bool {
+        let mut state = locked(&self.state);
+        while !state.closed {
+            let waiting: Vec<_> = state
+                .line
+                .values()
+                .filter(|it| is_needed(it))
+                .cloned()
+                .collect();
+            if waiting.is_empty() && !state.running.keys().any(&is_needed) {
+                return true;
+            }
+            for job in waiting {
+                if state.line_up(job, Urgency::Soon) {
+                    self.changed.notify_one();
+                }
+            }
+            let Some(patience) = deadline.checked_duration_since(Instant::now()) else {
+                break;
+            };
+            let waited = self.job_ended.wait_timeout(state, patience);
+            (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        }
+        false
     }
 
     /// Sleeps until a job can run. `None` when there will be no more.
@@ -111,6 +134,21 @@ impl<Job: Clone + Eq + Hash> State<Job> {
         self.line.is_empty() && self.running.is_empty()
     }
 
+    /// Says whether the job has a new place.
+    fn line_up(&mut self, job: Job, urgency: Urgency) -> bool {
+        if let Some(&earlier) = self.tickets.get(&job) {
+            if earlier.0 <= urgency {
+                return false;
+            }
+            self.line.remove(&earlier);
+        }
+        self.issued += 1;
+        let ticket = (urgency, self.issued);
+        self.tickets.insert(job.clone(), ticket);
+        self.line.insert(ticket, job);
+        true
+    }
+
     fn start_next(&mut self, most_later: usize) -> Option<(Job, Urgency)> {
         let mut line = self.line.iter();
         let (&ticket, _) = line.find(|(_, job)| !self.running.contains_key(job))?;
@@ -130,6 +168,7 @@ impl<Job: Clone + Eq + Hash> Drop for Running<'_, Job> {
     fn drop(&mut self) {
         locked(&self.queue.state).running.remove(&self.job);
         self.queue.changed.notify_all();
+        self.queue.job_ended.notify_all();
     }
 }
 

@@ -60,11 +60,18 @@ impl Site<'_> {
         if let Ok(inside) = path.strip_prefix(&self.repo.common) {
             return self.git_file_changed(path, inside, &checkouts);
         }
-        let around = checkouts.iter().filter(|it| path.starts_with(&*it.id));
-        if let Some(checkout) = around.max_by_key(|it| it.id.as_os_str().len())
-            && let Ok(inside) = path.strip_prefix(&*checkout.id)
-        {
+        let mut around = Vec::from_iter(
+            checkouts
+                .iter()
+                .filter_map(|checkout| Some((checkout, path.strip_prefix(&*checkout.id).ok()?))),
+        );
+        around.sort_by_key(|(_, inside)| inside.as_os_str().len());
+        for (checkout, inside) in around {
             self.changed_in_checkout(checkout, inside);
+            // The folder of a nested worktree is also a file of the checkout around it.
+            if !inside.as_os_str().is_empty() {
+                break;
+            }
         }
     }
 

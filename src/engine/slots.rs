@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use chrono::Utc;
+
 use super::merges::{MergeBasis, Offer, SiblingMerges, TrunkMergePart, TrunkMerges};
 use super::read::{
     CheckContext, FileReader, FilesPart, ForgePart, Frame, Place, Records, RefsPart, SharedFacts,
 };
 use crate::model::{
-    Branches, CheckoutId, CheckoutState, Conflict, Crew, Load, Reading, Time, Worktrees,
+    Branches, CheckResult, CheckoutId, CheckoutState, Conflict, Crew, Load, Reading, Time,
+    Worktrees,
 };
 use crate::repo::Repo;
 use crate::store::Store;
@@ -27,9 +30,11 @@ pub struct RepoSlot {
     pub parts: Mutex<RepoParts>,
     pub trunk_merges: Mutex<TrunkMerges>,
     pub sibling_merges: Mutex<SiblingMerges>,
+    /// No age in its checks was worked out before this.
+    pub aged_at: Mutex<Time>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RepoParts {
     pub listed: Load<()>,
     pub branches: Load<Arc<Branches>>,
@@ -77,7 +82,7 @@ pub struct FilesToRead {
 }
 
 /// `None` is a part that has not been read.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CheckoutParts {
     pub records: Option<Records>,
     pub frame: Option<Frame>,
@@ -92,9 +97,28 @@ pub struct CheckoutParts {
     pub dirty: Option<Reading<bool>>,
     /// When all of its files were last read.
     pub swept_at: Option<Time>,
+    /// The digest of the git settings under which that was done.
+    pub settings: Option<u64>,
     /// What the parts last added up to.
     pub state: Option<Arc<CheckoutState>>,
     pub state_is_current: bool,
+}
+
+impl CheckoutParts {
+    pub fn keep_checks(&mut self, keep: impl Fn(&CheckResult) -> bool) {
+        let lists = [
+            self.records.as_mut().map(|part| &mut part.checks),
+            self.files.as_mut().map(|part| &mut part.checks),
+            self.refs.as_mut().map(|part| &mut part.checks),
+            self.forge.as_mut().map(|part| &mut part.checks),
+        ];
+        for checks in lists.into_iter().flatten() {
+            checks.retain(&keep);
+        }
+        if let Some(frame) = &mut self.frame {
+            frame.unusable_rules.take_if(|check| !keep(check));
+        }
+    }
 }
 
 impl RepoSlot {
@@ -110,8 +134,13 @@ impl RepoSlot {
 
     fn with_facts(repo: &Repo, facts: Arc<SharedFacts>) -> Self {
         let opened = CheckoutSlot::new(repo.root(), repo.common(), Place::Unlisted);
+        Self::of(repo.common(), opened, facts)
+    }
+
+    pub fn of(common: &Path, opened: Arc<CheckoutSlot>, facts: Arc<SharedFacts>) -> Self {
         Self {
-            common: repo.common().into(),
+            common: common.into(),
+            aged_at: Mutex::new(Utc::now()),
             checkouts: Mutex::new(vec![Arc::clone(&opened)]),
             opened,
             facts: Mutex::new(facts),
@@ -153,9 +182,21 @@ impl RepoSlot {
 impl CheckoutSlot {
     pub fn new(root: &Path, common: &Path, place: Place) -> Arc<Self> {
         let store = Store::new(root.to_owned(), common.to_owned());
+        Self::of(root.into(), store.safe_dir(), store, place)
+    }
+
+    /// The same checkout, with other parts and nothing else read.
+    pub fn copy_with(&self, parts: CheckoutParts) -> Arc<Self> {
+        let (id, safe_dir) = (self.id.clone(), self.safe_dir.clone());
+        let copy = Self::of(id, safe_dir, self.store.clone(), self.place());
+        *locked(&copy.parts) = parts;
+        copy
+    }
+
+    fn of(id: CheckoutId, safe_dir: PathBuf, store: Store, place: Place) -> Arc<Self> {
         Arc::new(Self {
-            id: root.into(),
-            safe_dir: store.safe_dir(),
+            id,
+            safe_dir,
             store,
             place: Mutex::new(place),
             stale: Mutex::default(),

@@ -1,5 +1,7 @@
 //! Which checks are asked and which are gates, by the table and the rules.
 
+use serde::{Deserialize, Serialize};
+
 use super::checks::{Asked, CHECKS, Check, Reads, built_in, tested};
 use super::verdict::Lack;
 use super::{Decisions, Facts, Judged, Verdict};
@@ -11,7 +13,7 @@ use crate::model::{
 use crate::text::one_line;
 
 /// The checks that a reading wants.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Selection {
     /// Those that the table and the rules ask for.
     #[default]

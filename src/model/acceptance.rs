@@ -8,7 +8,7 @@ use super::{CheckId, Finding, Time};
 use crate::text::digest;
 
 /// Whether a person can accept what a check lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Acceptable {
     No,

@@ -37,7 +37,7 @@ impl AgentKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum AgentState {
@@ -49,7 +49,7 @@ pub enum AgentState {
     Idle,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Agent {
     pub id: String,
     pub kind: AgentKind,
@@ -88,7 +88,7 @@ pub enum PromptKind {
 }
 
 /// A dialog of the agent's own, at which it waits.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prompt {
     /// `p-3fa9c1`.
     pub id: String,
@@ -194,7 +194,7 @@ pub enum Delivery {
 }
 
 /// The agents of one checkout.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Crew {
     /// In the order in which they started.
     pub agents: Vec<Agent>,

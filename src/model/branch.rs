@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Load;
 
 /// Whether something was created since the start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Age {
     New,
@@ -17,7 +17,7 @@ pub enum Age {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Branch {
     pub name: String,
     pub age: Age,
@@ -27,7 +27,7 @@ pub struct Branch {
 }
 
 /// How a commit relates to the trunk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TrunkRelation {
     /// Some commit of the trunk held all of its changes.
     pub landed: bool,
@@ -55,7 +55,7 @@ impl Branch {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Branches {
     /// Every local branch, by name.
     pub all: Vec<Branch>,
@@ -74,7 +74,7 @@ impl Branches {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Worktrees {
     /// The main working tree is never new, and is not counted.
     pub linked: BTreeMap<PathBuf, Age>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Pull;
 
 /// The files in which a checkout's work would not merge with a branch's.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conflict {
     /// A branch, or the folder of a checkout that is on none.
     pub with: String,
@@ -15,7 +15,7 @@ pub struct Conflict {
 }
 
 /// What merging a checkout's work with the trunk would give.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TrunkMerge {
     pub conflict: Option<Conflict>,
     /// A commit has moved since it was tried, and the next try is under way.

@@ -1,11 +1,11 @@
 //! A fact that may not have been read.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Reading, Unread};
 
 /// Only `Ready` holds a value, so what was not read cannot be shown as zero or as a pass.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Load<T> {
     /// The query left it out.

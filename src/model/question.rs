@@ -1,14 +1,14 @@
 //! The questions that wait for a person.
 
 use chrono::NaiveDate;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Author, Time};
 
 /// Where a checkout keeps its questions, from its root.
 pub const QUESTIONS_PATH: &str = ".ai/local/state/open-questions.md";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Question {
     /// `q-3fa9c1`. It survives resolving and renumbering, and is unique within one checkout.
     pub id: String,
@@ -29,7 +29,7 @@ pub struct Question {
     pub answer: Option<Answer>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     pub text: String,
     pub on: NaiveDate,
@@ -38,7 +38,7 @@ pub struct Answer {
 }
 
 /// A line that looks like an entry and is none.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Malformed {
     pub line: usize,
     pub text: String,
@@ -46,7 +46,7 @@ pub struct Malformed {
 }
 
 /// All that one checkout's store holds, in file order.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Questions {
     pub entries: Vec<Question>,
     pub malformed: Vec<Malformed>,

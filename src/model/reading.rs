@@ -2,13 +2,13 @@
 
 use std::fmt::Display;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A fact taken from disk, or the reason it could not be taken.
 pub type Reading<T> = Result<T, Unread>;
 
 /// Why a reading was not taken, in one line.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[error("{0}")]
 pub struct Unread(String);
 

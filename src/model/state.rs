@@ -1,9 +1,11 @@
 //! The one word that sums up a checkout.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// `judge::state` takes the first that holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum State {
@@ -22,7 +24,7 @@ pub enum State {
     Ready,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
     pub state: State,
     /// A few words on one line, such as `rebasing, 1 conflict`.
@@ -30,7 +32,7 @@ pub struct Summary {
 }
 
 /// What a checkout has done beside the trunk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OwnWork {
     pub position: Position,
     /// Also those that have landed.
@@ -38,7 +40,7 @@ pub struct OwnWork {
     pub stashes: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Position {
     OnTrunk,

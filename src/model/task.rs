@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Author, Reading, Time};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Task {
     pub id: String,
     pub title: String,
@@ -36,7 +36,7 @@ pub struct Widening {
 }
 
 /// What `current.yaml` amounts to.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TaskRecord {
     Absent,
     /// It does not parse, or it was copied here from another checkout. It counts as no task.
@@ -59,7 +59,7 @@ impl TaskRecord {
 }
 
 /// The `outcome` line of a task record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TaskState {
     Active,
     Finished(Outcome),
@@ -76,7 +76,7 @@ impl TaskState {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Completed,
     Partial,
@@ -142,7 +142,7 @@ impl Census {
 }
 
 /// The commit and the moment that readings are measured from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Start {
     pub from: StartedFrom,
     /// `None` before the first commit, which compares as an empty tree.
@@ -150,7 +150,7 @@ pub struct Start {
     pub at: Reading<Time>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StartedFrom {
     Since,

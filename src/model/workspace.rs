@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Age, Agent, AwaitedFinish, Backlog, Branch, Branches, ChangeSize, CheckId, CheckResult,
@@ -16,7 +16,7 @@ use super::{
 use crate::error::Error;
 
 /// The real path of a checkout's root.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CheckoutId(Arc<Path>);
 
 impl CheckoutId {
@@ -55,7 +55,7 @@ pub struct BrokenRepo {
     pub error: Error,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RepoState {
     /// The git folder that all of its checkouts share.
     pub common: Arc<Path>,
@@ -76,7 +76,7 @@ pub struct RepoState {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CheckoutState {
     pub id: CheckoutId,
     /// Its folder is missing or is no checkout any more. What it asked still waits.

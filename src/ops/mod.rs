@@ -46,7 +46,7 @@ pub use plan::{Consent, Plan};
 pub use questions::{
     Asked, Resolved, ask, ask_with_options, checkout_of, find_question, resolve, waiting_elsewhere,
 };
-pub use read::{last_output, read};
+pub use read::{last_output, look, read};
 pub use refresh::{Refreshed, forge_plan, refresh};
 pub use review::{Part, Review, Work, diff, review, work_named};
 pub use scope::{Widened, widen_scope};

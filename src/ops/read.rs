@@ -12,6 +12,11 @@ pub fn read(checkout: &Checkout, query: &Query) -> Result<Arc<RepoState>> {
     Ok(engine::read_from(&Arc::new(context)))
 }
 
+/// Like [`read`], but it asks a cockpit that is open first. It is for showing, never for acting.
+pub fn look(checkout: &Checkout, query: &Query) -> Result<Arc<RepoState>> {
+    engine::ask(&checkout.repo, query).map_or_else(|| read(checkout, query), Ok)
+}
+
 /// What the checkout's last verify or finish printed, whoever ran it.
 pub fn last_output(checkout: &Checkout) -> Result<Option<RunOutput>> {
     Ok(checkout.store.last_output()?)

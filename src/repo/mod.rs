@@ -5,6 +5,7 @@ mod baselines;
 mod birth;
 mod cli;
 mod diff;
+mod digest;
 mod edit;
 mod graph;
 mod landed;

@@ -43,24 +43,17 @@ impl Repo {
         }
     }
 
-    /// The files outside the git folder that steer git here: the person's config and their ignore file.
+    /// The files outside the git folder that steer git here: the person's config, ignore and attributes files.
     pub fn outside_settings(&self) -> BTreeSet<PathBuf> {
         let local = self.local();
         let config = local.config_snapshot();
-        let usual_ignores =
-            || gix::path::env::xdg_config("ignore", &mut |name| std::env::var_os(name));
-        let ignores = config
-            .trusted_path("core.excludesFile")
-            .ok()
-            .flatten()
-            .or_else(usual_ignores);
         let configs = config
             .plumbing()
             .sections()
             .filter_map(|section| section.meta().path.clone());
         let real = |file: PathBuf| file.canonicalize().unwrap_or(file);
         let files = configs
-            .chain(ignores)
+            .chain(self.personal_files())
             .map(|file| real(self.root.join(file)));
         files
             .filter(|file| !file.starts_with(&self.common))

@@ -12,7 +12,6 @@ mod process;
 mod record;
 mod signs;
 
-use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,7 +21,8 @@ pub use self::place::Place;
 pub use self::process::Process;
 pub use self::record::{AgentRecord, Dialog, PromptRecord, Turn};
 pub use self::signs::Sign;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::home;
 use crate::model::{AgentKind, Crew, OrUnread, Reading};
 use crate::text::digest;
 
@@ -34,15 +34,8 @@ pub struct Roster {
 }
 
 impl Roster {
-    /// `XDG_STATE_HOME` is not followed: an agent's hook and the cockpit need not both have it.
     pub fn of_person() -> Result<Self> {
-        let home = env::home_dir().filter(|home| home.is_absolute());
-        let home = home.ok_or_else(|| Error::usage("there is no home folder").hint("set HOME"))?;
-        // A watcher tells of changes by their real paths.
-        let folder = home
-            .canonicalize()
-            .unwrap_or(home)
-            .join(".local/state/donedeck/agents");
+        let folder = home::state_folder()?.join("agents");
         Ok(Self {
             folder: folder.canonicalize().unwrap_or(folder),
         })

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use chrono::Utc;
 
 use super::disk::{self, Writing};
-use super::{name_part, name_stamp, random_hex, shared_dir};
+use super::{name_part, name_stamp, shared_dir};
 use crate::error::{Doing, Result};
+use crate::text::random_hex;
 
 /// Copies each source, a file or a folder, to its relative name in a fresh folder, and gives that folder.
 /// All of it is on disk when this returns. A source that does not exist is skipped.

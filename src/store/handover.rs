@@ -7,10 +7,11 @@ use chrono::Utc;
 
 use super::task::{DETACHED, NO_COMMIT};
 use super::yaml::{self, quoted, scalar};
-use super::{Locked, Store, TEXT_LIMIT, disk, name_part, name_stamp, random_hex, state_dir};
+use super::{Locked, Store, TEXT_LIMIT, disk, name_part, name_stamp, state_dir};
 use crate::error::Result;
 use crate::model::{Head, OrUnread, Reading, Task};
 use crate::text;
+use crate::text::random_hex;
 
 const FOLDER: &str = "handovers";
 

@@ -114,12 +114,6 @@ fn state_dir(root: &Path) -> PathBuf {
     root.join(LOCAL_DIR).join("state")
 }
 
-/// Random hex digits, at most 16, for a name that no other process will pick.
-fn random_hex(digits: usize) -> String {
-    let random = getrandom::u64().expect("the system has a source of randomness");
-    format!("{random:016x}")[..digits].to_owned()
-}
-
 /// A time as it opens a file name, so that names sort by age.
 fn name_stamp(time: crate::model::Time) -> String {
     crate::text::stamp(time).replace(['-', ':'], "")

@@ -86,6 +86,16 @@ impl Store {
     pub fn record_folders(&self) -> impl Iterator<Item = PathBuf> {
         RECORD_FOLDERS.iter().map(|folder| self.root.join(folder))
     }
+
+    /// Whether a record that people edit is a link, so that it can change where nothing watches.
+    pub fn has_linked_record(&self) -> bool {
+        let records = [
+            self.root.join(RULES_PATH),
+            self.questions_path(),
+            self.task_path(),
+        ];
+        records.iter().any(|record| record.is_symlink())
+    }
 }
 
 /// Visits each folder of shared records, and lists one only after it has been visited.

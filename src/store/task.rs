@@ -9,13 +9,14 @@ use super::shield::YAML_OPENING;
 use super::yaml::{self, quoted, scalar};
 use super::{
     Locked, NOTE_LIMIT, Staged, Store, disk, is_name_char, majordomus, name_part, name_stamp,
-    random_hex, read_limited,
+    read_limited,
 };
 use crate::error::{Doing, Error, Result};
 use crate::model::{
     Author, Census, Head, Outcome, Reading, Task, TaskRecord, TaskState, Time, Unread,
 };
 use crate::text;
+use crate::text::random_hex;
 
 pub(super) const DETACHED: &str = "DETACHED";
 pub(super) const NO_COMMIT: &str = "NONE";

@@ -1,10 +1,13 @@
 //! Tells of changes in folders. This is the only module that imports notify.
 
 mod book;
+mod cookies;
+mod file_systems;
 mod mailbox;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 use std::{env, io};
 
 use notify::event::ModifyKind;
@@ -15,6 +18,8 @@ use notify::{
 use rustix::process::{Resource, getrlimit, setrlimit};
 
 use self::book::Book;
+use self::cookies::Cookies;
+pub use self::file_systems::tells_of_every_writer;
 pub use self::mailbox::{Delivery, Mailbox};
 use crate::model::CheckoutId;
 use crate::sync::locked;
@@ -66,6 +71,7 @@ pub struct Watcher {
     notify: Mutex<Option<RecommendedWatcher>>,
     /// notify's thread takes this lock, so it is never held across a call to notify.
     book: Arc<Mutex<Book>>,
+    cookies: Arc<Cookies>,
 }
 
 impl Watcher {
@@ -75,10 +81,13 @@ impl Watcher {
             allow_more_watches();
         }
         let book = Arc::<Mutex<Book>>::default();
-        let shared_book = Arc::clone(&book);
+        let cookies = Arc::new(Cookies::new());
+        let (its_book, its_cookies) = (Arc::clone(&book), Arc::clone(&cookies));
         // By default opening a file is an event too, and each reading would cause the next.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        let notify = RecommendedWatcher::new(move |it| receive(it, &shared_book, &tell), config);
+        // Closing it is the only sign of what was written through a memory map.
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let handler = move |event| receive(event, &its_book, &its_cookies, &tell);
+        let notify = RecommendedWatcher::new(handler, Config::default().with_event_kinds(kinds));
         if let Err(error) = &notify {
             locked(&book).failure = Some(error.to_string());
         }
@@ -86,12 +95,19 @@ impl Watcher {
             strategy,
             notify: Mutex::new(notify.ok()),
             book,
+            cookies,
         }
     }
 
     /// Why changes can go unnoticed, if they can. The caller then has to poll.
     pub fn failure(&self) -> Option<String> {
         locked(&self.book).failure.clone()
+    }
+
+    /// Waits until every change made so far has been told of. It makes a file in `folder`, which has
+    /// to be watched.
+    pub fn has_told_all(&self, folder: &Path, deadline: Instant) -> bool {
+        self.cookies.go_round(folder, deadline).unwrap_or(false)
     }
 
     /// Ends every watch. They are rationed for each user, and half a set is of no use to us.
@@ -193,7 +209,12 @@ impl Watcher {
     }
 }
 
-fn receive(event: notify::Result<Event>, book: &Mutex<Book>, tell: &impl Fn(Change)) {
+fn receive(
+    event: notify::Result<Event>,
+    book: &Mutex<Book>,
+    cookies: &Cookies,
+    tell: &impl Fn(Change),
+) {
     let event = match event {
         Ok(event) if !event.need_rescan() => event,
         lost => {
@@ -208,7 +229,7 @@ fn receive(event: notify::Result<Event>, book: &Mutex<Book>, tell: &impl Fn(Chan
         EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
     );
     for path in &event.paths {
-        if locked(book).is_ignored(path) {
+        if cookies.hear(path) || locked(book).is_ignored(path) {
             continue;
         }
         let was_a_folder = came_or_went && locked(book).forget(path);

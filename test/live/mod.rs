@@ -4,15 +4,25 @@ mod changes;
 mod limit;
 mod random;
 pub mod steps;
+#[cfg(target_os = "linux")]
+mod warm;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use proptest::prelude::ProptestConfig;
 use serde_json::Value;
 
-use crate::support::{Repo, eventually};
+use crate::support::{Ran, Repo, eventually, seeded};
+
+fn unshrunk(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        max_shrink_iters: 0,
+        ..seeded(cases)
+    }
+}
 
 struct Watching {
     child: Child,
@@ -73,10 +83,9 @@ impl Watching {
             }
             document
         };
-        let (fresh, deadline) = (
-            timeless(repo.run(["--once", "--json", "--all"]).json()),
-            Instant::now() + Duration::from_secs(60),
-        );
+        let mut once = repo.command(["--once", "--json", "--all"]);
+        let fresh = timeless(Ran::of(once.env("DONEDECK_COLD", "1")).json());
+        let deadline = Instant::now() + Duration::from_secs(60);
         loop {
             let watched = timeless(self.latest());
             if watched == fresh {

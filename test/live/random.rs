@@ -2,17 +2,9 @@
 
 use proptest::prelude::*;
 
-use super::Watching;
 use super::limit::watching_within;
 use super::steps::{bursts, take, workshop};
-use crate::support::seeded;
-
-fn unshrunk(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        max_shrink_iters: 0,
-        ..seeded(cases)
-    }
-}
+use super::{Watching, unshrunk};
 
 proptest! {
     #![proptest_config(unshrunk(12))]

@@ -103,7 +103,7 @@ impl Tools {
     ) -> CallToolResult {
         let query = Query::panes(None);
         self.in_checkout(checkout, move |opened| {
-            replies::document(&ops::document(&*ops::read(opened, &query)?, &query))
+            replies::document(&ops::document(&*ops::look(opened, &query)?, &query))
         })
         .await
     }

@@ -24,7 +24,7 @@ pub enum Place {
 }
 
 impl Place {
-    fn is_gone(&self) -> bool {
+    pub fn is_gone(&self) -> bool {
         match self {
             Self::Registered(worktree) => worktree.missing,
             Self::Unlisted => false,

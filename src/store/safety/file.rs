@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::de::IgnoredAny;
 
 use super::Places;
-use crate::store::{FILE_LIMIT, disk, random_hex, read_limited};
+use crate::store::{FILE_LIMIT, disk, read_limited};
+use crate::text::random_hex;
 
 /// The newest version. What is pending beats the checkout only while that is as the stash took it.
 pub fn current(places: Places) -> PathBuf {
