@@ -1,5 +1,6 @@
 //! The diff, the size of a change and the review screen.
 
+mod deciding;
 mod histories;
 mod patch;
 mod screen;

@@ -81,6 +81,7 @@ fn each_commit_can_be_read_alone_with_its_message() {
     pty.press(">")
         .sees("It was out of tune.")
         .stops_seeing("a.txt");
+    pty.press("m").sees("This is only one commit");
     pty.press(">").sees("a.txt").sees("b.txt");
 }
 

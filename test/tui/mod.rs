@@ -13,6 +13,7 @@ mod manners;
 mod observing;
 mod picture;
 mod removing;
+mod reviewing;
 mod running;
 mod stage;
 mod supervising;

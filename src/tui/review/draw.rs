@@ -6,8 +6,8 @@ use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use super::rows::Rows;
 use super::{ListItem, ReviewScreen, lists, notes};
 use crate::config::Action;
-use crate::model::ChangeSize;
 use crate::model::diff::CommitSummary;
+use crate::model::{ChangeSize, State};
 use crate::ops::{Part, Review};
 use crate::text::{count, short};
 use crate::tui::input;
@@ -94,8 +94,10 @@ impl ReviewScreen {
         if let Some(checkout) = self.checkout(r.cx) {
             name.extend([r.plain("  "), marks::state(r, checkout)]);
             let reason = checkout.summary.as_ref().map(|summary| &summary.reason);
-            // The banner says the same at more length.
-            let reason = reason.filter(|_| notes::checks_to_show(checkout).is_empty());
+            let checks = notes::checks_to_show(checkout);
+            let is_in_banner =
+                |reason: &String| checks.iter().any(|it| it.evidence.contains(reason));
+            let reason = reason.filter(|reason| !is_in_banner(reason));
             name.extend(reason.map(|reason| r.muted(format!("  {reason}"))));
         }
         let measure = self.review.as_ref().map(|review| self.measure(r, review));
@@ -289,6 +291,11 @@ impl ReviewScreen {
         if let drafts @ 1.. = self.document.comments().len() {
             hints.push(r.hint_as(Action::SendComments, &format!("send {drafts}")));
         }
+        let summary = checkout.and_then(|it| it.summary.as_ref());
+        hints.push(match summary.map(|summary| summary.state) {
+            Some(State::Ready) => r.hint(Action::Land),
+            _ => None,
+        });
         hints.extend(checkout.map(|_| r.hint(Action::Comment)));
         if self.document.file().is_some_and(|file| file.is_folded()) {
             hints.push(r.hint_as(Action::Fold, "unfold"));

@@ -14,17 +14,21 @@ use super::stops::{Search, Stop};
 use super::{LEAD, ListItem, ReviewScreen, TypedSearch};
 use crate::config::Action;
 use crate::ops::Part;
-use crate::text::one_line;
-use crate::tui::dialogs::{Help, forms};
+use crate::text::{first_few, one_line};
+use crate::tui::dialogs::{Help, Land, Output, forms};
 use crate::tui::input::{self, Key, distance};
 use crate::tui::programs;
 use crate::tui::screen::Step;
-use crate::tui::shared::{CodePlace, Context, Effect, Purpose, Subject};
+use crate::tui::shared::{CodePlace, Context, Effect, Place, Purpose, Subject};
 
 const ROWS_PER_WHEEL_STEP: isize = 3;
 
 pub fn leaves(key: Key) -> bool {
     matches!(key.action, Some(Action::Back | Action::Quit))
+}
+
+fn land(cx: &mut Context, place: &Place, shown: Option<String>) -> Step {
+    Step::open(Land::new(cx, place, shown))
 }
 
 impl ReviewScreen {
@@ -58,6 +62,11 @@ impl ReviewScreen {
             Action::NextCommit => self.turn_to_commit(Forward),
             Action::PreviousCommit => self.turn_to_commit(Back),
             Action::SendComments => return self.send_comments(cx),
+            Action::Output if self.checkout(cx).is_some_and(|it| it.last_run.is_some()) => {
+                return Step::open(Output(self.reader.work.root.as_path().into()));
+            }
+            Action::Output => cx.say(Role::Text, "Nothing has run there yet"),
+            Action::Land => return self.act_on_shown("test it in", land, cx),
             _ if self.document.files.is_empty() => {}
 
             Action::NextHunk => self.go_to(Stop::Hunk, Forward, cx),
@@ -251,6 +260,41 @@ impl ReviewScreen {
             comments,
             self.review.clone(),
         ))
+    }
+
+    /// Opens a dialog that acts on the checkout, and hands it the content that was shown.
+    fn act_on_shown(
+        &mut self,
+        purpose: &str,
+        open: impl FnOnce(&mut Context, &Place, Option<String>) -> Step,
+        cx: &mut Context,
+    ) -> Step {
+        let place = self.root_or_say(purpose, cx).and_then(|root| cx.find(root));
+        match place.and_then(|place| Some((place, self.shown(cx)?))) {
+            Some((place, shown)) => open(cx, &place, Some(shown)),
+            None => Step::Stay,
+        }
+    }
+
+    /// The fingerprint of the content that the person has had before them. The screen follows
+    /// edits, perhaps in a file that was read already, so after one it refuses once and says so.
+    fn shown(&mut self, cx: &mut Context) -> Option<String> {
+        let review = self.review.as_ref().filter(|_| self.error.is_none())?;
+        let changed = Vec::from_iter(std::mem::take(&mut self.changed_meanwhile));
+        let refusal = if !changed.is_empty() {
+            format!(
+                "{} changed while you were reading, so nothing was done",
+                first_few(&changed)
+            )
+        } else if matches!(review.part, Part::Commit(_)) {
+            let key = cx.config.keys.label(Action::Back);
+            format!("This is only one commit; {key} shows all of the work")
+        } else {
+            return Some(review.diff.content().to_owned());
+        };
+        cx.say(Role::Caution, refusal);
+        cx.refuse_typed_ahead();
+        None
     }
 
     /// The checkout's root. `purpose` completes "there is no folder to …".

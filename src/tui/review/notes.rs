@@ -25,7 +25,9 @@ pub enum Concern {
 pub fn checks_to_show(checkout: &CheckoutState) -> Vec<&CheckResult> {
     let shows = |check: &&CheckResult| {
         let has_notes = check.findings.iter().any(|it| note(check, it).is_some());
-        check.is_own() && !check.passes() && (has_notes || check.status == Status::Fail)
+        check.is_own()
+            && !check.passes()
+            && (has_notes || check.status == Status::Fail || check.awaits_person())
     };
     let mut checks = Vec::from_iter(checkout.checks.iter().filter(shows));
     checks.sort_by_key(|check| check.status);
@@ -41,34 +43,46 @@ pub fn notes(checkout: &CheckoutState) -> Vec<Note> {
 }
 
 fn note(check: &CheckResult, finding: &Finding) -> Option<Note> {
-    let Finding::File { path, line, what } = finding else {
-        return None;
+    let (path, line) = finding.location()?;
+    let (concern, mut text) = match finding {
+        Finding::File { what, .. } => word(what)?,
+        _ => (Concern::Content, finding.to_string()),
     };
-    let text = match what.bare() {
-        FileFinding::OutOfScope { .. } => "outside the scope of the task".to_owned(),
-        FileFinding::ChangedDuringRun => "changed while the tests ran".to_owned(),
-        FileFinding::Debt { entry, .. } => format!("new debt: {entry}"),
-        FileFinding::Marker { .. } => "a new suppression, skip or stub".to_owned(),
-        FileFinding::RulesChanged { .. }
-        | FileFinding::StepRemoved { .. }
-        | FileFinding::Vendored { .. }
-        | FileFinding::Carried(_) => finding.describe(),
-        // The diff shows these in its own way, or they are not about the work.
-        FileFinding::Uncommitted
-        | FileFinding::Test
-        | FileFinding::Handover
-        | FileFinding::OpenQuestion { .. }
-        | FileFinding::MalformedEntry { .. } => return None,
-    };
+    if finding.is_carried() {
+        text += ", from before this task";
+    }
     Some(Note {
-        path: path.clone(),
+        path: path.to_owned(),
         line: line.and_then(|line| line.try_into().ok()),
-        concern: match what.bare() {
-            FileFinding::OutOfScope { .. } => Concern::Scope,
-            _ => Concern::Content,
-        },
+        concern,
         check: check.id.clone(),
         status: check.status,
         text,
     })
+}
+
+/// It leaves out the path and the code, which stand right above it.
+fn word(finding: &FileFinding) -> Option<(Concern, String)> {
+    let text = match finding {
+        FileFinding::OutOfScope { .. } => {
+            return Some((Concern::Scope, "outside the scope".to_owned()));
+        }
+        FileFinding::ChangedDuringRun => "changed while the tests ran".to_owned(),
+        FileFinding::Debt { entry, .. } => format!("new debt: {entry}"),
+        FileFinding::Marker { .. } => "a new suppression, skip or stub".to_owned(),
+        FileFinding::RulesChanged { loosened, .. } if loosened.is_empty() => {
+            "changes the rules".to_owned()
+        }
+        FileFinding::RulesChanged { loosened, .. } => loosened.join(", "),
+        FileFinding::StepRemoved { step } => format!("lost the step `{step}`"),
+        FileFinding::Carried(finding) => return word(finding),
+        // The diff shows these in its own way, or they are not about one file of the work.
+        FileFinding::Uncommitted
+        | FileFinding::Test
+        | FileFinding::Handover
+        | FileFinding::Vendored { .. }
+        | FileFinding::OpenQuestion { .. }
+        | FileFinding::MalformedEntry { .. } => return None,
+    };
+    Some((Concern::Content, text))
 }

@@ -126,10 +126,10 @@ impl Document {
         round.find(is_stop)
     }
 
-    /// The first finding. Files with findings come first, so only one file has to be searched.
     pub fn first_finding(&self) -> Option<Spot> {
-        let mut rows = self.files.first()?.rows.iter();
+        let file = self.files.iter().position(|file| !file.notes.is_empty())?;
+        let mut rows = self.files[file].rows.iter();
         let row = rows.position(|row| matches!(row, Row::Note(_)))?;
-        Some(Spot { file: 0, row })
+        Some(Spot { file, row })
     }
 }
