@@ -47,6 +47,11 @@ fn each_state_is_the_same_word_in_the_json_the_text_and_on_the_screen() {
     repo.sh("git merge -q in-landed");
     ready(&repo, "in-ready");
     repo.worktree("in-empty");
+    let marked = repo.worktree("in-review");
+    marked
+        .save("a.py", "x = 1  # noqa\n")
+        .run(["verify"])
+        .succeeds();
     fs::remove_dir_all(repo.worktree("in-missing").root()).unwrap();
     ask(&repo.worktree("in-waiting"), "Keep it?");
     repo.worktree("in-unfinished").write("notes", "1\n");
@@ -68,7 +73,7 @@ fn each_state_is_the_same_word_in_the_json_the_text_and_on_the_screen() {
     assert_eq!(document["state"], "trunk");
     sees_words(&mut cockpit, "trunk main");
     let others = document["other_checkouts"].as_array().unwrap();
-    assert_eq!(others.len(), 10);
+    assert_eq!(others.len(), 11);
     for other in others {
         let name = other["path"].as_str().unwrap().rsplit('/').next().unwrap();
         let state = name.strip_prefix("in-").unwrap();
@@ -79,10 +84,12 @@ fn each_state_is_the_same_word_in_the_json_the_text_and_on_the_screen() {
         );
         let reason = other["reason"].as_str().unwrap();
         let start_of_reason: String = reason.chars().take(20).collect();
-        sees_words(
-            &mut cockpit,
-            format!("{state} {name} {start_of_reason}").trim(),
-        );
+        let is_its_row = |line: &str| {
+            has_words(line, &format!("{state} {name}")) && line.contains(&start_of_reason)
+        };
+        cockpit.until(&format!("{name} is {state}: {reason}"), |pty| {
+            pty.text().lines().any(is_its_row)
+        });
     }
 }
 
