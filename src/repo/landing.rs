@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::{fs, io};
 
-use gix::bstr::{BString, ByteSlice};
+use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
 use tempfile::NamedTempFile;
 
@@ -88,6 +88,26 @@ impl Repo {
             self.run(["merge", "--abort"])?;
         }
         merged
+    }
+
+    /// Brings the submodules that are checked out here to the commits that a merge has given them.
+    pub fn update_submodules(&self, before: Id, after: Id, terminal: Terminal) -> Reading<()> {
+        let mut versions = self
+            .changes(before, after)?
+            .into_iter()
+            .filter_map(|it| it.after);
+        if !versions.any(|version| version.kind == EntryKind::Commit) {
+            return Ok(());
+        }
+        let mut update = self.git_as_the_person();
+        update.args([
+            "submodule",
+            "--quiet",
+            "update",
+            "--checkout",
+            "--recursive",
+        ]);
+        run(update, terminal).map(drop)
     }
 
     /// A merge of anything else is somebody else's.
@@ -206,22 +226,35 @@ impl Status {
             if differs && uncommitted.contains(path) {
                 found.insert(path.to_string());
             } else if before.is_none() && after.is_some_and(|it| it.kind != EntryKind::Commit) {
-                found.extend(self.untracked_at(path, &changes));
+                let untracked = self.untracked_at(os_path(path), &changes);
+                found.extend(untracked.map(|path| path.display().to_string()));
             }
         }
         Ok(found.into_iter().collect())
     }
 
-    /// What lies untracked at the path of a new file, or where it needs a folder.
-    fn untracked_at(&self, new: &BString, changes: &[Change]) -> Option<String> {
-        let is_below = |it: &Change| it.path != *new && os_path(&it.path).starts_with(os_path(new));
-        let is_obstacle = |path: &&Path| match self.repo().root.join(path).symlink_metadata() {
-            Err(_) => false,
-            Ok(found) if found.is_dir() => *path == os_path(new) && !changes.iter().any(is_below),
-            Ok(_) => (self.version_in_index(&path.as_os_str().as_bytes().into())).is_none(),
-        };
-        let obstacle = os_path(new).ancestors().find(is_obstacle)?;
-        Some(obstacle.display().to_string())
+    /// What lies untracked at the path of a new file, below it, or where it needs a folder.
+    fn untracked_at(&self, new: &Path, changes: &[Change]) -> Option<PathBuf> {
+        let root = &self.repo().root;
+        for path in new.ancestors() {
+            let Ok(found) = root.join(path).symlink_metadata() else {
+                continue;
+            };
+            if !found.is_dir() {
+                let tracked = self.version_in_index(&path.as_os_str().as_bytes().into());
+                return tracked.is_none().then(|| path.to_owned());
+            }
+            if path != new {
+                return None;
+            }
+            // The file takes the place of a folder.
+            let mut changed = changes.iter().map(|change| os_path(&change.path));
+            if !changed.any(|it| it != new && it.starts_with(new)) {
+                return Some(path.to_owned());
+            }
+            return self.ignored().into_iter().find(|it| it.starts_with(new));
+        }
+        None
     }
 
     /// Whether the index holds the whole change from `from` to `to`.

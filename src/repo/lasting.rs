@@ -34,7 +34,7 @@ impl Repo {
         let others = local.branch_names().into_iter();
         others.filter(|other| *other != branch).any(|other| {
             let followed = config.string(format!("branch.{other}.merge").as_str());
-            followed.is_some_and(|followed| followed.to_string() == full_name)
+            followed.is_some_and(|followed| followed == full_name)
         })
     }
 }

@@ -211,3 +211,14 @@ fn the_persons_identity_signing_and_hooks_apply() {
     }
     assert!(repo.has(".env") && wrap.has(".env"));
 }
+
+#[test]
+fn a_submodule_that_the_trunk_has_moved_is_verified_at_its_new_commit() {
+    let repo = project();
+    repo.sh("git clone -q . ../dep; git submodule -q add ../dep dep; git commit -qm Dep");
+    let wrap = ready(&repo, "wrap", "git submodule -q update --init; touch new");
+    repo.at("../dep").save("newer", "x");
+    repo.sh("git -C dep pull -q; git commit -qam Bump");
+    repo.run(["land", "wrap"]).succeeds();
+    assert!(repo.has("new") && wrap.has("dep/newer"));
+}

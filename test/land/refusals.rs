@@ -84,6 +84,14 @@ fn uncommitted_work_in_the_way() {
         &[],
         "its ignored .env",
     );
+
+    // A file of the trunk would take the place of a folder that has an ignored file in it.
+    let repo = project();
+    repo.save("conf/main", "x");
+    let wrap = ready(&repo, "wrap", "touch new; echo mine >conf/.env");
+    repo.sh("git rm -rq conf; touch conf; git add conf; git commit -qm File");
+    repo.run(["land", "wrap"]).refuses(15, "conf/.env");
+    assert_eq!(wrap.read("conf/.env"), "mine\n");
 }
 
 #[test]

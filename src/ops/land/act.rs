@@ -123,10 +123,13 @@ fn bring_up_to_date(
     let message = format!("Merge branch '{trunk}' into {name}");
     let merged = worktree.merge_in(trunk, &message, terminal);
     merged.map_err(|why| refused_by_git(&format!("merge {trunk} into {name}"), &why))?;
-    match worktree.checked_out()? {
-        Some(merge) if worktree.parents(merge)? == [tip, trunk_tip] => Ok(merge),
-        _ => Err(moved(&format!("{name} or {trunk}"))),
-    }
+    let merge = match worktree.checked_out()? {
+        Some(merge) if worktree.parents(merge)? == [tip, trunk_tip] => merge,
+        _ => return Err(moved(&format!("{name} or {trunk}"))),
+    };
+    let updated = worktree.update_submodules(tip, merge, terminal);
+    updated.map_err(|why| refused_by_git("update the submodules", &why))?;
+    Ok(merge)
 }
 
 /// Gives the files that the run has left behind. They are no part of what lands.
@@ -176,7 +179,7 @@ fn refuse_if_moved(worktree: &Repo, plan: &Landing, content: Id) -> Result<Local
         return Err(moved(&plan.name()));
     }
     let trunk = LocalTrunk::read(worktree, &plan.trunk)?;
-    if trunk.tip.to_string() != plan.trunk_tip {
+    if trunk.tip != Repo::id(&plan.trunk_tip)? {
         return Err(moved(&plan.trunk));
     }
     Ok(trunk)

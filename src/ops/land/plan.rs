@@ -249,10 +249,9 @@ impl Look {
             Some("it is empty: it has no work yet".to_owned())
         } else if self.context.relation(tip)?.landed {
             Some(format!("it has landed on {trunk} already"))
-        } else if let Some(number) = state.merged_on_forge {
-            Some(format!("#{number} is merged, not fetched yet"))
         } else {
-            None
+            let merged = state.merged_on_forge;
+            merged.map(|number| format!("#{number} is merged, not fetched yet"))
         })
     }
 }
