@@ -13,7 +13,6 @@ pub struct Look {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeenFile {
-    /// Quoted as git quotes a path.
     pub path: String,
     /// The mode and hash that the trunk had.
     pub base: Option<String>,

@@ -10,7 +10,7 @@ use super::Checkout;
 use crate::engine::{CheckContext, Query, Statuses};
 use crate::error::{Error, Result};
 use crate::model::diff::{ChangedFile, CommitSummary};
-use crate::model::{Head, Look, Reading, Time};
+use crate::model::{Head, Look, Reading, SeenFile, Time};
 use crate::repo::{Diff, Id, Repo};
 use crate::store::LookFolder;
 use crate::text::short;
@@ -50,7 +50,7 @@ pub struct Review {
     pub changed_since_look: BTreeSet<String>,
     look_folder: LookFolder,
     /// The whole change, whichever part is reviewed, as the next look records it.
-    seen: Look,
+    seen: Vec<SeenFile>,
 }
 
 /// Where a piece of work begins.
@@ -129,10 +129,7 @@ pub fn review(work: &Work, part: Part, statuses: &Statuses) -> Result<Review> {
     let look = look_folder.read();
 
     let whole = whole_diff(repo, work, &head, base.commit, statuses)?;
-    let seen = Look {
-        at: Utc::now(),
-        files: whole.seen_files(),
-    };
+    let seen = whole.seen_files();
     let changed_since_look = look
         .iter()
         .flat_map(|look| whole.paths_changed_since(&look.files));
@@ -172,24 +169,29 @@ impl Review {
     /// The paths of the whole work whose content is another than in an earlier review.
     pub fn paths_changed_from(&self, earlier: &Self) -> BTreeSet<String> {
         let [now, then] = [self, earlier].map(|review| {
-            let files = review.seen.files.iter();
+            let files = review.seen.iter();
             BTreeSet::from_iter(files.map(|file| (&file.path, &file.seen)))
         });
         let changed = now.symmetric_difference(&then);
         changed.map(|(path, _)| (*path).clone()).collect()
     }
 
-    /// Records that the person has seen this. One commit is not a look at the work.
-    pub fn record_look(&self) -> Result<()> {
+    /// Records that the person has seen this, apart from the paths in `unseen`, which stay as the
+    /// last look had them. One commit is not a look at the work.
+    pub fn record_look(&self, unseen: &BTreeSet<String>) -> Result<()> {
         if matches!(self.part, Part::Commit(_)) {
             return Ok(());
         }
         let folder = &self.look_folder;
         self.diff
             .copy_uncommitted(|hash, bytes| folder.keep_copy(hash, bytes))?;
+        let is_seen = |file: &SeenFile| !unseen.contains(&file.path);
+        let earlier = folder.read().into_iter().flat_map(|look| look.files);
+        let mut files = Vec::from_iter(earlier.filter(|file| !is_seen(file)));
+        files.extend(self.seen.iter().filter(|file| is_seen(file)).cloned());
         let look = Look {
             at: Utc::now(),
-            ..self.seen.clone()
+            files,
         };
         let versions = look.files.iter().filter_map(|file| file.seen.as_deref());
         let hashes = versions.filter_map(|version| version.split(' ').next_back());

@@ -88,6 +88,23 @@ fn frames() {
     insta::assert_snapshot!(frames.join("\n"));
 }
 
+#[test]
+fn what_changed_out_of_sight_does_not_count_as_seen() {
+    let agent = mixed_work();
+    let mut stage = reviewing(&agent);
+    agent.append("tests/test_clamp.py", "# under the cursor\n");
+    agent.append("lib/clamp.py", "# behind your back\n");
+    stage.press("r");
+    settle(&mut stage);
+    for keys in ["q", "enter", "u"] {
+        stage.press(keys);
+        settle(&mut stage);
+    }
+    let frame = stage.frame((120, 36));
+    assert!(frame.contains("+ # behind your back"), "{frame}");
+    assert!(frame.contains("· 1 file +1"), "{frame}");
+}
+
 #[derive(Clone, Debug)]
 enum Step {
     Keys(&'static str),

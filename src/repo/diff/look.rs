@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use gix::bstr::{BString, ByteSlice};
+use gix::bstr::BString;
 use gix::objs::tree::{EntryKind, EntryMode};
 
 use super::Diff;
 use super::files::{Pair, Side, Source};
-use super::patch::quoted;
 use super::read::LINES_LIMIT;
 use crate::model::{Reading, SeenFile};
 use crate::repo::Id;
@@ -25,7 +24,7 @@ impl Diff {
     pub fn seen_files(&self) -> Vec<SeenFile> {
         let written = |side: Option<Side>| side.map(|side| side.version.to_string());
         let record = |pair: Pair| SeenFile {
-            path: quoted("", pair.path()),
+            path: pair.path().to_string(),
             base: written(pair.old),
             seen: written(pair.new),
         };
@@ -116,16 +115,18 @@ impl Diff {
     }
 }
 
-/// An entry that makes no sense is left out, so its file counts as not seen.
+/// An entry that makes no sense, or whose path was not UTF-8, is left out. Its file counts as not seen.
 fn parse(look: &[SeenFile]) -> BTreeMap<BString, Seen> {
     let optional = |written: &Option<String>| match written {
         Some(written) => parse_version(written).map(Some),
         None => Some(None),
     };
     let entry = |file: &SeenFile| {
-        let (path, _) = gix::quote::ansi_c::undo(file.path.as_bytes().as_bstr()).ok()?;
+        if file.path.contains(char::REPLACEMENT_CHARACTER) {
+            return None;
+        }
         let (base, seen) = (optional(&file.base)?, optional(&file.seen)?);
-        Some((path.into_owned(), Seen { base, seen }))
+        Some((file.path.as_str().into(), Seen { base, seen }))
     };
     look.iter().filter_map(entry).collect()
 }

@@ -119,7 +119,7 @@ fn mode(side: &Side) -> String {
     side.version.kind.as_octal_str().to_string()
 }
 
-pub(super) fn quoted(prefix: &str, path: &BString) -> String {
+fn quoted(prefix: &str, path: &BString) -> String {
     let path = [prefix.as_bytes(), path].concat();
     gix::quote::ansi_c::quote(path.as_bstr()).to_string()
 }

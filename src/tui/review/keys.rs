@@ -255,11 +255,7 @@ impl ReviewScreen {
             );
             return Step::Stay;
         }
-        Step::open(SendComments::new(
-            root.clone(),
-            comments,
-            self.review.clone(),
-        ))
+        Step::open(SendComments::new(root.clone(), comments, self.look()))
     }
 
     /// Opens a dialog that acts on the checkout, and hands it the content that was shown.

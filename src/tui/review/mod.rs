@@ -56,6 +56,8 @@ pub struct ReviewScreen {
     has_moved: bool,
     /// The paths that changed while the screen was open, of which the person has not been warned.
     changed_meanwhile: BTreeSet<String>,
+    /// Those that the cursor has not been in since they changed. A look does not count for them.
+    unvisited: BTreeSet<String>,
     /// The revision of the workspace that was last taken in, and what it said of the work.
     followed: Option<(u64, Signs)>,
     notes: Vec<notes::Note>,
@@ -101,6 +103,7 @@ impl ReviewScreen {
             typing: None,
             has_moved: false,
             changed_meanwhile: BTreeSet::new(),
+            unvisited: BTreeSet::new(),
             followed: None,
             notes: Vec::new(),
         }
@@ -165,8 +168,9 @@ impl ReviewScreen {
         let review = Arc::new(review);
         match self.review.replace(review.clone()) {
             Some(before) => {
-                self.changed_meanwhile
-                    .extend(review.paths_changed_from(&before));
+                let changed = review.paths_changed_from(&before);
+                self.unvisited.extend(changed.iter().cloned());
+                self.changed_meanwhile.extend(changed);
                 if before.part != review.part {
                     self.turn_to(&before.part, &review.part);
                 }
@@ -188,10 +192,17 @@ impl ReviewScreen {
         }
     }
 
-    fn record_look(&self, cx: &mut Context) {
-        if let Some(review) = self.review.clone() {
-            cx.spawn(move || record_look(&review));
+    /// What the person has seen so far, ready to be recorded in the background.
+    fn look(&self) -> Look {
+        Look {
+            review: self.review.clone(),
+            unseen: self.unvisited.clone(),
         }
+    }
+
+    fn record_look(&self, cx: &mut Context) {
+        let look = self.look();
+        cx.spawn(move || look.record());
     }
 
     fn annotate(&mut self, cx: &Context) {
@@ -221,6 +232,9 @@ impl Screen for ReviewScreen {
     }
 
     fn key(&mut self, key: Key, cx: &mut Context) -> Step {
+        if let Some(file) = self.document.file().filter(|_| self.commit().is_none()) {
+            self.unvisited.remove(&file.info.path);
+        }
         self.take_key(key, cx)
     }
 
@@ -283,9 +297,19 @@ impl Screen for ReviewScreen {
     }
 }
 
-/// A look that cannot be recorded only makes the next review show more.
-fn record_look(review: &Review) {
-    if let Err(error) = review.record_look() {
-        tracing::debug!(%error, "the look is not recorded");
+#[derive(Clone)]
+struct Look {
+    review: Option<Arc<Review>>,
+    unseen: BTreeSet<String>,
+}
+
+impl Look {
+    /// A failure only makes the next review show more.
+    fn record(&self) {
+        if let Some(review) = &self.review
+            && let Err(error) = review.record_look(&self.unseen)
+        {
+            tracing::debug!(%error, "the look is not recorded");
+        }
     }
 }

@@ -1,15 +1,15 @@
 //! Shows the drafted comments, and sends them to the checkout's agent as one message.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use donedeck_widgets::{Role, cut};
 
+use super::Look;
 use super::code::visible;
 use super::comments::{Comment, message};
 use crate::config::Action;
 use crate::error::{Error, Result};
-use crate::ops::{self, Review};
+use crate::ops;
 use crate::text::count;
 use crate::tui::dialogs::Discard;
 use crate::tui::input::Key;
@@ -21,23 +21,19 @@ pub struct SendComments {
     checkout: PathBuf,
     /// Each draft, and its comment under the number that its line has now.
     comments: Vec<(Subject, Comment)>,
-    /// What the comments are about. Sending them counts as a look at it.
-    review: Option<Arc<Review>>,
+    /// Sending the comments counts as a look.
+    look: Look,
     selected: usize,
     sending: Option<Pending<Result<()>>>,
     error: Option<Error>,
 }
 
 impl SendComments {
-    pub fn new(
-        checkout: PathBuf,
-        comments: Vec<(Subject, Comment)>,
-        review: Option<Arc<Review>>,
-    ) -> Self {
+    pub fn new(checkout: PathBuf, comments: Vec<(Subject, Comment)>, look: Look) -> Self {
         Self {
             checkout,
             comments,
-            review,
+            look,
             selected: 0,
             sending: None,
             error: None,
@@ -48,13 +44,11 @@ impl SendComments {
     fn send(&mut self, cx: &mut Context) {
         let text = message(self.comments.iter().map(|(_, comment)| comment));
         let subjects = Vec::from_iter(self.comments.iter().map(|(subject, _)| subject.clone()));
-        let (root, review) = (self.checkout.clone(), self.review.clone());
+        let (root, look) = (self.checkout.clone(), self.look.clone());
         cx.drafts.sending = true;
         let tell = move || {
             let told = ops::tell(&root, &text, &ops::author_of_process())?;
-            if let Some(review) = review {
-                super::record_look(&review);
-            }
+            look.record();
             Ok(told)
         };
         self.sending = Some(cx.spawn_then(tell, move |cx, told: Result<_>| {
