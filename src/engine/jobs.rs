@@ -159,6 +159,8 @@ impl Site<'_> {
             let earlier = mem::replace(&mut *locked(&slot.place), place.clone());
             if is_new || !place.is_as_good_as(&earlier) {
                 moved.push(Arc::clone(&slot));
+            } else if earlier == Place::Unlisted && place.is_locked() {
+                self.post_part(&slot, Part::Records, Urgency::Now);
             }
             slots.push(slot);
         }

@@ -127,6 +127,7 @@ fn every_reading_is_answered_in_every_checkout() {
     let left = repo.at("../left");
     left.run(["start", "second", "--scope", "docs"]).succeeds();
     left.write("lib/b.rs", "todo!()\n").commit("Leave a marker");
+    left.git(["worktree", "lock", "."]);
     left.write("stray", "").git(["branch", "newer"]);
     repo.run(["question", "add", "Which?"]).succeeds();
     let _watching = Watching::of(repo.command(["watch", "--json"]));

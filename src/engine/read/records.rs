@@ -32,6 +32,10 @@ impl Place {
         }
     }
 
+    pub fn is_locked(&self) -> bool {
+        matches!(self, Self::Registered(worktree) if worktree.is_locked())
+    }
+
     /// Whether what was read of the checkout in its `earlier` place still holds.
     pub fn is_as_good_as(&self, earlier: &Self) -> bool {
         self == earlier || (*earlier == Self::Unlisted && !self.is_gone())
@@ -116,7 +120,7 @@ pub fn records(facts: &SharedFacts, store: &Store, place: &Place, query: &Query)
     let checks = Checklist::new(rules, selection).judge(Facts::Questions(&questions));
     Records {
         gone: place.is_gone(),
-        locked: matches!(place, Place::Registered(worktree) if worktree.is_locked()),
+        locked: place.is_locked(),
         awaited_finish: awaited_finish(facts, store, &task),
         head,
         task,
