@@ -7,6 +7,7 @@ mod cli;
 mod done;
 mod forge;
 mod hard;
+mod kept;
 mod land;
 mod live;
 mod modules;

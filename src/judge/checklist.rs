@@ -57,7 +57,7 @@ impl<'a> Checklist<'a> {
     }
 
     pub fn is_gate(&self, id: &CheckId) -> bool {
-        self.is_required(id) || built_in(id).is_some_and(Check::is_standing_gate)
+        self.is_required(id) || built_in(id).is_some_and(Check::is_gate_by_default)
     }
 
     fn is_required(&self, id: &CheckId) -> bool {
@@ -156,6 +156,7 @@ impl<'a> Checklist<'a> {
             lacks_start: verdict.lack == Some(Lack::Start),
             evidence: one_line(&verdict.evidence),
             findings: verdict.findings,
+            output: verdict.output,
             source: verdict.source.unwrap_or_else(|| source.to_owned()),
             remediation: verdict.remediation,
             acceptable: verdict.acceptable,

@@ -11,8 +11,8 @@ use chrono::TimeDelta;
 
 use super::{Judged, Marker};
 use crate::model::{
-    Age, Baselines, Head, Observation, Operation, PushRoute, Questions, Reading, Rules, Run, Runs,
-    TaskRecord, Time, TrunkRelation, Unread,
+    Age, Baselines, Head, NewTests, Observation, Operation, PushRoute, Questions, Reading, Rules,
+    Run, Runs, TaskRecord, TestChanges, Time, TrunkRelation, Unread,
 };
 
 #[derive(Clone, Copy)]
@@ -45,6 +45,8 @@ pub trait FileFacts {
     fn content(&self) -> Reading<&str>;
     /// Whether the content is the one that a run began on.
     fn has_content_of(&self, run: &Run) -> Reading<bool>;
+    fn test_changes(&self) -> Judged<TestChanges>;
+    fn new_tests(&self) -> Judged<NewTests>;
     /// The latest task's last handover note, from the root.
     fn handover(&self) -> Reading<Option<PathBuf>>;
 }

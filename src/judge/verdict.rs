@@ -10,6 +10,7 @@ pub struct Verdict {
     pub(super) status: Status,
     pub(super) evidence: String,
     pub(super) findings: Vec<Finding>,
+    pub(super) output: Vec<String>,
     pub(super) remediation: String,
     /// In place of the source in the check's row.
     pub(super) source: Option<String>,
@@ -32,6 +33,7 @@ impl Verdict {
             status,
             evidence: evidence.into(),
             findings: Vec::new(),
+            output: Vec::new(),
             remediation: next.into(),
             source: None,
             lack: None,
@@ -102,6 +104,10 @@ impl Verdict {
     pub(super) fn never_acceptable(self) -> Self {
         let acceptable = Acceptable::No;
         Self { acceptable, ..self }
+    }
+
+    pub(super) fn output(self, output: Vec<String>) -> Self {
+        Self { output, ..self }
     }
 
     pub(super) fn source(self, source: impl Into<String>) -> Self {

@@ -14,6 +14,8 @@ pub struct CheckId(Cow<'static, str>);
 impl CheckId {
     pub const BLOCKERS: Self = Self::built_in("blockers");
     pub const TESTED: Self = Self::built_in("tested");
+    pub const TESTS_KEPT: Self = Self::built_in("tests-kept");
+    pub const REGRESSION_TESTED: Self = Self::built_in("regression-tested");
     pub const INTEGRATED: Self = Self::built_in("integrated");
     pub const CI: Self = Self::built_in("ci");
 
@@ -86,6 +88,8 @@ pub struct CheckResult {
     /// One line, which names the first few findings.
     pub evidence: String,
     pub findings: Vec<Finding>,
+    /// The last lines of the run in the scratch copy that failed.
+    pub output: Vec<String>,
     pub source: String,
     /// What to do next; empty for a pass.
     pub remediation: String,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Conduct;
+use super::{Conduct, Tally, TestChange};
 use crate::text::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -81,6 +81,12 @@ pub enum FileFinding {
     },
     /// It was there before the task started.
     Carried(Box<Self>),
+    /// A file for whose sake the old tests have to run.
+    OldTest {
+        how: TestChange,
+        lost: Tally,
+        edit: String,
+    },
     Test,
     Handover,
 }
@@ -143,9 +149,9 @@ impl Finding {
     pub fn identity(&self) -> Option<String> {
         let parts: &[&str] = match self {
             Self::File { path, what, .. } => match what.bare() {
-                FileFinding::OutOfScope { edit } | FileFinding::Vendored { edit, .. } => {
-                    &[path, edit]
-                }
+                FileFinding::OutOfScope { edit }
+                | FileFinding::OldTest { edit, .. }
+                | FileFinding::Vendored { edit, .. } => &[path, edit],
                 FileFinding::Debt { entry, .. } => &[path, entry],
                 FileFinding::Marker { code, edit } => &[path, code, edit],
                 FileFinding::RulesChanged { version, .. } => &[path, version],
@@ -170,6 +176,10 @@ impl Finding {
                     format!("{path} {}", loosened.join(", "))
                 }
                 FileFinding::RulesChanged { .. } => format!("{path} changed"),
+                FileFinding::OldTest { how, lost, .. } if *lost == Tally::default() => {
+                    format!("{path} {how}")
+                }
+                FileFinding::OldTest { how, lost, .. } => format!("{path} {how}; {lost} went"),
                 FileFinding::StepRemoved { step } => format!("{path} lost the step `{step}`"),
                 FileFinding::Vendored { files, .. } => {
                     format!("{path} ({})", count(*files, "file"))

@@ -28,6 +28,7 @@ mod run;
 mod size;
 mod state;
 mod task;
+mod trial;
 mod workspace;
 
 pub use acceptance::*;
@@ -57,6 +58,7 @@ pub use run::*;
 pub use size::*;
 pub use state::*;
 pub use task::*;
+pub use trial::*;
 pub use workspace::*;
 
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -14,6 +14,8 @@ pub struct Rules {
     pub skip: Vec<CheckId>,
     /// Globs from the root, beside `.ai/repo/*-baseline.txt`.
     pub baselines: Vec<String>,
+    /// Globs from the root, beside the files that are tests by their folder or name.
+    pub tests: Vec<String>,
     pub checks: Vec<AddedCheck>,
 }
 

@@ -2,11 +2,11 @@
 
 use chrono::{SubsecRound, Utc};
 
-use super::{Checkout, read, require_person};
+use super::{Checkout, kept, read, require_person};
 use crate::engine::Query;
 use crate::error::{Error, Result};
 use crate::judge::Selection;
-use crate::model::{Acceptable, Acceptance, CheckId, CheckResult, TEXT_LIMIT};
+use crate::model::{Acceptable, Acceptance, CheckId, CheckResult, Status, TEXT_LIMIT};
 use crate::store::Event;
 use crate::text;
 
@@ -67,6 +67,9 @@ pub fn accept(checkout: &Checkout, request: &AcceptRequest) -> Result<Accepted> 
         };
         // The history comes first, so that nothing counts as accepted without a trace.
         locked.log(&head, task.map(|task| task.id.as_str()), event)?;
+        if check.id == CheckId::TESTS_KEPT && check.status == Status::Queued {
+            kept::accept_tests(checkout, &locked, &by)?;
+        }
         locked.accept(&Acceptance {
             check: check.id.to_string(),
             keys: check.keys(),

@@ -58,6 +58,7 @@ pub fn doctor(checkout: &Checkout) -> Vec<Diagnosis> {
         ("safety copy", safety_copy(checkout)),
         ("task", task(checkout)),
         ("verify", runs(checkout)),
+        ("scratch copies", Ok(scratch_copies())),
         ("ledger", ledger(checkout)),
         ("rules", rules(checkout)),
         ("git", git(checkout, &folders)),
@@ -78,6 +79,24 @@ fn fault(health: Health, detail: impl ToString, remedy: impl Into<String>) -> (H
 
 fn broken(remedy: &str) -> impl Fn(Unread) -> (Health, Error) {
     move |unread| fault(Health::Broken, unread, remedy)
+}
+
+fn scratch_copies() -> String {
+    let usage = crate::scratch::usage();
+    if usage.copies == 0 {
+        return "no scratch copy".to_owned();
+    }
+    let folders: Vec<_> = usage
+        .folders
+        .iter()
+        .map(|folder| folder.display())
+        .collect();
+    format!(
+        "{} of {} in {}; each goes with its worktree, or after a week unused",
+        text::count(usage.copies, "scratch copy"),
+        text::size(usage.bytes),
+        text::first_few(&folders)
+    )
 }
 
 fn questions(checkout: &Checkout) -> Checked {

@@ -13,6 +13,7 @@ mod fetch;
 mod finish;
 mod handover;
 mod history;
+mod kept;
 mod land;
 mod plan;
 mod questions;

@@ -1,5 +1,6 @@
 //! Runs a command with its output streamed, with no terminal, in a process group that cannot outlive us.
 
+use std::ffi::OsString;
 use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
@@ -44,10 +45,21 @@ pub struct Shell<'a> {
 impl Shell<'_> {
     /// Runs a command line and gives its exit code. A failure anywhere in a pipe is a failure.
     pub fn line(&mut self, line: &str) -> io::Result<i32> {
-        match self.program("bash", &["-o", "pipefail", "-c", "--", line]) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                self.program("sh", &["-c", "--", line])
-            }
+        self.line_with(line, &[])
+    }
+
+    /// The same, with these variables set.
+    pub fn line_with(&mut self, line: &str, variables: &[(OsString, OsString)]) -> io::Result<i32> {
+        let shell = |program: &str, options: &[&str]| {
+            let mut shell = Command::new(program);
+            shell
+                .args(options)
+                .args(["-c", "--", line])
+                .envs(variables.iter().cloned());
+            shell
+        };
+        match self.run(shell("bash", &["-o", "pipefail"])) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => self.run(shell("sh", &[])),
             ran => ran,
         }
     }
@@ -58,10 +70,15 @@ impl Shell<'_> {
         program: &str,
         args: &[impl AsRef<std::ffi::OsStr>],
     ) -> io::Result<i32> {
+        let mut command = Command::new(program);
+        command.args(args);
+        self.run(command)
+    }
+
+    fn run(&mut self, mut command: Command) -> io::Result<i32> {
         let mut guard = Guard::new()?;
         let (output, writer) = io::pipe()?;
-        let mut child = without_terminal(without_git_location(&mut Command::new(program)))
-            .args(args)
+        let mut child = without_terminal(without_git_location(&mut command))
             .current_dir(self.root)
             .stdin(Stdio::null())
             .stdout(writer.try_clone()?)

@@ -8,6 +8,7 @@ use std::time::Instant;
 use chrono::{SubsecRound, Utc};
 
 use super::Checkout;
+use super::kept::{self, UsualRun};
 use super::shell::{Shell, Stop};
 use crate::engine::{CheckContext, Query};
 use crate::error::{Error, Result};
@@ -130,6 +131,18 @@ pub(super) fn run(
         ran.appeared = drift.appeared;
         ran.runs.insert(id.clone(), run.clone());
         progress(Progress::Ended { id, run, appeared });
+    }
+    if let Some(tested) = ran
+        .runs
+        .get(CheckId::TESTED.as_str())
+        .filter(|run| run.passed())
+    {
+        let usual = UsualRun {
+            run: tested,
+            appeared: &ran.appeared,
+            output,
+        };
+        kept::run_trials(checkout, usual, stop, progress)?;
     }
     Ok(ran)
 }

@@ -24,6 +24,7 @@ mod settings;
 mod status;
 mod touched;
 mod trunk;
+mod versions;
 mod worktrees;
 
 use std::path::{Path, PathBuf};
@@ -42,6 +43,7 @@ pub use refs::{Ref, Step};
 pub use status::{Content, Drift, Status, Watch};
 pub use touched::Touched;
 pub use trunk::Trunk;
+pub use versions::{CommitFiles, FileVersion};
 pub use worktrees::Worktree;
 
 /// One checkout's view of its repository. It keeps the config that it was opened with, so open it anew to refresh.

@@ -21,6 +21,7 @@ mod runs;
 mod safety;
 mod shield;
 mod task;
+mod trials;
 mod yaml;
 
 use std::ffi::OsStr;

@@ -22,6 +22,7 @@ struct File {
     require: Vec<Text>,
     skip: Vec<Text>,
     baselines: Vec<Text>,
+    tests: Vec<Text>,
     check: Vec<CheckTable>,
 }
 
@@ -77,6 +78,11 @@ pub fn parse(bytes: &[u8]) -> Result<Rules> {
         skip: source.ids(&file.skip)?,
         baselines: file
             .baselines
+            .iter()
+            .map(|glob| source.glob(glob))
+            .collect::<Result<_>>()?,
+        tests: file
+            .tests
             .iter()
             .map(|glob| source.glob(glob))
             .collect::<Result<_>>()?,

@@ -154,7 +154,10 @@ fn a_start_commit_that_does_not_exist_leaves_the_other_readings_alone() {
         ["no-new-debt", "nothing-accumulated", "blockers"].map(|id| repo.status(id)),
         ["unknown", "pass", "pass"]
     );
-    complete(&repo).succeeds().says("no-new-debt=unknown");
+    complete(&repo).exits(10).says("FAIL tests-kept");
+    repo.run(["finish", "--outcome", "partial"])
+        .succeeds()
+        .says("no-new-debt=unknown");
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn success_shows_the_output_then_what_is_owed_and_is_recorded() {
     let event = last_event(&repo);
     assert_eq!(
         event["contract"],
-        json!({"blockers": "pass", "scope": "skipped", "tested": "pass"})
+        json!({"blockers": "pass", "scope": "skipped", "tested": "pass", "tests-kept": "pass"})
     );
     assert_eq!(
         (&event["verify"]["command"], &event["verify"]["exit"]),
@@ -65,7 +65,7 @@ fn an_unmet_gate_refuses_before_anything_runs() {
     );
     assert_eq!(
         event["contract"],
-        json!({"blockers": "fail", "scope": "fail", "tested": "skipped"})
+        json!({"blockers": "fail", "scope": "fail", "tested": "skipped", "tests-kept": "skipped"})
     );
 }
 

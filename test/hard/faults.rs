@@ -44,10 +44,11 @@ impl Fault {
 /// A task in which no question passes, so that any pass under a fault is a false one.
 fn owing_everything(then: &str) -> Repo {
     let repo = Repo::new();
+    repo.write("tests/a.txt", "a\n");
     repo.save(".ai/repo/lint-baseline.txt", "a\n").share();
     repo.sh("git tag start; donedeck start first --scope lib; donedeck question add Why?; git switch -qc oauth
              echo 'todo!()' >a.rs; echo b >>.ai/repo/lint-baseline.txt; git add -A; git commit -qm Work
-             echo x >staged; git add staged; ! donedeck verify false; git config donedeck.forge none");
+             rm tests/a.txt; echo x >staged; git add staged; ! donedeck verify false; git config donedeck.forge none");
     repo.sh(then);
     repo
 }
@@ -103,8 +104,14 @@ const GIT_FAULTS: [Fault; 5] = [Empty, Halved, Garbled, Folder, Forbidden];
 /// Cutting a text short leaves another text.
 const TEXT_FAULTS: [Fault; 4] = [Garbled, Folder, Huge, Forbidden];
 
-const OF_FILES: [&str; 4] = ["scope", "tested", "committed", "no-new-markers"];
-const OF_THE_START: [&str; 3] = ["scope", "no-new-debt", "no-new-markers"];
+const OF_FILES: [&str; 5] = [
+    "scope",
+    "tested",
+    "tests-kept",
+    "committed",
+    "no-new-markers",
+];
+const OF_THE_START: [&str; 4] = ["scope", "tests-kept", "no-new-debt", "no-new-markers"];
 
 fn loose(object: &str) -> String {
     format!("echo .git/objects/$(git rev-parse {object} | sed 's,..,&/,')")
@@ -133,7 +140,12 @@ fn the_task() {
 
 #[test]
 fn the_census() {
-    let needy = ["scope", "no-new-markers", "nothing-accumulated"];
+    let needy = [
+        "scope",
+        "tests-kept",
+        "no-new-markers",
+        "nothing-accumulated",
+    ];
     survives(
         &owing_everything(""),
         "ls .ai/local/state/donedeck/census/*",

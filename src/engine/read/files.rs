@@ -14,8 +14,8 @@ use crate::engine::jobs::Part;
 use crate::engine::slots::Stale;
 use crate::judge::{self, DebtFacts, Facts, FileFacts, Judged, MarkedFile, TouchedFile};
 use crate::model::{
-    Baselines, ChangeSize, CheckResult, Head, Load, Operation, Reading, Rules, Run, Runs,
-    TaskRecord, Time, Unread,
+    Baselines, ChangeSize, CheckResult, Head, Load, NewTests, Operation, Reading, Rules, Run, Runs,
+    TaskRecord, TestChanges, Time, Unread,
 };
 use crate::repo::{
     BaselineGlobs, Moment, Provenance, Repo, SizeCache, Status, Touched, Watch, Work,
@@ -160,7 +160,7 @@ impl FileReader {
         Ok(self.globs.get_or_init(compile).as_ref()?)
     }
 
-    fn history(&self) -> Judged<&Provenance> {
+    pub(super) fn history(&self) -> Judged<&Provenance> {
         let context = &self.context;
         let read = || {
             let (start, head) = (context.start_commit()?, context.head_id()?);
@@ -313,6 +313,30 @@ impl FileFacts for Pass<'_> {
             return Ok(false);
         }
         Ok(self.content()? == run.content)
+    }
+
+    fn test_changes(&self) -> Judged<TestChanges> {
+        let (mut changes, experiment) = self.reader.old_tests()?;
+        if !changes.files.is_empty() {
+            changes.trial = self
+                .reader
+                .context
+                .store
+                .trial(&experiment.key(self.content()?));
+        }
+        Ok(changes)
+    }
+
+    fn new_tests(&self) -> Judged<NewTests> {
+        let (mut tests, experiment) = self.reader.old_code()?;
+        if !tests.files.is_empty() {
+            tests.trial = self
+                .reader
+                .context
+                .store
+                .trial(&experiment.key(self.content()?));
+        }
+        Ok(tests)
     }
 
     fn handover(&self) -> Reading<Option<PathBuf>> {

@@ -2,6 +2,7 @@
 
 mod ages;
 mod context;
+mod experiments;
 mod files;
 mod forge;
 mod frame;
@@ -13,6 +14,7 @@ mod shared;
 mod start;
 
 pub use context::CheckContext;
+pub use experiments::Experiment;
 pub use files::{FileReader, FilesPart, last_git_activity};
 pub use forge::ForgePart;
 pub use frame::Frame;

@@ -25,6 +25,7 @@ pub fn keep_required(rules: &mut Rules, repo: &Repo, start: Option<&Start>) -> R
     }
     rules.require.extend(then.require);
     rules.baselines.extend(then.baselines);
+    rules.tests.extend(then.tests);
     rules.verify = rules.verify.take().or(then.verify);
     Ok(())
 }

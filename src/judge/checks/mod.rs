@@ -8,6 +8,7 @@ mod committed;
 mod debt;
 mod handover;
 mod integrated;
+mod kept;
 mod markers;
 mod pushed;
 mod regression;
@@ -39,6 +40,11 @@ pub static CHECKS: &[Check] = &[
         .from(tested::SOURCE)
         .when(Asked::AlwaysAsGate)
         .can_fail()
+        .runnable(),
+    Check::new("tests-kept", Reads::Files(kept::judge))
+        .asks("Do the tests that were there at the start pass on this code?")
+        .from("the test files against the old ones, and their run in a scratch copy")
+        .when(Asked::AsGateUnlessSkipped)
         .runnable(),
     Check::new("committed", Reads::Files(committed::judge))
         .asks("Is everything committed?")
@@ -73,9 +79,10 @@ pub static CHECKS: &[Check] = &[
         .from("the recorded observation of the forge, against the start")
         .about(About::Repository),
     Check::new("regression-tested", Reads::Files(regression::judge))
-        .asks("Did the task touch a test?")
-        .from("the working tree against the start")
-        .when(Asked::IfRequired),
+        .asks("Do the task's tests fail on the old code?")
+        .from("the working tree against the start, and a run in a scratch copy")
+        .when(Asked::IfRequired)
+        .runnable(),
     Check::new("handover", Reads::Files(handover::judge))
         .asks("Does the task have a handover note?")
         .from("the handovers of this checkout")
@@ -114,6 +121,7 @@ pub enum Reads {
 pub enum Asked {
     /// No rules file can skip it.
     AlwaysAsGate,
+    AsGateUnlessSkipped,
     UnlessSkipped,
     IfRequired,
 }
@@ -141,6 +149,10 @@ impl Check {
             return verdict.never_acceptable();
         }
         verdict
+    }
+
+    pub fn is_gate_by_default(&self) -> bool {
+        matches!(self.asked, Asked::AlwaysAsGate | Asked::AsGateUnlessSkipped)
     }
 
     const fn new(name: &'static str, reads: Reads) -> Self {

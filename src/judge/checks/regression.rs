@@ -1,36 +1,40 @@
-//! `regression-tested`: did the task touch a test?
+//! `regression-tested`: do the task's tests fail on the old code?
 
+use super::kept::copy_is_to_blame;
 use crate::judge::{FileFacts, Judged, Verdict};
-use crate::model::{FileFinding, Finding};
+use crate::model::{FileFinding, Finding, TrialOutcome};
 use crate::text::first_few;
 
 pub fn judge(facts: &dyn FileFacts) -> Judged {
-    let mut tests = facts.touched()?;
-    tests.retain(|file| !file.deleted && file.unread.is_none() && is_test(file.path));
-    if tests.is_empty() {
-        let next = "add a test that fails without the change";
-        return Ok(Verdict::queued("no touched file is a test", next));
+    const ADD_ONE: &str = "add a test that fails without the change, then donedeck verify";
+    let tests = facts.new_tests()?;
+    if tests.files.is_empty() {
+        return Ok(Verdict::queued(
+            "the task added or changed no test",
+            ADD_ONE,
+        ));
     }
-    let tests = Finding::files(tests.iter().map(|file| file.path), &FileFinding::Test);
-    Ok(Verdict::pass(format!("touched {}", first_few(&tests))).findings(tests))
-}
-
-fn is_test(path: &str) -> bool {
-    const FOLDERS: [&str; 6] = ["test", "tests", "spec", "specs", "__tests__", "e2e"];
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let in_folder = folders
-        .split('/')
-        .any(|folder| FOLDERS.iter().any(|test| folder.eq_ignore_ascii_case(test)));
-    let by_name = matches!(stem, "test" | "tests")
-        || stem.starts_with("test_")
-        || [
-            "_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests", "Spec",
-        ]
-        .iter()
-        .any(|end| stem.ends_with(end));
-    let is_prose = [".md", ".rst", ".adoc"]
-        .iter()
-        .any(|end| name.ends_with(end));
-    (in_folder || by_name) && !is_prose && !path.starts_with(".ai/")
+    let files = first_few(&tests.files);
+    let verdict = match &tests.trial {
+        None => Verdict::queued(
+            format!("not run on the old code yet: {files}"),
+            "donedeck verify",
+        ),
+        Some(trial) => match trial.outcome {
+            TrialOutcome::Passed => Verdict::queued(
+                format!("the tests pass on the old code too: {files}"),
+                ADD_ONE,
+            ),
+            TrialOutcome::Failed { .. } => Verdict::pass(format!(
+                "the tests fail on the old code and pass on the new: {files}"
+            )),
+            TrialOutcome::FailsAnyway { .. } | TrialOutcome::NoCopy { .. } => {
+                let next = "explain with donedeck question add, and wait for a person to accept";
+                let verdict = Verdict::unknown(copy_is_to_blame(trial), next);
+                verdict.output(trial.output.clone()).acceptable()
+            }
+        },
+    };
+    let paths = tests.files.iter().map(String::as_str);
+    Ok(verdict.findings(Finding::files(paths, &FileFinding::Test)))
 }

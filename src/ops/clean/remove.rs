@@ -43,6 +43,9 @@ pub fn remove(checkout: &Checkout, planned: &Removal, consent: Consent) -> Resul
     let_go(checkout, &removal)
         .map_err(|error| error.hint(format!("its records are kept in {}", archive.display())))?;
     drop(lock);
+    if let Some(root) = &removal.worktree {
+        crate::scratch::remove_copy_of(root);
+    }
 
     let Removal {
         branch,

@@ -153,6 +153,8 @@ pub struct Answer<'a> {
     details: &'a [Finding],
     source: &'a str,
     remediation: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    output: &'a [String],
 }
 
 pub fn answers(checks: &[CheckResult]) -> Vec<Answer<'_>> {
@@ -167,6 +169,7 @@ pub fn answers(checks: &[CheckResult]) -> Vec<Answer<'_>> {
         details: &check.findings,
         source: &check.source,
         remediation: &check.remediation,
+        output: &check.output,
     });
     answers.collect()
 }

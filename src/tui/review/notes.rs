@@ -75,6 +75,10 @@ fn word(finding: &FileFinding) -> Option<(Concern, String)> {
         }
         FileFinding::RulesChanged { loosened, .. } => loosened.join(", "),
         FileFinding::StepRemoved { step } => format!("lost the step `{step}`"),
+        FileFinding::OldTest { how, lost, .. } if *lost == Default::default() => {
+            format!("a test file that {how}")
+        }
+        FileFinding::OldTest { lost, .. } => format!("{lost} went"),
         FileFinding::Carried(finding) => return word(finding),
         // The diff shows these in its own way, or they are not about one file of the work.
         FileFinding::Uncommitted

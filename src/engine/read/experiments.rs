@@ -1,0 +1,485 @@
+//! What the task did to the tests, and which files a scratch copy has to swap to find out more.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::{CheckContext, FileReader};
+use crate::judge::Judged;
+use crate::model::{
+    AcceptedTest, ChangedTest, CheckId, NewTests, OrUnread, Reading, StartedFrom, TestChange,
+    TestChanges,
+};
+use crate::repo::{CommitFiles, FileVersion, Id, Provenance, Repo, Touched};
+use crate::scratch::{Replacement, Replacements};
+use crate::suite::{
+    COVERAGE_SETTINGS, Edit, OldFiles, Suite, Swap, Swaps, TestPaths, without_coverage_demands,
+};
+use crate::text::digest;
+
+/// The verify command, and the files that differ from the checkout's when it runs in the copy.
+pub struct Experiment {
+    pub commands: Vec<String>,
+    /// The commit that the old versions are from.
+    base: Option<Id>,
+    files: BTreeMap<String, File>,
+    swaps: Swaps,
+    /// False if the task changed a runner's settings, as it may have lowered that demand.
+    waives_coverage: bool,
+}
+
+/// A file that differs from its old version.
+struct File {
+    os_path: PathBuf,
+    committed: Option<FileVersion>,
+    /// If a person has accepted a version since, that is the old one.
+    accepted: Option<AcceptedTest>,
+    now: Option<FileVersion>,
+}
+
+impl File {
+    fn old_name(&self) -> Option<String> {
+        match &self.accepted {
+            Some(accepted) => accepted.to.clone(),
+            None => name_of(self.committed),
+        }
+    }
+}
+
+fn name_of(version: Option<FileVersion>) -> Option<String> {
+    version.map(|version| version.to_string())
+}
+
+impl FileReader {
+    /// For `tests-kept`: the task's code with the old tests. The trial is left for the caller to add.
+    pub fn old_tests(&self) -> Judged<(TestChanges, Experiment)> {
+        let context = &*self.context();
+        let (base, own_history) = old_commit(self)?;
+        let history = own_history.as_ref().map_or_else(|| self.history(), Ok)?;
+        let (paths, commands) = (TestPaths::new(&context.rules.tests)?, commands_of(context));
+        let old = Commit::new(&context.repo, base)?;
+        let suite = Suite::new(&paths, &commands, &old);
+
+        // What was uncommitted at the start counts too, so a new start forgives nothing.
+        let mut touched = self.status()?.touched(history, None)?;
+        touched.retain(|file| suite.concerns(&file.path));
+        let mut files = self.versions(&touched, history)?;
+        self.add_hidden_files(&mut files)?;
+        let accepted = apply_acceptances(context, base, &mut files)?;
+        let tests = suite.old_tests(&edits(context, &suite, &files, &touched)?);
+
+        let mut changes = TestChanges {
+            lost: tests.lost,
+            accepted,
+            ..TestChanges::default()
+        };
+        for changed in tests.changed {
+            let file = &files[&changed.path];
+            let is_submodule = file.committed.is_some_and(FileVersion::is_submodule);
+            let edit = match touched.iter().find(|it| it.path == changed.path) {
+                Some(touched) => self.status()?.name_of_edit(touched, history)?,
+                None => name_of(file.now).unwrap_or_default(),
+            };
+            changes.files.push(ChangedTest {
+                path: changed.path,
+                how: if is_submodule {
+                    TestChange::Stranded
+                } else {
+                    changed.how
+                },
+                lost: changed.lost,
+                // A file that is gone has no lines to name it by.
+                edit: if file.now.is_some() {
+                    edit
+                } else {
+                    file.old_name().unwrap_or_default()
+                },
+            });
+        }
+        let waives_coverage = changes
+            .files
+            .iter()
+            .all(|file| file.how != TestChange::Runner);
+        Ok((
+            changes,
+            Experiment {
+                commands,
+                base,
+                files,
+                swaps: tests.swaps,
+                waives_coverage,
+            },
+        ))
+    }
+
+    /// For `regression-tested`: the task's tests with the code that it found.
+    pub fn old_code(&self) -> Judged<(NewTests, Experiment)> {
+        let context = &*self.context();
+        let (base, history) = (context.start_commit()?, self.history()?);
+        let (paths, commands) = (TestPaths::new(&context.rules.tests)?, commands_of(context));
+        let old = Commit::new(&context.repo, base)?;
+        let suite = Suite::new(&paths, &commands, &old);
+
+        let touched = self.status()?.touched(history, context.census()?)?;
+        let files = self.versions(&touched, history)?;
+        let code = suite.old_code(&edits(context, &suite, &files, &touched)?);
+        let tests = NewTests {
+            files: code.tests,
+            trial: None,
+        };
+        Ok((
+            tests,
+            Experiment {
+                commands,
+                base,
+                files,
+                swaps: code.swaps,
+                waives_coverage: true,
+            },
+        ))
+    }
+
+    fn versions(
+        &self,
+        touched: &[Touched],
+        history: &Provenance,
+    ) -> Reading<BTreeMap<String, File>> {
+        let repo = &self.context().repo;
+        let mut files = BTreeMap::new();
+        for (file, now) in touched.iter().zip(self.status()?.versions_now(touched)?) {
+            if let Some(why) = &file.unread {
+                return Err(why.clone());
+            }
+            let committed = file.version_before(repo, history)?;
+            if committed != now {
+                let os_path = file.os_path().to_owned();
+                files.insert(
+                    file.path.clone(),
+                    File {
+                        os_path,
+                        committed,
+                        accepted: None,
+                        now,
+                    },
+                );
+            }
+        }
+        Ok(files)
+    }
+
+    /// A runner loads a `conftest.py` whether git ignores it or not. One that has not changed since
+    /// the start is the person's own.
+    fn add_hidden_files(&self, files: &mut BTreeMap<String, File>) -> Reading<()> {
+        let (context, status) = (self.context(), self.status()?);
+        let Ok(start) = context.start_time() else {
+            return Ok(());
+        };
+        let ignored = status
+            .ignored()
+            .into_iter()
+            .map(|path| path.to_string_lossy().into_owned());
+        for path in ignored.filter(|path| Suite::is_loaded_unasked(path)) {
+            let metadata = context.repo.root().join(&path).symlink_metadata();
+            if metadata.is_ok_and(|it| !it.is_dir() && it.ctime() >= start.timestamp()) {
+                let now = status.version_of_ignored(&path)?;
+                let file = File {
+                    os_path: PathBuf::from(&path),
+                    committed: None,
+                    accepted: None,
+                    now,
+                };
+                files.entry(path).or_insert(file);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The commit that holds the old tests, and the history since then if it is not the start commit.
+///
+/// That is where the branch now leaves the trunk. For work on the trunk it is the start, since
+/// committing there moves the merge base along.
+fn old_commit(reader: &FileReader) -> Judged<(Option<Id>, Option<Provenance>)> {
+    let context = reader.context();
+    let from = context.start()?.from;
+    let mut base = None;
+    if from == StartedFrom::Task
+        && let Some(trunk) = context.trunk()?
+    {
+        let task = context.task.as_ref()?.latest();
+        let branches = [
+            task.and_then(|task| task.branch.as_ref()),
+            context.head.as_ref()?.branch.as_ref(),
+        ];
+        if !branches.contains(&Some(&trunk.name)) {
+            base = context.merge_base()?;
+        }
+    }
+    match base {
+        Some(base) if context.start_commit().ok() != Some(Some(base)) => {
+            let history = context
+                .repo
+                .provenance(Some(base), None, context.head_id()?, None)?;
+            Ok((Some(base), Some(history)))
+        }
+        _ => Ok((context.start_commit()?, None)),
+    }
+}
+
+/// The repository's command alone, or else those that ran last.
+fn commands_of(context: &CheckContext) -> Vec<String> {
+    if let Some(command) = &context.rules.verify {
+        return vec![command.clone()];
+    }
+    let last_run = context
+        .runs()
+        .ok()
+        .and_then(|runs| runs.get(CheckId::TESTED.as_str()));
+    last_run.map(|run| run.commands.clone()).unwrap_or_default()
+}
+
+/// Makes accepted versions the old ones, and takes out the files that hold theirs now. Gives the
+/// listed ones among those, each with who accepted it.
+fn apply_acceptances(
+    context: &CheckContext,
+    base: Option<Id>,
+    files: &mut BTreeMap<String, File>,
+) -> Reading<Vec<(String, String)>> {
+    let all = context.store.accepted_tests()?;
+    let (branch, base) = (
+        &context.head.as_ref()?.branch,
+        base.map(|base| base.to_string()),
+    );
+    // A file that came with an acceptance and went again differs from no commit.
+    for test in all
+        .iter()
+        .filter(|it| it.from.is_none() && it.branch == *branch && it.base == base)
+    {
+        if context
+            .repo
+            .root()
+            .join(&test.path)
+            .symlink_metadata()
+            .is_err()
+        {
+            let gone = File {
+                os_path: test.path.clone().into(),
+                committed: None,
+                accepted: None,
+                now: None,
+            };
+            files.entry(test.path.clone()).or_insert(gone);
+        }
+    }
+
+    let mut accepted = Vec::new();
+    files.retain(|path, file| {
+        let (from, now) = (name_of(file.committed), name_of(file.now));
+        let mut of_file = all
+            .iter()
+            .rev()
+            .filter(|test| test.path == *path && test.from == from);
+        // Another branch's version counts only if this is the same: its code is not here.
+        file.accepted = of_file.clone().find(|test| test.branch == *branch).cloned();
+        let Some(same) = of_file.find(|test| test.to == now) else {
+            return true;
+        };
+        if same.was_listed {
+            accepted.push((path.clone(), same.by.clone()));
+        }
+        false
+    });
+    Ok(accepted)
+}
+
+/// Both texts of each file, with Unix line endings.
+fn edits(
+    context: &CheckContext,
+    suite: &Suite,
+    files: &BTreeMap<String, File>,
+    touched: &[Touched],
+) -> Reading<Vec<Edit>> {
+    let repo = &context.repo;
+    let touched: BTreeMap<_, _> = touched.iter().map(|file| (&file.path, file)).collect();
+    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+    let mut edits = Vec::new();
+    for (path, file) in files {
+        let mut edit = Edit {
+            path: path.clone(),
+            old: file.old_name().map(|_| String::new()),
+            new: file.now.map(|_| String::new()),
+        };
+        if suite.needs_text(path) {
+            edit.old = match (&file.accepted, file.committed) {
+                (Some(test), _) => test
+                    .to
+                    .as_deref()
+                    .map(|to| context.store.accepted_bytes(to)),
+                (None, version) => version.map(|version| repo.text_of(path, version)),
+            }
+            .transpose()?
+            .map(text);
+            if let Some(new) = &mut edit.new {
+                *new = text(match touched.get(path) {
+                    Some(touched) => touched.text(repo)?.unwrap_or_default(),
+                    None => fs::read(repo.root().join(path)).reading(path)?,
+                });
+            }
+        }
+        edits.push(edit);
+    }
+    Ok(edits)
+}
+
+impl Experiment {
+    /// Two trials with the same key run the same commands on the same files.
+    pub fn key(&self, content: &str) -> String {
+        let mut parts = vec![content.to_owned(), self.commands.join("\0")];
+        for (path, swap) in &self.swaps {
+            parts.push(path.clone());
+            parts.push(match swap {
+                Swap::Old => self.files[path].old_name().unwrap_or_default(),
+                Swap::Text(text) => digest(text.as_bytes()),
+            });
+        }
+        digest(parts.join("\0").as_bytes())
+    }
+
+    pub fn swaps_nothing(&self) -> bool {
+        self.swaps.is_empty()
+    }
+
+    pub fn replacements(&self, context: &CheckContext) -> Reading<Replacements> {
+        let mut replacements = Replacements::new();
+        for (path, swap) in &self.swaps {
+            let file = &self.files[path];
+            let bytes = match (swap, &file.accepted, file.committed) {
+                (Swap::Text(text), ..) => Some(text.clone().into_bytes()),
+                (_, Some(test), _) => test
+                    .to
+                    .as_deref()
+                    .map(|to| context.store.accepted_bytes(to))
+                    .transpose()?,
+                (_, None, Some(version)) if version.is_submodule() => continue,
+                (_, None, version) => version
+                    .map(|it| context.repo.smudged(path, it))
+                    .transpose()?,
+            };
+            let mode = file.committed.or(file.now);
+            let replacement = match bytes {
+                None => Replacement::Absent,
+                Some(target) if *swap == Swap::Old && mode.is_some_and(FileVersion::is_link) => {
+                    Replacement::Link(OsString::from_vec(target).into())
+                }
+                Some(bytes) => Replacement::File {
+                    bytes,
+                    executable: mode.is_some_and(FileVersion::is_executable),
+                },
+            };
+            replacements.insert(file.os_path.clone(), replacement);
+        }
+        if self.waives_coverage {
+            waive_coverage(context.repo.root(), &mut replacements);
+        }
+        Ok(replacements)
+    }
+
+    /// The commands as they run with the swapped files.
+    pub fn swapped_commands(&self) -> Vec<String> {
+        if !self.waives_coverage {
+            return self.commands.clone();
+        }
+        self.commands
+            .iter()
+            .map(|line| without_coverage_demands(line))
+            .collect()
+    }
+
+    /// What to record, with each file's bytes, so that the present tests count as the old ones.
+    pub fn acceptance(
+        &self,
+        context: &CheckContext,
+        changes: &TestChanges,
+        by: &str,
+    ) -> Reading<Vec<(AcceptedTest, Vec<u8>)>> {
+        let mut records = Vec::new();
+        for (path, file) in &self.files {
+            let was_listed = changes.files.iter().any(|listed| listed.path == *path);
+            if !was_listed && !self.swaps.contains_key(path) {
+                continue;
+            }
+            let on_disk = context.repo.root().join(&file.os_path);
+            let bytes = match file.now.filter(|now| !now.is_submodule()) {
+                Some(now) if now.is_link() => {
+                    fs::read_link(on_disk).map(|it| it.into_os_string().into_vec())
+                }
+                Some(_) => fs::read(on_disk),
+                None => Ok(Vec::new()),
+            };
+            let test = AcceptedTest {
+                path: path.clone(),
+                from: name_of(file.committed),
+                to: name_of(file.now),
+                branch: context.head.as_ref()?.branch.clone(),
+                base: self.base.map(|base| base.to_string()),
+                was_listed,
+                by: by.to_owned(),
+            };
+            records.push((test, bytes.reading(path)?));
+        }
+        Ok(records)
+    }
+}
+
+fn waive_coverage(root: &Path, replacements: &mut Replacements) {
+    for path in COVERAGE_SETTINGS.split_whitespace().map(PathBuf::from) {
+        let text = match replacements.get(&path) {
+            Some(Replacement::File { bytes, .. }) => String::from_utf8(bytes.clone()).ok(),
+            Some(_) => None,
+            None => fs::read_to_string(root.join(&path)).ok(),
+        };
+        let text = text.unwrap_or_default();
+        let waived = without_coverage_demands(&text);
+        if waived != text {
+            replacements.insert(
+                path,
+                Replacement::File {
+                    bytes: waived.into_bytes(),
+                    executable: false,
+                },
+            );
+        }
+    }
+}
+
+/// The files of the old commit. What cannot be read there only goes unnoticed as a script.
+struct Commit {
+    files: CommitFiles,
+    paths: OnceCell<Reading<Vec<String>>>,
+}
+
+impl Commit {
+    fn new(repo: &Repo, id: Option<Id>) -> Reading<Self> {
+        Ok(Self {
+            files: repo.files_at(id)?,
+            paths: OnceCell::new(),
+        })
+    }
+}
+
+impl OldFiles for Commit {
+    fn text(&self, path: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.files.text(path)?).into_owned())
+    }
+
+    fn paths(&self) -> Option<&[String]> {
+        self.paths
+            .get_or_init(|| self.files.paths())
+            .as_deref()
+            .ok()
+    }
+}
