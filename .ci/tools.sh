@@ -27,6 +27,18 @@ conda_install "$newest_git" git
 [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
 "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement .ci/requirements.txt
 
+# The agents stay off the PATH: their tests give them a home and a network of their own.
+agents=$ci/agents
+if ! cmp -s .ci/agents/package.json "$agents/.installed"; then
+  mkdir -p "$agents/bin"
+  cp .ci/agents/package.json "$agents"
+  PATH=$PATH:$tools/bin npm install --prefix "$agents" --ignore-scripts --no-audit --no-fund --loglevel error
+  # Claude's own link is made by an install script.
+  ln -sf "$agents"/node_modules/@anthropic-ai/claude-code-linux-*64/claude "$agents"/node_modules/.bin/{codex,gemini} "$agents/bin"
+  cp .ci/agents/package.json "$agents/.installed"
+fi
+
 export PATH=$PATH:$tools/bin:$venv/bin
 export DONEDECK_TEST_GITEA=$tools/bin/gitea
 export DONEDECK_TEST_PYTHON=$venv/bin/python
+export DONEDECK_TEST_AGENTS=$agents/bin

@@ -60,7 +60,14 @@ impl Roster {
     }
 
     pub fn agent(&self, id: &str) -> Option<AgentRecord> {
-        self.stored(id)?.settled()
+        loop {
+            let stored = self.stored(id)?;
+            let settled = stored.clone().settled();
+            // A holder that seems to have died may have cleared its prompt since it was read.
+            if settled.as_ref() == Some(&stored) || self.stored(id) == Some(stored) {
+                return settled;
+            }
+        }
     }
 
     /// Who is in the checkout at `root`, out of `agents`. `is_checkout` knows the repository's roots.

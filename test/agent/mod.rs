@@ -3,6 +3,8 @@
 mod hook;
 mod http;
 mod mcp;
+pub mod prompts;
+mod real;
 mod running;
 mod session;
 mod setup;
@@ -11,7 +13,7 @@ mod watch;
 
 use serde_json::{Value, json};
 
-use self::running::Running;
+pub use self::running::Running;
 use self::session::Session;
 use crate::cli::ask;
 use crate::support::Repo;

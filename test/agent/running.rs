@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use crate::support::{Repo, eventually};
@@ -55,6 +56,19 @@ impl Running {
         self.stdout.recv_timeout(DEADLINE).unwrap_or_else(|why| {
             panic!("{why}, after {:?}", Vec::from_iter(self.stderr.try_iter()))
         })
+    }
+
+    pub fn line_if_ready(&self) -> Option<String> {
+        self.stdout.try_recv().ok()
+    }
+
+    /// `None` where `line` would fail the test.
+    pub fn line_in_time(&self) -> Option<String> {
+        self.stdout.recv_timeout(DEADLINE).ok()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
     #[track_caller]
