@@ -105,22 +105,28 @@ pub struct Prompt {
 }
 
 impl Prompt {
+    /// Such as `Claude wants to run`. It holds nothing secret.
+    pub fn wish(&self) -> String {
+        let name = self.agent_kind.name();
+        match (self.request.kind, self.request.tool.as_str()) {
+            (PromptKind::Question, _) => format!("{name} asks"),
+            (PromptKind::Plan, _) => format!("{name} has a plan"),
+            (_, "") => format!("{name} waits"),
+            (_, "Bash" | "exec") => format!("{name} wants to run"),
+            _ if self.request.is_edit() => format!("{name} wants to edit"),
+            (_, tool) => format!("{name} wants to use {tool}"),
+        }
+    }
+
     /// One short line, such as `Claude asks: Keep the old URL?`.
     pub fn headline(&self) -> String {
-        let (name, request) = (self.agent_kind.name(), &self.request);
-        let wish = match (request.kind, request.tool.as_str()) {
-            (PromptKind::Question, _) => "asks".to_owned(),
-            (PromptKind::Plan, _) => "has a plan".to_owned(),
-            (PromptKind::Permission, "") => "waits".to_owned(),
-            (PromptKind::Permission, "Bash" | "exec") => "wants to run".to_owned(),
-            (PromptKind::Permission, "Write" | "Edit" | "apply_patch" | "edit") => {
-                "wants to edit".to_owned()
-            }
-            (PromptKind::Permission, tool) => format!("wants to use {tool}"),
-        };
-        match opening(&request.text) {
-            text if text.is_empty() => format!("{name} waits at a {}", request.kind),
-            text => format!("{name} {wish}: {text}"),
+        match opening(&self.request.text) {
+            text if text.is_empty() => format!(
+                "{} waits at a {}",
+                self.agent_kind.name(),
+                self.request.kind
+            ),
+            text => format!("{}: {text}", self.wish()),
         }
     }
 }
@@ -149,6 +155,16 @@ pub struct Request {
     pub reason: Option<String>,
     /// Only a prompt of the kind `Question` has any.
     pub questions: Vec<PromptQuestion>,
+}
+
+impl Request {
+    /// Whether its text is a change to files, in which a line opens with `+` or `-`.
+    pub fn is_edit(&self) -> bool {
+        matches!(
+            self.tool.as_str(),
+            "Write" | "Edit" | "apply_patch" | "edit"
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -55,20 +55,6 @@ impl Roster {
         make().doing(format_args!("make {}", self.folder.display()))
     }
 
-    /// Tells the hooks that a cockpit shows this repository, until the file is closed.
-    pub fn attend(&self, common: &Path) -> Result<File> {
-        let file = self.attendance(common)?;
-        file.lock_shared()
-            .doing("tell the agents that a cockpit is open")?;
-        Ok(file)
-    }
-
-    /// Each cockpit on the repository holds a shared lock on this file.
-    pub fn attendance(&self, common: &Path) -> Result<File> {
-        let name = digest(common.as_os_str().as_encoded_bytes());
-        self.open_empty(&self.folder.join(format!("{name}.cockpit")))
-    }
-
     pub(super) fn lock(&self, guarded: &Path) -> Result<Lock> {
         let path = guarded.with_extension("lock");
         let began = Instant::now();
@@ -85,7 +71,7 @@ impl Roster {
         }
     }
 
-    fn open_empty(&self, path: &Path) -> Result<File> {
+    pub(super) fn open_empty(&self, path: &Path) -> Result<File> {
         self.make_folder()?;
         let opened = File::options()
             .append(true)

@@ -3,6 +3,7 @@
 //! They are the person's and no checkout's, so they lie in the home folder, where nothing that an
 //! agent writes into its checkout can pass for one. Hooks write them and the cockpit reads them.
 
+mod attendance;
 mod codex;
 mod files;
 mod line;
@@ -14,7 +15,10 @@ mod signs;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+
+pub use self::attendance::{Attendance, Cockpits};
 pub use self::codex::Daemon;
 pub use self::line::{Call, Line};
 pub use self::place::Place;
@@ -28,6 +32,8 @@ use crate::text::digest;
 
 const AGENT_SUFFIX: &str = ".agent";
 
+static ELSEWHERE: OnceLock<PathBuf> = OnceLock::new();
+
 #[derive(Clone, Debug)]
 pub struct Roster {
     folder: PathBuf,
@@ -35,10 +41,19 @@ pub struct Roster {
 
 impl Roster {
     pub fn of_person() -> Result<Self> {
+        if let Some(folder) = ELSEWHERE.get().cloned() {
+            return Ok(Self { folder });
+        }
         let folder = home::state_folder()?.join("agents");
         Ok(Self {
             folder: folder.canonicalize().unwrap_or(folder),
         })
+    }
+
+    /// Keeps this process away from the person's own records, as the demo has to be. Only the
+    /// first call counts.
+    pub fn keep_in(folder: PathBuf) {
+        ELSEWHERE.get_or_init(|| folder);
     }
 
     pub fn folder(&self) -> &Path {

@@ -1,6 +1,5 @@
 //! Claude's prompts. Its own dialog shows while this hook waits, and the first answer wins.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
@@ -17,7 +16,9 @@ use super::{Hook, describe};
 use crate::error::{Doing, Result};
 use crate::model::{PromptKind, Reply, Request};
 use crate::ops::Checkout;
-use crate::roster::{AgentRecord, Dialog, Line, Process, PromptRecord, Roster, Sign, Turn};
+use crate::roster::{
+    AgentRecord, Cockpits, Dialog, Line, Process, PromptRecord, Roster, Sign, Turn,
+};
 
 enum Ending {
     Replied(Reply),
@@ -42,7 +43,7 @@ impl Hook<'_> {
     fn wait_at(&mut self, mut prompt: PromptRecord) -> Result<Option<Reply>> {
         // A hidden dialog may be kept waiting only where the person will see it.
         let hides_dialog = self.hides_dialog();
-        let cockpit = hides_dialog.then(|| self.open_cockpit()).flatten();
+        let cockpit = hides_dialog.then(|| self.open_cockpits()).flatten();
         let is_seen = !hides_dialog || cockpit.is_some();
         let line = (is_seen && describe::is_whole(&prompt.request)).then(|| self.roster.listen());
         let (Some(line), Some(us)) = (
@@ -151,13 +152,12 @@ impl Hook<'_> {
         self.event.agent_id.is_some() && !has_just_shown_one()
     }
 
-    /// The file that the cockpits on this repository keep locked, if there is any.
-    fn open_cockpit(&self) -> Option<File> {
-        self.place.roots().find_map(|root| {
-            let checkout = Checkout::open(root).ok()?;
-            let attendance = self.roster.attendance(checkout.common()).ok()?;
-            attendance.try_lock().is_err().then_some(attendance)
-        })
+    fn open_cockpits(&self) -> Option<Cockpits> {
+        let mut checkouts = self
+            .place
+            .roots()
+            .filter_map(|root| Checkout::open(root).ok());
+        checkouts.find_map(|checkout| self.roster.cockpits(checkout.common()))
     }
 }
 
@@ -187,14 +187,13 @@ fn signals() -> io::Result<UnixStream> {
     Ok(heard)
 }
 
-/// A flag that is raised, and the holder woken, when the last cockpit has let go of `attendance`.
-fn when_closed(attendance: Option<File>, roster: Roster, holder: Process) -> Arc<AtomicBool> {
+/// A flag that is raised, and the holder woken, when the last cockpit has closed.
+fn when_closed(cockpits: Option<Cockpits>, roster: Roster, holder: Process) -> Arc<AtomicBool> {
     let closed = Arc::new(AtomicBool::new(false));
-    if let Some(attendance) = attendance {
+    if let Some(cockpits) = cockpits {
         let closed = Arc::clone(&closed);
         thread::spawn(move || {
-            attendance.lock().ok();
-            drop(attendance);
+            cockpits.wait_until_closed();
             closed.store(true, Ordering::SeqCst);
             roster.wake(&holder);
         });

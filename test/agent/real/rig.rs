@@ -1,5 +1,6 @@
 //! One real agent's surroundings.
 
+use std::ffi::OsString;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
@@ -33,6 +34,8 @@ pub struct Rig {
     pub program: PathBuf,
     /// The agent's.
     pub pane: String,
+    /// The pinned agents come first on it.
+    path: OsString,
     server: Child,
     _turn: MutexGuard<'static, ()>,
 }
@@ -71,7 +74,7 @@ impl Rig {
                         exec tmux -f /dev/null -S "$3" -D"#;
         jail.args(["--net", "sh", "-c", script, "sh", HERE, kind])
             .arg(repo.beside("tmux"));
-        jail.env("PATH", path)
+        jail.env("PATH", &path)
             .env("SHELL", "/bin/bash")
             .env("LANG", "C.UTF-8");
         jail.envs(skip_onboarding(kind, &home, &[repo.root(), billing.root()]));
@@ -89,6 +92,7 @@ impl Rig {
             board,
             program,
             pane: String::new(),
+            path,
             server,
             _turn: turn,
         };
@@ -135,6 +139,8 @@ impl Rig {
     #[track_caller]
     pub fn tmux(&self, arguments: &[&str]) -> String {
         let mut tmux = self.repo.program("tmux");
+        // A new pane gets the client's PATH.
+        tmux.env("PATH", &self.path);
         let ran = Ran::of(
             tmux.args(["-u", "-S"])
                 .arg(self.repo.beside("tmux"))
