@@ -9,7 +9,7 @@ fn started() -> Option<Rig> {
     let mut rig = Rig::new("codex")?;
     rig.setup("--install");
     rig.start("");
-    rig.closes("Trust all and continue", "2");
+    rig.closes("› 1. Review hooks", "2").closes("Trust all and continue", "Enter");
     rig.sees("Ask Codex");
     Some(rig)
 }
@@ -62,7 +62,8 @@ fn real_codex_is_followed_and_answered_from_outside() {
     tell(&billing, "play:prose").succeeds();
     rig.board.hears(LAST_MESSAGE);
 
-    rig.tmux(&["send-keys", "-t", &rig.pane, "BTab"]);
+    rig.tmux(&["send-keys", "-t", &rig.pane, "-l", "/plan"]);
+    rig.closes("› /plan", "Enter");
     rig.sees("Plan mode").types("play:ask").sees("Redirect it");
     let prompt = rig.board.has_prompt("Keep the old URL?");
     rig.board
