@@ -23,6 +23,10 @@ pub struct ConfigFile {
     pub bell: bool,
     #[serde(deserialize_with = "flag")]
     pub notices: bool,
+    #[serde(deserialize_with = "shell_text")]
+    pub notify: Option<String>,
+    #[serde(deserialize_with = "seconds")]
+    pub notify_after_seconds: u16,
     #[serde(deserialize_with = "minutes")]
     pub refresh_minutes: u64,
     #[serde(deserialize_with = "keys")]
@@ -39,6 +43,8 @@ impl Default for ConfigFile {
             mouse: true,
             bell: true,
             notices: true,
+            notify: None,
+            notify_after_seconds: 5,
             refresh_minutes: 5,
             keys: Section::new(),
             command: Vec::new(),
@@ -66,6 +72,14 @@ pub struct CommandEntry {
 
 fn flag<'de, D: Deserializer<'de>>(value: D) -> Result<bool, D::Error> {
     must_be(value, "true or false, without quotes")
+}
+
+fn shell_text<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+    must_be(value, "a shell command, in quotes")
+}
+
+fn seconds<'de, D: Deserializer<'de>>(value: D) -> Result<u16, D::Error> {
+    must_be(value, "a whole number from 0 to 65535")
 }
 
 fn minutes<'de, D: Deserializer<'de>>(value: D) -> Result<u64, D::Error> {

@@ -71,8 +71,10 @@ macro_rules! bindings {
 bindings! {
     Act {
         Open          "open"           "enter"           "open"       "Answer a question, review a branch, or open the row's detail",
-        Answer        "answer"         "a"               "answer"     "Answer the selected question",
+        Answer        "answer"         "a"               "answer"     "Answer the selected question or prompt",
         Ask           "ask"            "n"               "ask"        "Ask a new question",
+        Tell          "tell"           "c"               "tell"       "Send a message to the checkout's agent",
+        Terminal      "terminal"       "t"               "terminal"   "Go to the agent's pane in tmux",
         Start         "start"          "s"               "start"      "Start a task",
         Finish        "finish"         "f"               "finish"     "Finish the task",
         Verify        "verify"         "v"               "verify"     "Run the verify command",

@@ -30,6 +30,9 @@ pub struct Config {
     pub mouse: bool,
     pub bell: bool,
     pub notices: bool,
+    /// A shell command, for what has waited or has been ready for `notify_after`.
+    pub notify: Option<String>,
+    pub notify_after: Duration,
     /// How often the cockpit observes the forge; `None` for only on request.
     pub refresh: Option<Duration>,
     pub keys: Keymap,
@@ -82,6 +85,8 @@ impl Config {
             mouse: file.mouse,
             bell: file.bell,
             notices: file.notices,
+            notify: file.notify.clone().filter(|it| !it.trim().is_empty()),
+            notify_after: Duration::from_secs(file.notify_after_seconds.into()),
             refresh: (minutes > 0).then(|| Duration::from_mins(minutes)),
             keys: Keymap::default(),
         }

@@ -238,16 +238,6 @@ pub fn tell(root: &Path, text: &str, author: &Author) -> Result<Told> {
     })
 }
 
-/// Takes back a message that no agent has been given.
-pub fn withdraw(root: &Path, message: &Message) -> Result<()> {
-    let was_there = Roster::of_person()?.change_messages(root, |messages| {
-        let place = messages.iter().position(|it| it == message);
-        place.map(|place| messages.remove(place))
-    })?;
-    let too_late = || Error::missing("the message has arrived").hint("send another");
-    was_there.map(drop).ok_or_else(too_late)
-}
-
 /// Where the agent which started this process is now, if its hooks have told.
 /// All of Codex's threads may share one process, so there `codex_thread` says which is meant.
 pub fn place_of_calling_agent(codex_thread: Option<&str>) -> Option<Place> {

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use gix::config::Boolean;
+use gix::config::file::Metadata;
 use gix::remote::Direction;
 
 use super::Repo;
-use crate::model::{ForgeSettings, PushRoute, Remote};
+use crate::model::{ForgeSettings, PushRoute, Reading, Remote};
 
 impl Repo {
     pub fn forge_settings(&self) -> ForgeSettings {
@@ -95,6 +97,43 @@ impl Repo {
         } else {
             PushRoute::FirstPush { remote }
         }
+    }
+
+    /// `donedeck.autoVerify`. It runs an agent's code outside its sandbox, so it counts only from
+    /// a file that cannot have come with a clone.
+    pub fn verifies_automatically(&self) -> bool {
+        let local = self.local();
+        let config = local.config_snapshot();
+        let mut is_own = |file: &Metadata| self.is_the_persons(file);
+        let value = config
+            .plumbing()
+            .string_filter("donedeck.autoVerify", &mut is_own);
+        value.is_some_and(|value| Boolean::try_from(value).is_ok_and(|it| it.0))
+    }
+
+    pub fn set_verifies_automatically(&self, agrees: bool) -> Reading<()> {
+        self.run([
+            "config",
+            "--local",
+            "donedeck.autoVerify",
+            &agrees.to_string(),
+        ])
+        .map(drop)
+    }
+
+    /// The environment has no file, and a tool such as direnv may fill it from the checkout.
+    fn is_the_persons(&self, file: &Metadata) -> bool {
+        let Some(path) = &file.path else {
+            return false;
+        };
+        if file.level == 0 {
+            return true;
+        }
+        // A config may include a tracked file, as in `include.path = ../.gitconfig`.
+        let (Ok(path), Ok(trees)) = (self.root.join(path).canonicalize(), self.worktrees()) else {
+            return false;
+        };
+        !trees.iter().any(|tree| path.starts_with(&tree.path))
     }
 
     /// The remote that a local branch follows.

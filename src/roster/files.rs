@@ -13,7 +13,6 @@ use tempfile::NamedTempFile;
 use super::Roster;
 use crate::error::{Doing, Error, Result};
 use crate::store::FileLock;
-use crate::text::digest;
 
 /// A lock is held for a fraction of a millisecond, unless its holder was stopped by Ctrl-z.
 /// That must not hold up an agent for long.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Roster;
 use super::files::{self, Keep};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Message, OrUnread, Reading};
 use crate::text::digest;
 
@@ -43,6 +43,16 @@ impl Roster {
             files::replace(&path, &Stored { checkout, messages }, Keep::Durably)?;
         }
         Ok(outcome)
+    }
+
+    /// Takes back a message that no agent has been given.
+    pub fn withdraw(&self, root: &Path, message: &Message) -> Result<()> {
+        let was_there = self.change_messages(root, |messages| {
+            let place = messages.iter().position(|it| it == message);
+            place.map(|place| messages.remove(place))
+        })?;
+        let too_late = || Error::missing("the message has arrived").hint("send another");
+        was_there.map(drop).ok_or_else(too_late)
     }
 
     /// Otherwise they would go to whatever worktree is made at that path next.

@@ -17,7 +17,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-
 pub use self::attendance::{Attendance, Cockpits};
 pub use self::codex::Daemon;
 pub use self::line::{Call, Line};

@@ -75,6 +75,27 @@ pub fn own_command(own: &OwnCommand, target: &Target) -> Result<()> {
     Ok(())
 }
 
+/// The person's `notify` command. It has no terminal, so it cannot draw over the cockpit.
+pub fn notify(shell_text: &str, target: &Target, event: &str, text: &str) -> Result<()> {
+    let mut command = target.command("sh");
+    command.args(["-c", "--", shell_text]).process_group(0);
+    command
+        .env("DONEDECK_EVENT", event)
+        .env("DONEDECK_TEXT", &*harmless(text));
+    if !target.checkout.is_dir() {
+        command.current_dir("/");
+    }
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let status = command.status().doing("start the notify command")?;
+    let failed = || {
+        Error::internal(format!("the notify command ended with {status}")).hint("try it in a shell")
+    };
+    status.success().then_some(()).ok_or_else(failed)
+}
+
 /// `path` is absolute, so no editor takes it for an option.
 pub fn edit(path: &Path, line: Option<usize>) -> Result<()> {
     let editor = setting("VISUAL")

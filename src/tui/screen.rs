@@ -74,6 +74,14 @@ impl Step {
         Self::Open(Box::new(screen))
     }
 
+    /// Has the screen that this opens take the place of the present one.
+    pub fn in_place(self) -> Self {
+        match self {
+            Self::Open(screen) => Self::Replace(screen),
+            other => other,
+        }
+    }
+
     /// The keys of a dialog that is only read: Enter and `q` close it too.
     pub fn of_page(key: Key) -> Self {
         match key.action {

@@ -33,6 +33,11 @@ impl Scroll {
         self.area.get()
     }
 
+    /// Whether the last row was in the last window.
+    pub fn shows_the_end(&self) -> bool {
+        self.top.get() >= self.last_top()
+    }
+
     pub fn by(&mut self, rows: isize) {
         let top = self.top.get().saturating_add_signed(rows);
         self.following = rows > 0 && top >= self.last_top() && self.last_top() > 0;

@@ -6,7 +6,7 @@ use super::row::Row;
 use crate::config::{Action, OwnCommand};
 use crate::model::Load;
 use crate::tui::dialogs::{Help, History, Land, Notice, Output, Sweep, forms};
-use crate::tui::jobs::{forge, run};
+use crate::tui::jobs::{agents, forge, run};
 use crate::tui::programs::{self, Target};
 use crate::tui::screen::Step;
 use crate::tui::shared::{Context, Effect, Purpose, Subject};
@@ -30,6 +30,7 @@ pub fn act(action: Action, row: Option<&dyn Row>, cx: &mut Context) -> Step {
                 None => act_on_checkout(action, cx),
             };
         }
+        Action::Tell | Action::Terminal => return reach_agent(action, row, cx),
         Action::Help => return Step::open(Help::Board),
         Action::History => return Step::open(History::new(cx, current)),
         Action::Sweep => {
@@ -79,6 +80,25 @@ fn act_on_checkout(action: Action, cx: &mut Context) -> Step {
         _ => Purpose::Verify,
     };
     forms::open(cx, Subject::new(&checkout.id, purpose))
+}
+
+/// The agent is that of the selected row's checkout, if the row has one.
+fn reach_agent(action: Action, row: Option<&dyn Row>, cx: &mut Context) -> Step {
+    if let Some(branch) = row.and_then(Row::branch_without_worktree) {
+        cx.say(
+            Role::Text,
+            format!("{branch} is not checked out, so it has no agent"),
+        );
+        return Step::Stay;
+    }
+    let place = row
+        .and_then(Row::place)
+        .unwrap_or_else(|| cx.current().clone());
+    if action == Action::Tell {
+        return forms::open(cx, Subject::new(place.id(), Purpose::Tell));
+    }
+    agents::go_to_agent_in(cx, &place);
+    Step::Stay
 }
 
 fn show_output(cx: &mut Context) -> Step {

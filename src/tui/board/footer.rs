@@ -65,6 +65,10 @@ fn for_checkout(r: &Renderer) -> Vec<Action> {
     if r.cx.runs.get(&checkout.id).is_some() {
         actions.push(Action::Output);
     }
+    if let Some(agent) = checkout.crew.ready().and_then(|crew| crew.latest()) {
+        actions.push(Action::Tell);
+        actions.extend(agent.pane.as_ref().map(|_| Action::Terminal));
+    }
     actions.push(Action::Shell);
     actions
 }

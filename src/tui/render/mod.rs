@@ -2,6 +2,7 @@
 
 pub mod marks;
 pub mod output;
+pub mod prompt;
 mod renderer;
 mod written;
 

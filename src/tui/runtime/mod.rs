@@ -25,6 +25,8 @@ use crate::config::Config;
 use crate::engine::{Engine, Query};
 use crate::error::{Doing, Error, Result};
 use crate::model::{Time, Workspace};
+use crate::ops::setup;
+use crate::roster::{Attendance, Roster};
 
 /// The least time between two frames that no key asked for.
 const FRAME: Duration = Duration::from_millis(16);
@@ -88,6 +90,7 @@ pub fn run(dirs: &[PathBuf], options: Options) -> Result<()> {
         })?;
         let first = workspaces.borrow_and_update().clone();
         let first = first.expect("the engine publishes before it returns");
+        let _attendance = attend(&first);
         let mouse = config.mouse;
         let app = App::new(config, first, Utc::now())?;
 
@@ -111,6 +114,7 @@ pub fn run(dirs: &[PathBuf], options: Options) -> Result<()> {
             ending: false,
         };
         cockpit.app.context().statuses = cockpit.engine.statuses();
+        cockpit.app.context().agents_unconnected = !setup::is_any_connected();
         cockpit.stash.adopt(cockpit.app.context());
         cockpit.handle(Event::Tick);
         let sources = Sources {
@@ -121,6 +125,17 @@ pub fn run(dirs: &[PathBuf], options: Options) -> Result<()> {
         };
         cockpit.drive(sources).await
     })
+}
+
+/// Lets the hooks of these repositories hold a prompt that only a cockpit would show. Where that
+/// fails, they leave such prompts to their agents.
+fn attend(workspace: &Workspace) -> Vec<Attendance> {
+    let attend = |common| Roster::of_person()?.attend(common);
+    workspace
+        .repos
+        .iter()
+        .filter_map(|repo| attend(&repo.common).ok())
+        .collect()
 }
 
 impl Cockpit {

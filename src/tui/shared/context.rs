@@ -14,7 +14,7 @@ use super::runs::RunLogs;
 use crate::config::Config;
 use crate::engine::Statuses;
 use crate::error::{Error, Result};
-use crate::model::{CheckoutId, RepoState, Time, Workspace};
+use crate::model::{CheckoutId, Prompt, RepoState, Time, Workspace};
 
 const TOAST_LIFE: TimeDelta = TimeDelta::seconds(5);
 
@@ -26,6 +26,8 @@ pub struct Context {
     pub forges: Forges,
     pub statuses: Statuses,
     pub toast: Option<Toast>,
+    /// Whether no agent was connected when the cockpit opened.
+    pub agents_unconnected: bool,
     workspace: Workspace,
     revision: u64,
     current: Place,
@@ -103,6 +105,7 @@ impl Context {
             forges: Forges::default(),
             statuses: Statuses::default(),
             toast: None,
+            agents_unconnected: false,
             workspace,
             revision: 0,
             requests: Requests::default(),
@@ -168,6 +171,12 @@ impl Context {
 
     pub fn find(&self, root: &Path) -> Option<Place> {
         self.places().find(|place| **place.id() == *root)
+    }
+
+    /// An agent's prompt, for as long as it waits.
+    pub fn prompt(&self, id: &str) -> Option<&Prompt> {
+        let mut prompts = self.workspace.checkouts().flat_map(|(_, it)| it.prompts());
+        prompts.find(|prompt| prompt.id == id)
     }
 
     /// What a checkout is called: its branch, behind its repository if there are several.

@@ -20,6 +20,11 @@ pub struct Subject {
 pub enum Purpose {
     /// To the question of this id.
     Answer(String),
+    /// To the question at this place, from 0, in the agent's prompt of this id.
+    Reply(String, usize),
+    /// The reason for refusing the prompt of this id.
+    Deny(String),
+    Tell,
     Ask,
     Start,
     Finish,
@@ -83,7 +88,13 @@ impl Purpose {
             kind,
         };
         match self {
-            Self::Answer(_) => vec![field("answer", "your answer", Prose)],
+            Self::Answer(_) | Self::Reply(..) => vec![field("answer", "your answer", Prose)],
+            Self::Deny(_) => vec![field(
+                "reason",
+                "optional: why, or what to do instead",
+                Prose,
+            )],
+            Self::Tell => vec![field("message", "what the agent should know or do", Prose)],
             Self::Comment(_) => vec![field("comment", "what the agent should know or do", Prose)],
             Self::Ask => vec![field("question", "what a person has to decide", Prose)],
             Self::Start => vec![

@@ -13,7 +13,7 @@ use crate::agent::{Running, Session, indebted};
 use crate::support::{Ran, Repo, eventually};
 
 #[track_caller]
-fn decision(hook: Running) -> Value {
+pub fn decision(hook: Running) -> Value {
     let mut answer = hook.json();
     hook.exits(0);
     answer["hookSpecificOutput"]["decision"].take()

@@ -3,6 +3,7 @@
 
 mod board;
 mod claude;
+mod cockpit;
 mod codex;
 mod faults;
 mod gemini;

@@ -9,7 +9,8 @@ fn started() -> Option<Rig> {
     let mut rig = Rig::new("codex")?;
     rig.setup("--install");
     rig.start("");
-    rig.closes("› 1. Review hooks", "2").closes("Trust all and continue", "Enter");
+    rig.closes("› 1. Review hooks", "2")
+        .closes("Trust all and continue", "Enter");
     rig.sees("Ask Codex");
     Some(rig)
 }

@@ -237,8 +237,11 @@ impl Rig {
     /// Plays a permission and a turn's end in the agent's own terminal: first with a file where our
     /// state folder belongs, then with our program removed.
     pub fn works_without_us(&self, dialog: &str) {
-        fs::remove_dir_all(roster(&self.repo)).unwrap();
-        self.repo.write(roster(&self.repo), "in the way");
+        let in_the_way = || {
+            fs::remove_dir_all(roster(&self.repo)).ok();
+            fs::write(roster(&self.repo), "in the way").ok()
+        };
+        eventually("no hook makes the folder again in between", in_the_way);
         for _ in 0..2 {
             let asked = self.requests().len();
             self.types("play:shell").closes(dialog, "Enter");

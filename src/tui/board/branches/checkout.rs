@@ -6,6 +6,7 @@ use std::rc::Rc;
 use donedeck_widgets::{Cells, Role};
 
 use super::columns::{BranchCells, branch_row_id, new_mark, relation_lines, remove, review};
+use super::crew;
 use crate::config::Action;
 use crate::model::{CheckoutState, Conflict, Load, State, Status};
 use crate::text::{count, first_few};
@@ -54,7 +55,10 @@ impl CheckoutRow {
         let names = Vec::from_iter(rivals.iter().map(|it| &it.with));
         let mark = format!("! vs {}", first_few(&names));
         let mark = (!names.is_empty()).then(|| r.styled(Role::Caution, mark));
-        r.dotted(mark.into_iter().chain([reason]))
+        r.dotted(
+            mark.into_iter()
+                .chain(crew::around_reason(r, &self.0.checkout, reason)),
+        )
     }
 
     fn worktree_line(&self, r: &Renderer) -> Text {
@@ -134,6 +138,7 @@ impl Row for CheckoutRow {
         if !self.reason().is_empty() {
             lines.extend(r.paragraph(Role::Strong, self.reason(), width));
         }
+        lines.extend(crew::detail_lines(r, checkout, width));
         lines.extend(task_lines(r, checkout, width));
         lines.extend(change_lines(r, checkout, width));
         if !self.is_on_trunk() {

@@ -3,6 +3,7 @@
 mod branch;
 mod checkout;
 mod columns;
+mod crew;
 mod other;
 
 use std::cell::Cell;

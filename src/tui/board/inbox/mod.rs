@@ -1,5 +1,6 @@
 //! Questions: whatever waits for the person, from every checkout of every repository.
 
+mod agents;
 mod drafts;
 mod entry;
 mod questions;
@@ -13,11 +14,11 @@ use super::pane::{Content, Labels, nothing_but};
 use super::row::{Filter, RowId, Rows};
 use crate::config::Action;
 use crate::model::Status;
-use crate::tui::render::{Renderer, Text};
+use crate::tui::render::{Renderer, Text, spaced};
 use crate::tui::shared::{Context, Effect};
 
 /// Each adds its kind of row. Drafts come last, since they look at what the others have added.
-const SOURCES: &[fn(&Context, &mut Vec<Entry>)] = &[questions::add, drafts::add];
+const SOURCES: &[fn(&Context, &mut Vec<Entry>)] = &[questions::add, agents::add, drafts::add];
 
 /// The age, the checkout, the text.
 const COLUMNS: &[Column] = &[
@@ -37,6 +38,12 @@ impl InboxPane {
     /// The row of a question that was asked from here, once it has appeared.
     pub fn take_own_question(&mut self) -> Option<RowId> {
         self.own_question.take()
+    }
+
+    /// Whether agents' own prompts could not reach the inbox.
+    fn lacks_agents(cx: &Context) -> bool {
+        let mut checkouts = cx.workspace().checkouts();
+        cx.agents_unconnected && checkouts.all(|(_, checkout)| checkout.agents().is_empty())
     }
 
     /// Rings for the rows that were never there before.
@@ -118,7 +125,13 @@ impl Content for InboxPane {
     }
 
     fn emptiness(&self, r: &Renderer) -> Text {
-        if r.cx.is_listed() {
+        if r.cx.is_listed() && Self::lacks_agents(r.cx) {
+            let advice = [
+                r.styled(Role::Key, "donedeck setup --install"),
+                r.muted("connects your agents"),
+            ];
+            r.dotted([r.plain("Nobody is waiting for you").into(), spaced(advice)])
+        } else if r.cx.is_listed() {
             nothing_but(r, "Nobody is waiting for you.", Action::Ask, "asks")
         } else {
             r.reading().into()

@@ -25,8 +25,13 @@ pub trait FormKind {
     fn body(&self, entry: &Entry, r: &Renderer, width: usize) -> Vec<Text>;
 
     /// Each with its name and an explanation.
-    fn choices(&self) -> Vec<(String, &'static str)> {
+    fn choices(&self) -> Vec<(String, &str)> {
         Vec::new()
+    }
+
+    /// Where several choices can be taken, the first field's text after Space on this one.
+    fn toggled(&self, _choice: usize, _text: &str) -> Option<String> {
+        None
     }
 
     /// What an empty field says in place of its usual placeholder.
@@ -40,6 +45,11 @@ pub trait FormKind {
     }
 
     fn submit(&self, entry: Entry, cx: &mut Context) -> Submitted;
+
+    /// What follows once [`save`] has recorded the draft.
+    fn after_saving(&self, _cx: &mut Context) -> Step {
+        Step::Close
+    }
 }
 
 /// What a form holds.
@@ -52,6 +62,8 @@ pub struct Entry {
 
 pub enum Submitted {
     Done,
+    /// Another screen goes on from here.
+    Then(Step),
     /// The form stays until this ends, and after a failure.
     Saving(Pending<Result<()>>),
     Refused(Error),
@@ -168,6 +180,7 @@ impl<K: FormKind> Form<K> {
         self.error = None;
         match self.kind.submit(entry, cx) {
             Submitted::Done => return Step::Close,
+            Submitted::Then(step) => return step,
             Submitted::Saving(pending) => self.saving = Some(pending),
             Submitted::Refused(error) => self.error = Some(error),
             Submitted::Lacks(field, error) => {
@@ -197,6 +210,15 @@ impl<K: FormKind> Form<K> {
             _ => return Step::Unhandled,
         }
         Step::Stay
+    }
+
+    /// False where only one choice can be taken.
+    fn toggle(&self, cx: &mut Context) -> bool {
+        let Some(field) = cx.drafts.field(&self.subject, 0) else {
+            return false;
+        };
+        let toggled = self.kind.toggled(self.choice, field.value());
+        toggled.map(|text| *field = text.into()).is_some()
     }
 
     fn key_in_field(&mut self, key: Key, at: usize, cx: &mut Context) -> Step {
@@ -358,6 +380,9 @@ impl<K: FormKind> Screen for Form<K> {
     }
 
     fn key(&mut self, key: Key, cx: &mut Context) -> Step {
+        if self.focus == Focus::Choices && key.event.code.is_char(' ') && self.toggle(cx) {
+            return Step::Stay;
+        }
         if key.types() {
             self.focus_typing();
         }
@@ -381,7 +406,7 @@ impl<K: FormKind> Screen for Form<K> {
         }
         match cx.drafts.get(&self.subject) {
             Some(_) => Step::Stay,
-            None => Step::Close,
+            None => self.kind.after_saving(cx),
         }
     }
 

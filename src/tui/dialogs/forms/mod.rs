@@ -5,16 +5,22 @@ mod ask;
 mod comment;
 mod finish;
 mod form;
+mod reply;
 mod start;
+mod tell;
 mod verify;
 
 use self::form::Form;
+pub use self::tell::Tell;
 use crate::tui::screen::Step;
 use crate::tui::shared::{Context, Purpose, Subject};
 
 /// Opens the form for a subject, with its draft if there is one.
 pub fn open(cx: &mut Context, subject: Subject) -> Step {
-    match subject.purpose {
+    match subject.purpose.clone() {
+        Purpose::Reply(prompt, _) => reply::Answer::open(cx, subject, prompt),
+        Purpose::Deny(prompt) => reply::Deny::open(cx, subject, prompt),
+        Purpose::Tell => Tell::open(cx, subject, None),
         Purpose::Answer(_) => {
             let answer = answer::Answer::new(cx, &subject);
             Step::open(Form::new(cx, subject, answer))
