@@ -50,8 +50,10 @@ fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 4] {
         "{} waiting",
         questions.matches("[unresolved] t-").count() + 1
     );
-    let question = "- [unresolved] none — Is this new? (2027-01-01)\n";
-    medians(|_| {
+    medians(|round| {
+        let question = format!("Is probe {round} right?");
+        let line = format!("- [unresolved] none — {question} (2027-01-01)\n");
+        let resolve = ["question", "resolve", &question, "--answer", "Yes"];
         [
             shows(
                 pane,
@@ -68,8 +70,8 @@ fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 4] {
             shows(
                 pane,
                 &one_more,
-                || fixture.append(QUESTIONS, question),
-                || write(QUESTIONS, &questions),
+                || fixture.append(QUESTIONS, &line),
+                || _ = run(&mut fixture.donedeck(&resolve)),
             ),
             shows(
                 pane,
@@ -93,11 +95,14 @@ fn key_while_reading(pane: &mut Pane) -> Duration {
 
 fn latency_row(fixture: &Fixture) {
     let [baseline] = turn_about([fixture.baseline()]);
-    let first = first_frame(fixture);
-    let (mut pane, all_read) = settled(fixture);
-    let [file, elsewhere, question, branch] = changes(fixture, &mut pane);
-    let mut cells = against_first([baseline, first, file, elsewhere, question, branch]);
-    cells.extend([ms(key_while_reading(&mut pane)), ms(all_read)]);
+    let cells = fixture.borrowing_records(|| {
+        let first = first_frame(fixture);
+        let (mut pane, all_read) = settled(fixture);
+        let [file, elsewhere, question, branch] = changes(fixture, &mut pane);
+        let mut cells = against_first([baseline, first, file, elsewhere, question, branch]);
+        cells.extend([ms(key_while_reading(&mut pane)), ms(all_read)]);
+        cells
+    });
     row(&fixture.name, cells);
 }
 

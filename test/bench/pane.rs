@@ -17,6 +17,8 @@ const SIZE: PtySize = PtySize {
     pixel_height: 0,
 };
 
+const PATIENCE: Duration = Duration::from_secs(30);
+
 pub struct Pane {
     pub opened: Instant,
     child: Box<dyn Child + Send + Sync>,
@@ -82,8 +84,10 @@ impl Pane {
 
     /// When the output arrived that made the screen fit.
     pub fn until(&mut self, fits: impl Fn(&str) -> bool) -> Instant {
+        let deadline = Instant::now() + PATIENCE;
         loop {
-            let received = self.output.recv_timeout(Duration::from_secs(60));
+            let left = deadline.saturating_duration_since(Instant::now());
+            let received = self.output.recv_timeout(left);
             let (at, bytes) = received.unwrap_or_else(|_| {
                 panic!("the screen stays at\n{}", self.screen.screen().contents())
             });
