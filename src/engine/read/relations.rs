@@ -8,6 +8,9 @@ use crate::model::{Reading, TrunkRelation};
 use crate::repo::{Id, Repo, Standing, Trunk};
 use crate::sync::locked;
 
+/// How many more commits may join the walk that every checkout waits for.
+const MOST_IN_FIRST_WALK: usize = 100;
+
 /// By the trunk's name, since the rules of two worktrees may name different ones.
 #[derive(Default)]
 pub struct TrunkRelations(Mutex<HashMap<String, Arc<Against>>>);
@@ -65,7 +68,8 @@ impl Against {
         let mut learnt = false;
         if let Some(shared) = asker.all_checkouts {
             self.first_walk.get_or_init(|| {
-                learnt = self.walk(asker.repo, [tips, shared.checked_out()].concat());
+                let few = &tips[..tips.len().min(MOST_IN_FIRST_WALK)];
+                learnt = self.walk(asker.repo, [few, shared.checked_out()].concat());
             });
         }
         learnt | self.walk(asker.repo, tips.to_vec())
