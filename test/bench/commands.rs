@@ -101,10 +101,10 @@ pub fn questions(fixtures: &Fixtures) {
 /// A worktree's work as a patch, with what is uncommitted and untracked.
 const DIFF: &str = "cd ../a0; git diff --merge-base main; git ls-files --others --exclude-standard";
 
-/// Which new branches are merged, which would change nothing if they were, and their worktrees.
+/// Which new branches are merged, which would change nothing if they were, and what is uncommitted.
 const LANDED: &str = "git for-each-ref --merged main refs/heads/agent
     git for-each-ref --format='main %(refname)' refs/heads/agent | git merge-tree --stdin
-    git worktree list --porcelain";
+    for worktree in ../a[0-9]*; do git -C $worktree status --porcelain; done";
 
 fn against_git(fixtures: &Fixtures) {
     heading(
@@ -113,7 +113,7 @@ fn against_git(fixtures: &Fixtures) {
             "Shape",
             "`git diff` and `ls-files`",
             "`diff`",
-            "`git for-each-ref` and `merge-tree`",
+            "`git for-each-ref`, `merge-tree` and `status`",
             "`clean --landed --dry-run`",
         ],
     );
@@ -123,7 +123,8 @@ fn against_git(fixtures: &Fixtures) {
     ];
     for fixture in fixtures.each() {
         let cells = pairs.map(|(script, ours)| {
-            let by_git = fixture.command("sh", &["-ec", script]);
+            let mut by_git = fixture.command("sh", &["-ec", script]);
+            by_git.env("GIT_OPTIONAL_LOCKS", "0");
             against_first(turn_about([by_git, fixture.donedeck(ours)]))
         });
         row(&fixture.name, cells.concat());

@@ -78,6 +78,8 @@ impl Fixtures {
             }
             let status = make.arg(&dir).status().unwrap();
             assert!(status.success(), "cannot build {name}");
+            // git's fsmonitor moves there, and ends if it cannot.
+            fs::create_dir_all(dir.join("home")).unwrap();
             // Writing the files back would compete with the first measurements.
             rustix::fs::sync();
         }
