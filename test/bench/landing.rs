@@ -87,7 +87,7 @@ fn overlapping_work(fixture: &Fixture) -> Vec<[String; 2]> {
         run(&mut shell(
             fixture,
             &format!(
-                "cd ../a{n}; git checkout -q .; file=src/p0/m0/f{file}.rs
+                "cd ../a{n}; git checkout -q .; file=.ai/repo/rule{file}-baseline.txt
                  sed '{line}s/.*/a{n}/' $file >../edited; cp ../edited $file
                  git diff --quiet || git commit -qam Shared"
             ),
@@ -145,7 +145,7 @@ fn land(fixture: &Fixture) {
         "git config donedeck.verify '{verify}'; git tag -f before >/dev/null
          [ -d ../work ] || git worktree add -q -b work ../work main~
          cd ../work; git reset -q --hard main~; echo work >src/work.rs; git add src
-         git commit -qm Work; git tag -f work-before >/dev/null; \"$0\" verify"
+         git commit -qm Work; git tag -f work-before >/dev/null; \"$0\" verify '{verify}'"
     );
     run(&mut shell(fixture, &before));
     let undo = "git reset -q --keep before; git -C ../work reset -q --hard work-before";
