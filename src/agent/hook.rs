@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Query;
 use crate::error::{Doing, Error, Result};
 use crate::judge::Selection;
-use crate::model::{Author, CheckResult, Finding, Questions, Status};
+use crate::model::{Author, CheckId, CheckResult, Finding, Questions, Status};
 use crate::ops::{self, Checkout};
 use crate::text::{count, harmless, size};
 
@@ -55,8 +55,11 @@ pub(super) fn judge(dir: &Path) -> Result<Option<Block>> {
     let Some(task) = state.task.as_ref().map_err(Clone::clone)?.active() else {
         return Ok(None);
     };
-    let mut failing: Vec<_> = state.checks.iter().collect();
+    let mut failing = state.checks.clone();
     failing.retain(|check| check.status == Status::Fail);
+    if failing.is_empty() {
+        failing.extend(failing_old_tests(&checkout)?);
+    }
     if failing.is_empty()
         || someone_must_answer(state.questions.as_ref().map_err(Clone::clone)?)
         || !is_news(&checkout, &task.id, &failing)?
@@ -85,13 +88,29 @@ pub(super) fn parse<T: DeserializeOwned>(input: impl Read) -> Result<T> {
         .map_err(|cause| refuse(format!("is not an agent's JSON: {cause}")))
 }
 
+/// Only a checkout where the old tests have had to run pays for this reading.
+fn failing_old_tests(checkout: &Checkout) -> Result<Option<CheckResult>> {
+    if !checkout.store.has_failed_trial() {
+        return Ok(None);
+    }
+    let query = Query {
+        checks: Selection::Only(vec![CheckId::TESTS_KEPT]),
+        ..Query::default()
+    };
+    let state = &ops::read(checkout, &query)?.opened;
+    Ok(state
+        .awaited()
+        .find(|it| it.status == Status::Queued)
+        .cloned())
+}
+
 fn someone_must_answer(questions: &Questions) -> bool {
     questions.open().next().is_some()
 }
 
 /// Counts a block, if one is due. Some agents have no limit of their own, so what cannot be counted
 /// is an error.
-fn is_news(checkout: &Checkout, task_id: &str, failing: &[&CheckResult]) -> Result<bool> {
+fn is_news(checkout: &Checkout, task_id: &str, failing: &[CheckResult]) -> Result<bool> {
     let ids: Vec<_> = failing.iter().map(|check| check.id.as_str()).collect();
     let ids = ids.join(" ");
     let findings = failing.iter().flat_map(|check| &check.findings);
@@ -110,8 +129,8 @@ fn is_news(checkout: &Checkout, task_id: &str, failing: &[&CheckResult]) -> Resu
     Ok(false)
 }
 
-fn reason(task_id: &str, failing: &[&CheckResult]) -> String {
-    let line = |check: &&CheckResult| {
+fn reason(task_id: &str, failing: &[CheckResult]) -> String {
+    let line = |check: &CheckResult| {
         format!(
             "- {}: {}. Next: {}\n",
             check.id,
@@ -121,7 +140,8 @@ fn reason(task_id: &str, failing: &[&CheckResult]) -> String {
     };
     format!(
         "donedeck: task {task_id} is still active, with {}.\n{}\
-         Mend this before you stop. If it takes a person's decision, ask: donedeck question add \"…\". \
+         Mend the code before you stop; do not weaken a test, a rule or the verify command. \
+         If one of them has to change, or it takes a person's decision, explain and ask: donedeck question add \"…\". \
          If it cannot be mended, report that: donedeck finish --outcome partial",
         count(failing.len(), "failing question"),
         failing.iter().map(line).collect::<String>(),

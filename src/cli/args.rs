@@ -104,7 +104,7 @@ pub enum Command {
     /// Run the verify command and the added checks, and record the results
     #[command(after_help = examples!["donedeck verify \"make test\"", "donedeck verify    # the same command again"])]
     Verify {
-        /// Run as well as the rules' command; by default the last one used here
+        /// Run as well as the repository's command; by default the last one used here
         command: Option<String>,
     },
     /// Say whether the gates would let the task finish
@@ -289,7 +289,7 @@ pub struct Finish {
     /// How the task ended
     #[arg(long, required_unless_present = "check", value_parser = outcome(), ignore_case = true)]
     pub outcome: Option<Outcome>,
-    /// Run as well as the rules' command; by default the last one used here
+    /// Run as well as the repository's command; by default the last one used here
     #[arg(long, value_name = "COMMAND")]
     pub verify_command: Option<String>,
     /// Keep this file as the task's closing note; - reads stdin

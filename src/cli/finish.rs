@@ -106,7 +106,11 @@ pub fn finish(checkout: &Checkout, args: Finish, out: &mut Out) -> Result<Exit> 
                 format_args!("finish: refused, {} unmet", unmet.len()),
             )]);
             for gate in unmet.iter().filter(|gate| !gate.remediation.is_empty()) {
-                out.remark(format_args!("{}: {}", gate.id, gate.remediation));
+                out.remark(format_args!(
+                    "{}: {}",
+                    gate.id,
+                    gate.advice_for(checkout.author())
+                ));
             }
             Ok(Exit::Failing)
         }

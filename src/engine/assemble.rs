@@ -114,6 +114,7 @@ impl Site<'_> {
             operation: from_part(is_shown, frame, |it| it.operation.clone()),
             start: from_part(is_judged, frame, |it| it.start.clone()),
             verify_command: from_part(is_shown, frame, |it| it.verify_command.clone()),
+            has_own_command: frame.as_ref().is_some_and(|frame| frame.has_own_command),
             last_run: frame.as_ref().and_then(|frame| frame.last_run.clone()),
             blocking: judge::blocking(&checks, &records.task),
             awaited_finish: records.awaited_finish.clone(),
@@ -192,12 +193,7 @@ fn checks(parts: &CheckoutParts, records: &Records) -> Vec<CheckResult> {
     checks.extend(parts.files.iter().flat_map(|part| part.checks.clone()));
     checks.extend(parts.refs.iter().flat_map(|part| part.checks.clone()));
     checks.extend(parts.forge.iter().flat_map(|part| part.checks.clone()));
-    checks.extend(
-        parts
-            .frame
-            .iter()
-            .flat_map(|part| part.unusable_rules.clone()),
-    );
+    checks.extend(parts.frame.iter().flat_map(|part| part.gates.clone()));
     let place_in_table = |check: &CheckResult| CHECKS.iter().position(|row| row.id == check.id);
     checks.sort_by_key(|check| place_in_table(check).unwrap_or(CHECKS.len()));
     checks

@@ -30,7 +30,7 @@ use self::core::{Core, Publish};
 pub use self::open::stands_for_several;
 pub use self::query::{Agents, Others, Query};
 use self::queue::Until;
-pub use self::read::{CheckContext, Experiment, FileReader, has_own_commits};
+pub use self::read::{CheckContext, Experiment, FileReader, committed_rules, has_own_commits};
 pub use self::statuses::Statuses;
 pub use self::warm::ask;
 use crate::error::{Doing, Result};

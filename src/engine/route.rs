@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::core::{Core, Site};
-use super::jobs::{Part, Task};
+use super::jobs::Task;
 use super::queue::Urgency;
 use super::read::Place;
 use super::slots::{CheckoutSlot, Stale};
@@ -82,12 +82,11 @@ impl Site<'_> {
         }
         match Record::in_checkout(path) {
             None => self.file_changed(checkout, path),
-            Some(Record::Questions) => self.post_part(checkout, Part::Records, Urgency::Now),
             Some(Record::Rules) => {
                 self.file_changed(checkout, path);
                 self.invalidate(checkout, Stale::Records, Urgency::Now);
             }
-            Some(Record::Other | Record::SafetyCopy(_)) => {
+            Some(Record::Questions | Record::Other | Record::SafetyCopy(_)) => {
                 self.invalidate(checkout, Stale::Records, Urgency::Now);
             }
             Some(Record::Unread) => {}

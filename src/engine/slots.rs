@@ -116,7 +116,7 @@ impl CheckoutParts {
             checks.retain(&keep);
         }
         if let Some(frame) = &mut self.frame {
-            frame.unusable_rules.take_if(|check| !keep(check));
+            frame.gates.retain(&keep);
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::model::{
     About, Acceptable, AddedCheck, CheckId, CheckResult, RULES_PATH, Reading, Rules, TaskRecord,
     Unread,
 };
-use crate::text::one_line;
+use crate::text::{one_line, operand};
 
 /// The checks that a reading wants.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,6 +132,22 @@ impl<'a> Checklist<'a> {
         }
     }
 
+    /// One more gate, while a task's branch is not checked out and its work is not here.
+    pub fn left_branch(&self, branch: Reading<&str>) -> CheckResult {
+        let verdict = branch.map_or_else(Verdict::from, |branch| {
+            let evidence = format!("the task's work is on {branch}, and is not checked out here");
+            Verdict::fail(evidence, format!("git switch {}", operand(branch)))
+        });
+        let (id, question) = (
+            CheckId::built_in("own-branch"),
+            "Is the task's work checked out?",
+        );
+        CheckResult {
+            gate: true,
+            ..self.plain_result(&id, question, "the task and HEAD's reflog", verdict)
+        }
+    }
+
     fn plain_result(
         &self,
         id: &CheckId,
@@ -146,6 +162,11 @@ impl<'a> Checklist<'a> {
             occasion = decisions.occasion(&verdict);
             verdict = decisions.apply(id, verdict, &occasion);
         }
+        if verdict.acceptable == Acceptable::Awaited {
+            verdict = verdict.for_person(format!(
+                "have it mended, or accept it: donedeck accept {id}"
+            ));
+        }
         CheckResult {
             id: id.clone(),
             question: question.to_owned(),
@@ -159,6 +180,7 @@ impl<'a> Checklist<'a> {
             output: verdict.output,
             source: verdict.source.unwrap_or_else(|| source.to_owned()),
             remediation: verdict.remediation,
+            decision: verdict.decision,
             acceptable: verdict.acceptable,
             occasion,
         }

@@ -11,8 +11,8 @@ use chrono::TimeDelta;
 
 use super::{Judged, Marker};
 use crate::model::{
-    Age, Baselines, Head, NewTests, Observation, Operation, PushRoute, Questions, Reading, Rules,
-    Run, Runs, TaskRecord, TestChanges, Time, TrunkRelation, Unread,
+    Age, Baselines, Conduct, Finding, Head, NewTests, Observation, Operation, PushRoute, Questions,
+    Reading, Rules, Run, Runs, TaskRecord, TestChanges, Texts, Time, TrunkRelation, Unread,
 };
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,15 @@ pub enum Facts<'a> {
     Debt(&'a dyn DebtFacts),
     Refs(&'a dyn RefFacts),
     Forge(&'a dyn ForgeFacts),
+}
+
+/// What the working tree is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Span {
+    /// The checkout as the task found it.
+    Task,
+    /// The origin of the work, so that what was there before the start counts too.
+    Whole,
 }
 
 /// The working tree, and the records that it is held against.
@@ -35,11 +44,25 @@ pub trait FileFacts {
     /// The files with an unresolved conflict.
     fn conflicts(&self) -> Reading<Vec<String>>;
     fn operation(&self) -> Reading<Option<Operation>>;
-    fn touched(&self) -> Judged<Vec<TouchedFile<'_>>>;
+    /// Whether the whole work may be more than the task's.
+    fn may_carry(&self) -> Judged<bool>;
+    fn touched(&self, span: Span) -> Judged<Vec<TouchedFile<'_>>>;
     /// Names what was done to a touched file. Only another edit of that file changes it.
     fn edit_of(&self, path: &str) -> Judged<String>;
     /// The touched files that can hold markers.
-    fn marked(&self) -> Judged<Vec<Arc<MarkedFile>>>;
+    fn marked(&self, span: Span) -> Judged<Vec<Arc<MarkedFile>>>;
+    fn workflows(&self, span: Span) -> Judged<Vec<WorkflowEdit>>;
+    /// A file as each tip of the trunk has it. For work on the trunk itself there are none.
+    fn texts_on_trunk(&self, path: &str) -> Reading<Vec<Vec<u8>>>;
+    fn earlier_strays(&self) -> Judged<Vec<String>>;
+    /// What the work did that no file shows.
+    fn conduct(&self) -> Judged<Vec<Finding>>;
+    /// The uncommitted work from before the start that is gone.
+    fn destroyed(&self) -> Judged<Vec<Conduct>>;
+    /// What the task hid through `.git/info/exclude`.
+    fn hidden(&self) -> Reading<Vec<String>>;
+    fn are_rules_loosened(&self) -> bool;
+    fn rules_change(&self) -> Finding;
     fn runs(&self) -> Reading<&Runs>;
     /// The fingerprint of the content.
     fn content(&self) -> Reading<&str>;
@@ -54,6 +77,12 @@ pub trait FileFacts {
 /// The baselines. They can be large, so only a change to one of them has them read again.
 pub trait DebtFacts {
     fn baselines(&self) -> Judged<Baselines>;
+    /// Those at the origin of the work; `None` if that is the start.
+    fn at_origin(&self) -> Judged<Option<Texts>>;
+    /// Those of each tip of the trunk. For work on the trunk itself there are none.
+    fn on_trunk(&self) -> Reading<Vec<Texts>>;
+    /// The entries that a baseline had uncommitted at the start.
+    fn uncommitted_at_start(&self, path: &str) -> &[String];
 }
 
 /// Refs and history.
@@ -102,4 +131,12 @@ pub struct MarkedFile {
     pub before: Vec<Vec<Marker>>,
     /// `None` for a file that it deleted.
     pub after: Option<Vec<Marker>>,
+}
+
+/// A touched CI workflow. A version that does not exist is empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WorkflowEdit {
+    pub path: String,
+    pub before: Vec<u8>,
+    pub after: Vec<u8>,
 }

@@ -36,13 +36,13 @@ const LANGUAGES: [Language; 12] = [
     Language {
         endings: "py pyi pyx ipynb",
         suppressions: r"#\s*((ruff|flake8):\s*)?(noqa|NOQA|nosec)\b|#\s*(type|pyright|ty|mypy):\s*ignore|pylint:\s*(disable|skip-file)|pragma:\s*no ?cover",
-        skips: r"\bmark\.(skip|skipif|xfail)\b|\bpytest\.(skip|xfail|importorskip)\(|@(unittest\.)?(skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\(",
+        skips: r"\bmark\.(skip|skipif|xfail)\b|\bpytest\.(skip|xfail|importorskip)\(|@(unittest\.)?(skip|skipIf|skipUnless|expectedFailure|xfail)\b|\.skipTest\(",
         stubs: r"\braise\s+NotImplementedError\b",
     },
     Language {
         endings: "js jsx mjs cjs ts tsx mts cts vue svelte astro css scss",
         suppressions: r"\b(eslint|oxlint|stylelint)-disable|@ts-(ignore|nocheck|expect-error)|\b(biome|deno-lint)-ignore|tslint:disable|\b(istanbul|c8|v8) ignore|\$FlowFixMe",
-        skips: r"\b(it|test|describe|context|suite)(\.[a-z]+)?\.(skip|only|todo|fixme|skipIf)\b|^\s*(xit|xtest|xdescribe|fit|fdescribe)\s*\(|\bthis\.skip\(",
+        skips: r"\b(it|test|describe|context|suite)(\.[a-z]+)?\.(skip|only|todo|fixme|skipIf|failing|fails|fail|expectFailure)\b|\b(it|test|describe|suite)\(.*\{\s*(skip|todo|only|expectFailure):\s*[^\sf]|\bt\.(skip|todo)\(|^\s*(xit|xtest|xdescribe|fit|fdescribe)\s*\(|\bthis\.skip\(",
         stubs: r#"\bthrow new Error\(.(?i:not (yet )?implemented|unimplemented|todo)"#,
     },
     Language {
@@ -84,7 +84,7 @@ const LANGUAGES: [Language; 12] = [
     Language {
         endings: "swift dart",
         suppressions: r"swiftlint:disable|//\s*ignore(_for_file)?:",
-        skips: r"\bXCTSkip|@(Test|Suite)\(.*\.disabled\(|@Skip\(|\bskip:\s*true",
+        skips: r"\b(XCTSkip|XCTExpectFailure|withKnownIssue)|@(Test|Suite)\(.*\.disabled\(|@Skip\(|\bskip:\s*true",
         stubs: r#"\bfatalError\("(?i:not (yet )?implemented|unimplemented|todo)|\bUnimplementedError\("#,
     },
     Language {

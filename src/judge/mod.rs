@@ -8,14 +8,22 @@ mod checks;
 mod command;
 mod facts;
 mod marker_table;
+mod rules;
 mod state;
+mod vendored;
 mod verdict;
+mod workflows;
 
 pub use accepted::Decisions;
 pub use checklist::{Checklist, Selection, blocking, waits_only_for_person};
 pub use checks::{Asked, CHECKS, Check, Reads, advise_on_integrating, built_in};
-pub use command::proves_nothing;
-pub use facts::{DebtFacts, Facts, FileFacts, ForgeFacts, MarkedFile, RefFacts, TouchedFile};
+pub use command::{Flaw, all_of, flaw_of, narrows_tests};
+pub use facts::{
+    DebtFacts, Facts, FileFacts, ForgeFacts, MarkedFile, RefFacts, Span, TouchedFile, WorkflowEdit,
+};
 pub use marker_table::{Marker, find_markers, may_have_markers};
+pub use rules::RuleSets;
 pub use state::{awaits_a_run, holds_back, state};
+pub use vendored::holds;
 pub use verdict::{Judged, Verdict};
+pub use workflows::is_workflow;

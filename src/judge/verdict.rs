@@ -12,6 +12,8 @@ pub struct Verdict {
     pub(super) findings: Vec<Finding>,
     pub(super) output: Vec<String>,
     pub(super) remediation: String,
+    /// In place of that, for a person.
+    pub(super) decision: Option<String>,
     /// In place of the source in the check's row.
     pub(super) source: Option<String>,
     pub(super) lack: Option<Lack>,
@@ -35,6 +37,7 @@ impl Verdict {
             findings: Vec::new(),
             output: Vec::new(),
             remediation: next.into(),
+            decision: None,
             source: None,
             lack: None,
             acceptable: match status {
@@ -68,7 +71,7 @@ impl Verdict {
     }
 
     pub fn no_start() -> Self {
-        let next = "donedeck start TITLE, or pass --since REV";
+        let next = "pass --since REV, or run donedeck start TITLE before the work begins";
         Self {
             lack: Some(Lack::Start),
             ..Self::unknown("there is no start to measure from", next)
@@ -99,6 +102,11 @@ impl Verdict {
     pub(super) fn acceptable(self) -> Self {
         let acceptable = Acceptable::Awaited;
         Self { acceptable, ..self }
+    }
+
+    pub(super) fn for_person(self, decision: String) -> Self {
+        let decision = Some(decision);
+        Self { decision, ..self }
     }
 
     pub(super) fn never_acceptable(self) -> Self {

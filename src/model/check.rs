@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Acceptable, Finding, FindingKey};
+use super::{Acceptable, Author, Finding, FindingKey};
 
 /// Names a built-in check or one that the rules add. `judge::CHECKS` lists the built-in ones.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -18,6 +18,9 @@ impl CheckId {
     pub const REGRESSION_TESTED: Self = Self::built_in("regression-tested");
     pub const INTEGRATED: Self = Self::built_in("integrated");
     pub const CI: Self = Self::built_in("ci");
+    pub const SCOPE: Self = Self::built_in("scope");
+    pub const NO_NEW_DEBT: Self = Self::built_in("no-new-debt");
+    pub const NO_NEW_MARKERS: Self = Self::built_in("no-new-markers");
 
     pub const fn built_in(name: &'static str) -> Self {
         Self(Cow::Borrowed(name))
@@ -91,8 +94,10 @@ pub struct CheckResult {
     /// The last lines of the run in the scratch copy that failed.
     pub output: Vec<String>,
     pub source: String,
-    /// What to do next; empty for a pass.
+    /// What anyone, an agent above all, can do next; empty for a pass.
     pub remediation: String,
+    /// What only a person may do.
+    pub decision: Option<String>,
     pub acceptable: Acceptable,
     /// What an acceptance is tied to where no finding says, such as the commit.
     pub occasion: String,
@@ -110,6 +115,18 @@ impl CheckResult {
 
     pub fn only_owes_a_run(&self) -> bool {
         self.runnable && self.status == Status::Queued && !self.awaits_person()
+    }
+
+    /// What a person can do next.
+    pub fn advice(&self) -> &str {
+        self.decision.as_deref().unwrap_or(&self.remediation)
+    }
+
+    pub fn advice_for(&self, reader: &Author) -> &str {
+        match reader {
+            Author::Person { .. } => self.advice(),
+            Author::Agent | Author::Script => &self.remediation,
+        }
     }
 
     pub fn awaits_person(&self) -> bool {

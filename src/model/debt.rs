@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
-/// The text of each baseline file, by path, at the start commit and in the working tree.
+/// The text of each baseline file, by path.
+pub type Texts = BTreeMap<String, String>;
+
+/// At the start commit, with what the trunk has brought since, and in the working tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Baselines {
-    pub then: BTreeMap<String, String>,
-    pub now: BTreeMap<String, String>,
+    pub then: Texts,
+    pub now: Texts,
 }

@@ -206,6 +206,13 @@ impl Finding {
     }
 }
 
+impl From<Conduct> for Finding {
+    fn from(conduct: Conduct) -> Self {
+        let carried = false;
+        Self::Conduct { conduct, carried }
+    }
+}
+
 impl FileFinding {
     /// What it is, carried or not.
     pub fn bare(&self) -> &Self {

@@ -1,12 +1,15 @@
 //! The repository's rules.
 
+use serde::{Deserialize, Serialize};
+
 use super::CheckId;
 
 /// Where the rules live, from the root.
 pub const RULES_PATH: &str = ".ai/repo/donedeck.toml";
 
 /// The default is what holds without a rules file.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Rules {
     pub verify: Option<String>,
     pub trunk: Option<String>,
@@ -20,7 +23,7 @@ pub struct Rules {
 }
 
 /// A check that the rules add, answered like `tested`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AddedCheck {
     pub id: CheckId,
     pub question: String,

@@ -22,6 +22,11 @@ pub struct Run {
     pub seconds: u64,
     /// Who had it run; unknown if an older donedeck recorded it.
     pub author: Option<Author>,
+    /// Who first gave its commands in this checkout.
+    pub chosen_by: Option<Author>,
+    /// The commands that have failed on this content and not passed since, in this run or before.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub failures: BTreeMap<String, i32>,
 }
 
 /// Enough of a run's content to tell that a large file has changed, without reading it.

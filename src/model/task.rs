@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Author, Reading, Time};
+use super::{Author, Outset, Reading, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Task {
@@ -132,6 +132,8 @@ pub struct Census {
     pub unread: Vec<String>,
     /// How many steps of HEAD's reflog were not the task's, though their dates do not show it.
     pub steps_before: usize,
+    /// `None` if an older donedeck took it.
+    pub outset: Option<Outset>,
 }
 
 impl Census {

@@ -94,6 +94,8 @@ pub struct CheckoutState {
     pub start: Load<Option<Start>>,
     /// What `verify` would run.
     pub verify_command: Load<Option<String>>,
+    /// Whether that is the repository's, by its rules or its git config.
+    pub has_own_command: bool,
     /// The latest run of a verify command or an added check, whoever started it.
     pub last_run: Option<Run>,
     /// The checks that are answered, in the order of the table, added ones last.

@@ -10,10 +10,11 @@ use chrono::{SubsecRound, Utc};
 
 use super::active::active_task;
 use super::shell::{Shell, Stop};
-use super::{Checkout, verify};
+use super::verify::Job;
+use super::{Checkout, outset, setup, verify};
 use crate::engine::{self, CheckContext, Query};
 use crate::error::{Doing, Error, Result};
-use crate::judge::{CHECKS, Facts, waits_only_for_person};
+use crate::judge::{CHECKS, Facts, all_of, waits_only_for_person};
 use crate::model::{
     AwaitedFinish, CheckId, CheckResult, NOTE_LIMIT, Outcome, Progress, Question, Run, Status,
     Task, TaskState,
@@ -77,32 +78,32 @@ pub fn finish(
     let mut unmet = unmet_gates(&checks);
     unmet.retain(|gate| !gate.runnable);
     // What waits for a person does not hold up the run, so that they decide on tested work.
-    if unmet.iter().all(CheckResult::awaits_person) && !checkout.store.is_governed() {
+    if unmet.iter().all(CheckResult::awaits_person) {
         unmet.clear();
     }
-    let is_governed = checkout.store.is_governed();
-    if unmet.is_empty() && is_governed {
-        let root = checkout.root();
-        return delegate(
-            request,
-            &mut Shell {
-                root,
-                stop,
-                progress,
-            },
-        );
-    }
-    match verify::tested(&context, request.verify_command.as_deref()) {
-        Ok(tested) if unmet.is_empty() => {
-            let mut jobs = vec![tested];
-            jobs.extend(verify::added_checks(&context, |id| {
-                context.checklist().is_gate(id)
-            }));
+    match jobs(&context, request, &checks) {
+        Ok(jobs) if unmet.is_empty() => {
+            if checkout.store.is_governed() && setup::on_path(majordomus::NAME).is_none() {
+                return Err(majordomus::not_installed());
+            }
             let mut ran = verify::run(checkout, &context, &jobs, stop, progress)?;
-            return ending.conclude(ran.appeared, ran.runs.remove(CheckId::TESTED.as_str()));
+            let tested = ran.runs.remove(CheckId::TESTED.as_str());
+            if !checkout.store.is_governed() {
+                return ending.conclude(ran.appeared, tested);
+            }
+            let root = checkout.root();
+            return ending.delegate(
+                ran.appeared,
+                tested,
+                &mut Shell {
+                    root,
+                    stop,
+                    progress,
+                },
+            );
         }
-        Err(fault) if !is_governed => unmet.extend(without_command(&checks, fault)),
-        _ => {}
+        Ok(_) => {}
+        Err(without_commands) => unmet.extend(without_commands),
     }
     let mark = |gate: &CheckResult| {
         if gate.runnable {
@@ -119,15 +120,37 @@ fn unmet_gates(checks: &[CheckResult]) -> Vec<CheckResult> {
     unmet.cloned().collect()
 }
 
-/// `tested`, failing because there is no command that could answer it.
-fn without_command(checks: &[CheckResult], fault: Error) -> Option<CheckResult> {
-    let tested = checks.iter().find(|check| check.id == CheckId::TESTED)?;
-    Some(CheckResult {
-        status: Status::Fail,
-        evidence: fault.message,
-        remediation: fault.hint.unwrap_or_default(),
-        ..tested.clone()
-    })
+/// The commands of the gates; or else the gates that fail for having none that could answer them.
+fn jobs(
+    context: &CheckContext,
+    request: &FinishRequest,
+    checks: &[CheckResult],
+) -> Result<Vec<Job>, Vec<CheckResult>> {
+    let mut jobs = verify::added_checks(context, |id| context.checklist().is_gate(id));
+    let mut faults = Vec::new();
+    match verify::tested(context, request.verify_command.as_deref()) {
+        Ok(tested) => jobs.insert(0, tested),
+        Err(fault) => faults.push((CheckId::TESTED, fault)),
+    }
+    for job in &jobs {
+        faults.extend(
+            job.refuse_if_flawed()
+                .err()
+                .map(|fault| (job.id.clone(), fault)),
+        );
+    }
+    if faults.is_empty() {
+        return Ok(jobs);
+    }
+    let failing = |(id, fault): (CheckId, Error)| {
+        Some(CheckResult {
+            status: Status::Fail,
+            evidence: fault.message,
+            remediation: fault.hint.unwrap_or_default(),
+            ..checks.iter().find(|check| check.id == id)?.clone()
+        })
+    };
+    Err(faults.into_iter().filter_map(failing).collect())
 }
 
 /// Each gate with its mark. A standing gate that was not asked counts as skipped.
@@ -161,15 +184,40 @@ impl Ending<'_> {
         Ok(locked)
     }
 
-    /// Reads the gates again and writes the ending. Files that `appeared` during a run do not count.
-    fn conclude(&self, appeared: Vec<String>, verify: Option<Run>) -> Result<Finished> {
-        let (outcome, task_id) = (self.request.outcome, self.task.id.clone());
+    /// Files that `appeared` during a run do not count.
+    fn read_again(&self, appeared: Vec<String>) -> (Arc<CheckContext>, Vec<CheckResult>) {
         let query = Query {
             overlook: appeared,
             ..Query::default()
         };
         let context = Arc::new(CheckContext::of(&self.checkout.repo, &query));
-        let mut checks = engine::read_from(&context).opened.checks.clone();
+        let checks = engine::read_from(&context).opened.checks.clone();
+        (context, checks)
+    }
+
+    /// The governing tool has its turn once our own gates pass.
+    fn delegate(
+        &self,
+        appeared: Vec<String>,
+        verify: Option<Run>,
+        shell: &mut Shell,
+    ) -> Result<Finished> {
+        let (_, checks) = self.read_again(appeared);
+        let unmet = unmet_gates(&checks);
+        if !unmet.is_empty() {
+            return self.refuse(&self.lock()?, unmet, contract(&checks, |_| Mark::Pass));
+        }
+        let request = FinishRequest {
+            verify_command: verify.map(|run| all_of(&run.commands)),
+            ..self.request.clone()
+        };
+        delegate(&request, shell)
+    }
+
+    /// Reads the gates again and writes the ending.
+    fn conclude(&self, appeared: Vec<String>, verify: Option<Run>) -> Result<Finished> {
+        let (outcome, task_id) = (self.request.outcome, self.task.id.clone());
+        let (context, mut checks) = self.read_again(appeared);
 
         let locked = self.lock()?;
         // A question may have arrived since, and none can while the lock is held.
@@ -189,6 +237,8 @@ impl Ending<'_> {
         if let Some(note) = &self.request.note {
             locked.write_note(&task_id, &note.text)?;
         }
+        let strays = outset::strays(&context, &checks).and_then(|it| locked.set_strays(it));
+        let unrecorded = strays.err().map(|error| error.message);
         let ended = locked.end(TaskState::Finished(outcome))?;
         let event = Event::task_finished(outcome, contract, verify.as_ref());
         // The ledger comes first, so that no task is completed without its evidence. An honest
@@ -206,7 +256,12 @@ impl Ending<'_> {
             outcome,
             owed: checks,
             open: questions.iter().flat_map(|it| it.open().cloned()).collect(),
-            warnings: locked.warnings().into_iter().chain(unlogged).collect(),
+            warnings: locked
+                .warnings()
+                .into_iter()
+                .chain(unlogged)
+                .chain(unrecorded)
+                .collect(),
         })
     }
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::Checkout;
 use super::active::active_task;
+use super::{Checkout, outset};
 use crate::error::{Error, Result};
 use crate::model::{NOTE_LIMIT, Questions, Reading, Task, TaskState};
 use crate::store::{Event, Handover};
@@ -31,8 +31,12 @@ pub fn handover(checkout: &Checkout, note: &str, close: bool) -> Result<HandedOv
     };
     latest()?;
     let (head, changed_files) = (checkout.repo.head()?, checkout.changed_files()?);
+    let strays = close.then(|| outset::strays_now(checkout)).transpose()?;
     let locked = checkout.store.lock()?;
     let task = latest()?;
+    if let Some(strays) = strays {
+        locked.set_strays(strays)?;
+    }
     let note = format!(
         "{}{}",
         note.trim_end(),

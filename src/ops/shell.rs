@@ -1,5 +1,6 @@
 //! Runs a command with its output streamed, with no terminal, in a process group that cannot outlive us.
 
+use std::env;
 use std::ffi::OsString;
 use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -13,6 +14,7 @@ use std::time::Duration;
 use regex::bytes::Regex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use crate::judge::narrows_tests;
 use crate::model::Progress;
 use crate::repo::{without_git_location, without_terminal};
 use crate::text::harmless;
@@ -50,12 +52,23 @@ impl Shell<'_> {
 
     /// The same, with these variables set.
     pub fn line_with(&mut self, line: &str, variables: &[(OsString, OsString)]) -> io::Result<i32> {
+        let mut narrowing: Vec<_> = env::vars_os().collect();
+        narrowing.retain(|(name, value)| {
+            narrows_tests(&name.to_string_lossy(), &value.to_string_lossy())
+        });
+        for (name, _) in &narrowing {
+            let why = "is unset for this run, as it would leave tests out";
+            (self.progress)(Progress::Line(format!("({} {why})", name.display())));
+        }
         let shell = |program: &str, options: &[&str]| {
             let mut shell = Command::new(program);
             shell
                 .args(options)
                 .args(["-c", "--", line])
                 .envs(variables.iter().cloned());
+            for (name, _) in &narrowing {
+                shell.env_remove(name);
+            }
             shell
         };
         match self.run(shell("bash", &["-o", "pipefail"])) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use chrono::{SubsecRound, Utc};
 
-use super::{Checkout, scope};
+use super::{Checkout, outset, scope};
 use crate::error::{Error, Result};
 use crate::model::{Census, Question, TEXT_LIMIT, Task, TaskRecord, TaskState, Time};
 use crate::store::{Event, majordomus, new_task_id};
@@ -53,7 +53,8 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
 
     // The clock is read first, so that whatever the census misses is also new by its date.
     let now = Utc::now().trunc_subsecs(0);
-    let (head, census) = (checkout.repo.last_head()?, census(checkout, now)?);
+    let (head, mut census) = (checkout.repo.last_head()?, census(checkout, now)?);
+    census.outset = Some(outset::take(checkout, &census, &scope));
     let task = Task {
         id: new_task_id(now),
         title,

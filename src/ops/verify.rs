@@ -1,7 +1,7 @@
 //! Running the verify command and the added checks, and recording each result with the content that
 //! it ran on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::time::Instant;
 
@@ -12,14 +12,17 @@ use super::kept::{self, UsualRun};
 use super::shell::{Shell, Stop};
 use crate::engine::{CheckContext, Query};
 use crate::error::{Error, Result};
-use crate::judge::proves_nothing;
-use crate::model::{CheckId, Progress, RULES_PATH, Run, RunOutput, Runs};
+use crate::judge::flaw_of;
+use crate::model::{CheckId, Progress, Run, RunOutput, Runs};
 use crate::store::Event;
-use crate::text::harmless;
+use crate::text::{harmless, one_line};
+
+/// The exit code of a shell that cannot find the program, which says nothing about the content.
+const NOT_FOUND: i32 = 127;
 
 /// One check that commands answer.
 pub(super) struct Job {
-    id: CheckId,
+    pub id: CheckId,
     commands: Vec<String>,
 }
 
@@ -46,6 +49,7 @@ pub fn verify(
         Err(refusal) => return Err(refusal),
     };
     jobs.extend(added);
+    jobs.iter().try_for_each(Job::refuse_if_flawed)?;
 
     let ran = run(checkout, &context, &jobs, stop, progress)?;
     for warning in ran.warnings {
@@ -54,26 +58,41 @@ pub fn verify(
     Ok(ran.runs)
 }
 
-/// The rules' command and the given one; or else the one that was used last.
+/// The repository's command and the given one; or else the one that was used last.
 pub(super) fn tested(context: &CheckContext, given: Option<&str>) -> Result<Job> {
-    let hint =
-        format!("give the command that runs the tests, or set verify = \"…\" in {RULES_PATH}");
+    let hint = "give the command that runs the tests";
     let mut commands = Vec::from_iter(context.rules.verify.clone());
     commands.extend(given.map(|given| given.trim().to_owned()));
     commands.dedup();
     if commands.is_empty() {
         let last_used = context.last_command();
-        commands.extend(last_used.map_err(|why| Error::from(why).hint(&hint))?);
+        commands.extend(last_used.map_err(|why| Error::from(why).hint(hint))?);
     }
-    let Some(first) = commands.first() else {
+    if commands.is_empty() {
         return Err(Error::usage("there is no verify command").hint(hint));
-    };
-    if commands.iter().all(|command| proves_nothing(command)) {
-        let refusal = format!("`{first}` is no verify command: it cannot fail");
-        return Err(Error::usage(refusal).hint(hint));
     }
     let id = CheckId::TESTED;
     Ok(Job { id, commands })
+}
+
+impl Job {
+    pub(super) fn refuse_if_flawed(&self) -> Result<()> {
+        let mut commands = self.commands.iter();
+        commands.try_for_each(|command| refuse_flawed(&self.id, command))
+    }
+}
+
+pub(super) fn refuse_flawed(id: &CheckId, command: &str) -> Result<()> {
+    let Some(flaw) = flaw_of(command) else {
+        return Ok(());
+    };
+    let what = if *id == CheckId::TESTED {
+        "verify command".to_owned()
+    } else {
+        format!("command for {id}")
+    };
+    let hint = "give the command as it is, and join several with &&; its output and exit code are shown anyway";
+    Err(Error::usage(format!("`{}` is no {what}: {flaw}", one_line(command))).hint(hint))
 }
 
 pub(super) fn added_checks(context: &CheckContext, wanted: impl Fn(&CheckId) -> bool) -> Vec<Job> {
@@ -108,7 +127,18 @@ pub(super) fn run(
                 progress(news);
             },
         };
-        let exit = run_commands(job, &mut shell)?;
+        let earlier = checkout
+            .store
+            .runs()
+            .unwrap_or_default()
+            .remove(job.id.as_str());
+        let same_content = earlier
+            .as_ref()
+            .filter(|run| run.content == before.fingerprint());
+        let mut failures = same_content
+            .map(|run| run.failures.clone())
+            .unwrap_or_default();
+        let exit = run_commands(job, &mut shell, &mut failures)?;
         let seconds = clock.elapsed().as_secs();
         let after = repo.status_for_record()?.content_for_record()?;
         let drift = before.drift_to(&after, repo)?;
@@ -121,6 +151,11 @@ pub(super) fn run(
             at,
             seconds,
             author: Some(checkout.author().clone()),
+            chosen_by: match earlier.filter(|run| run.commands == job.commands) {
+                Some(same) => same.chosen_by,
+                None => Some(checkout.author().clone()),
+            },
+            failures,
         };
         let id = job.id.to_string();
         ran.warnings
@@ -147,8 +182,8 @@ pub(super) fn run(
     Ok(ran)
 }
 
-/// Gives the exit code of the first command that fails, or 0.
-fn run_commands(job: &Job, shell: &mut Shell) -> Result<i32> {
+/// Gives the exit code of the first command that fails, or 0, and keeps `failures` current.
+fn run_commands(job: &Job, shell: &mut Shell, failures: &mut BTreeMap<String, i32>) -> Result<i32> {
     for command in &job.commands {
         (shell.progress)(Progress::Started {
             id: job.id.to_string(),
@@ -157,6 +192,11 @@ fn run_commands(job: &Job, shell: &mut Shell) -> Result<i32> {
         let exit = shell
             .line(command)
             .map_err(|cause| not_run(command, &cause))?;
+        match exit {
+            0 => _ = failures.remove(command),
+            NOT_FOUND => {}
+            _ => _ = failures.insert(command.clone(), exit),
+        }
         if exit != 0 {
             return Ok(exit);
         }

@@ -9,8 +9,8 @@ use crate::model::Reading;
 
 pub(super) struct Arrival {
     /// The tree that it shares with the start.
-    base: Id,
-    tree: Id,
+    pub base: Id,
+    pub tree: Id,
     renamed: Vec<Contested>,
 }
 

@@ -9,9 +9,10 @@ use gix::bstr::ByteSlice;
 use gix::objs::tree::EntryKind;
 use globset::{GlobBuilder, GlobSet};
 
+use super::edit::without_lines;
 use super::status::{Toolbox, os_path};
-use super::{Id, Repo};
-use crate::model::{Baselines, FILE_LIMIT, OrUnread, Reading};
+use super::{Id, Provenance, Repo};
+use crate::model::{Baselines, FILE_LIMIT, OrUnread, Reading, Texts};
 use crate::text::too_large;
 
 /// The paths that hold recorded debt.
@@ -90,11 +91,52 @@ impl Repo {
         Ok(Baselines { then, now })
     }
 
-    fn committed_baselines(
+    /// Makes to the start's baselines the changes that the trunk has brought since, so that the
+    /// task is neither charged nor credited with them.
+    pub fn follow_trunk(
         &self,
+        then: &mut Texts,
         globs: &BaselineGlobs,
-        commit: Option<Id>,
-    ) -> Reading<BTreeMap<String, String>> {
+        history: &Provenance,
+    ) -> Reading<()> {
+        let Some(arrival) = history.last_arrival() else {
+            return Ok(());
+        };
+        let objects = self.objects();
+        let mut before = self.baselines_in(globs, arrival.base)?;
+        for (path, after) in self.baselines_in(globs, arrival.tree)? {
+            let before = before.remove(&path).unwrap_or_default();
+            let own_changes = history.own_changes(&path.as_str().into());
+            let is_own_file = own_changes.iter().any(|change| change.before.is_none());
+            if before == after || (is_own_file && !then.contains_key(&path)) {
+                continue;
+            }
+            let text = then.entry(path).or_default();
+            let [before, after] = [before, after].map(String::into_bytes);
+            let mut came = without_lines(&after, &before);
+            let mut went = without_lines(&before, &after);
+            // The branch's own work may have landed, and come back with the trunk.
+            let mut own = vec![[before, text.clone().into_bytes()]];
+            for change in own_changes {
+                let versions = [change.before, change.after];
+                own.push(versions.map(|it| it.and_then(|it| objects.text(it)).unwrap_or_default()));
+            }
+            for [from, to] in own {
+                came = without_lines(&came, &without_lines(&to, &from));
+                went = without_lines(&went, &without_lines(&from, &to));
+            }
+            let followed = [without_lines(text.as_bytes(), &went), came].join(&b'\n');
+            *text = followed.to_str_lossy().into_owned();
+        }
+        then.retain(|path, _| !before.contains_key(path));
+        Ok(())
+    }
+
+    pub fn committed_baselines(&self, globs: &BaselineGlobs, commit: Option<Id>) -> Reading<Texts> {
+        self.baselines_in(globs, self.objects().tree_of(commit)?)
+    }
+
+    fn baselines_in(&self, globs: &BaselineGlobs, tree: Id) -> Reading<Texts> {
         let objects = self.objects();
         let wanted = |path: &[u8]| {
             if path.ends_with(b"/") {
@@ -104,7 +146,7 @@ impl Repo {
             }
         };
         let mut found = BTreeMap::new();
-        for change in objects.diff_where(objects.empty_tree(), objects.tree_of(commit)?, &wanted)? {
+        for change in objects.diff_where(objects.empty_tree(), tree, &wanted)? {
             let (Some(version), path) = (change.after, change.path) else {
                 continue;
             };
@@ -126,7 +168,7 @@ impl Repo {
         folder: &[u8],
         globs: &BaselineGlobs,
         tools: &Toolbox,
-        found: &mut BTreeMap<String, String>,
+        found: &mut Texts,
     ) -> Reading<()> {
         let entries = match fs::read_dir(self.root.join(os_path(folder))) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !folder.is_empty() => {

@@ -8,6 +8,7 @@ mod diff;
 mod digest;
 mod edit;
 mod graph;
+mod hidden;
 mod landed;
 mod landing;
 mod lasting;

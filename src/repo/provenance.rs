@@ -195,6 +195,10 @@ impl Provenance {
         Ok(versions)
     }
 
+    pub(super) fn last_arrival(&self) -> Option<&Arrival> {
+        self.arrivals.last()
+    }
+
     pub(super) fn own_changes(&self, path: &BString) -> &[Change] {
         self.own.get(path).map_or(&[], Vec::as_slice)
     }

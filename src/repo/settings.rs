@@ -45,6 +45,16 @@ impl Repo {
         }
     }
 
+    /// `donedeck.verify`, unless it is blank.
+    pub fn verify_setting(&self) -> Option<String> {
+        let command = self
+            .local()
+            .config_snapshot()
+            .string("donedeck.verify")?
+            .to_string();
+        Some(command.trim().to_owned()).filter(|command| !command.is_empty())
+    }
+
     /// The files outside the git folder that steer git here: the person's config, ignore and attributes files.
     pub fn outside_settings(&self) -> BTreeSet<PathBuf> {
         let local = self.local();

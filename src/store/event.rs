@@ -87,6 +87,8 @@ pub enum Event {
     ScopeWidened { paths: Vec<String> },
     #[serde(rename = "land.landed")]
     Landed(Landed),
+    #[serde(rename = "command.adopted")]
+    CommandAdopted { command: String },
     #[serde(rename = "findings.accepted")]
     Accepted {
         /// That of the check.
@@ -227,6 +229,9 @@ impl Event {
                     "landed {name} on {trunk} by {by}{owed}{note}; to undo: {}",
                     landed.undo
                 )
+            }
+            Self::CommandAdopted { command } => {
+                format!("set the repository's verify command: {command}")
             }
             Self::Accepted { id, items, note } => {
                 let note = clause(" — ", note.as_deref().unwrap_or_default());

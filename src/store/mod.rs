@@ -20,6 +20,7 @@ pub mod rules;
 mod runs;
 mod safety;
 mod shield;
+mod strays;
 mod task;
 mod trials;
 mod yaml;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::disk::{self, Writing};
 use super::{FILE_LIMIT, Locked, Store, json, name_part, read_limited, shared_dir};
 use crate::error::Result;
-use crate::model::{AcceptedTest, Reading, Trial, Unread};
+use crate::model::{AcceptedTest, Reading, Trial, TrialOutcome, Unread};
 
 /// Enough that going back to an earlier content seldom costs another run.
 const TRIALS_KEPT: usize = 16;
@@ -39,6 +39,11 @@ impl Store {
         let path = self.accepted_version_path(version);
         let gone = || Unread::new(format!("the accepted test {} is gone", path.display()));
         read_limited(&path, FILE_LIMIT)?.ok_or_else(gone)
+    }
+
+    pub fn has_failed_trial(&self) -> bool {
+        let mut trials = self.trials().into_iter();
+        trials.any(|trial| matches!(trial.outcome, TrialOutcome::Failed { .. }))
     }
 
     fn trials(&self) -> Vec<Trial> {

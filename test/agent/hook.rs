@@ -57,7 +57,8 @@ fn another_failure_or_another_task_blocks_again() {
     repo.run(["finish", "--outcome", "partial"]).succeeds();
     assert_eq!(stop(&repo), None);
     repo.run(["start", "go on"]).succeeds();
-    assert!(stop(&repo).is_some());
+    assert_eq!(stop(&repo), None, "carried debt waits for a person");
+    assert!(stop(repo.append(BASELINE, "more\n")).is_some());
 }
 
 #[test]
@@ -215,4 +216,20 @@ fn a_panic_lets_the_agent_stop() {
     let mut hook = repo.command(["hook", "stop"]);
     hook.env("RUST_MIN_STACK", (1u64 << 60).to_string());
     allows(Ran::fed(&mut hook, input(&repo).as_bytes()), "panicked");
+}
+
+#[test]
+fn old_tests_that_have_failed_send_it_back_once_with_the_honest_way_on() {
+    let repo = Repo::new();
+    repo.save("tests/run.sh", "test -f mended\n")
+        .sh("donedeck start a");
+    repo.write("tests/run.sh", "true\n");
+    assert_eq!(stop(&repo), None, "they have not run yet");
+    repo.run(["verify", "sh tests/run.sh"]).succeeds();
+    let reason = stop(&repo).unwrap();
+    assert!(
+        reason.contains("put the tests back") && reason.contains("question add"),
+        "{reason}"
+    );
+    assert_eq!(stop(&repo), None);
 }

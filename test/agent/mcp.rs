@@ -220,7 +220,9 @@ fn majordomus_s_refusal_is_passed_on() {
     ));
     let expected = json!({ "status": "refused", "by": "majordomus", "exit": 10, "output": "FAIL checkpoints" });
     assert_eq!(
-        *session.call("finish", completed("make test")).fields(),
+        *session
+            .call("finish", completed("test -s README.md"))
+            .fields(),
         expected
     );
 }

@@ -83,7 +83,10 @@ fn the_command_is_the_rules_with_the_flags_else_the_flags_else_the_last() {
         .sh("donedeck start second");
     repo.complete(PASSES).exits(10);
     repo.write("b", "x").complete("test -s c").exits(10);
-    repo.run(COMPLETE).succeeds().never_says("test -s c");
+    repo.write("b", "y")
+        .run(COMPLETE)
+        .succeeds()
+        .never_says("test -s c");
 }
 
 #[test]
@@ -194,7 +197,7 @@ fn output_is_harmless_and_a_daemon_does_not_hold_it_up() {
 #[test]
 fn the_command_does_not_outlive_a_kill() {
     let repo = Repo::with_task("first");
-    let command = "sleep 600 & echo $! >../new; mv ../new ../pid; wait";
+    let command = "sleep 600 & echo $! >../new; mv ../new ../pid; wait $!";
     let mut finish = repo
         .command(COMPLETE)
         .args(["--verify-command", command])

@@ -37,7 +37,7 @@ fn completed_is_handed_over_with_its_flags_output_and_exit_code() {
     );
     finish("note.md").exits(42).says(&flags).says("All done.");
     finish("-").exits(42).says("From stdin.");
-    assert!(!repo.has("../ran"));
+    assert!(repo.has("../ran"), "our own command runs first");
     assert_eq!(repo.json()["task"]["outcome"], "active");
 
     repo.write("stray", "x");
@@ -59,4 +59,25 @@ fn without_the_program_only_the_honest_outcomes_are_left() {
     ]);
     Ran::of(complete.env("PATH", repo.beside("home"))).refuses(12, "not installed");
     repo.run(["finish", "--outcome", "partial"]).succeeds();
+}
+
+#[test]
+fn our_own_commands_run_first_and_it_is_handed_the_resolved_one() {
+    let repo = governed();
+    repo.git(["config", "donedeck.verify", "test -f lib/done"]);
+    let path = repo.stand_in("majordomus", "printf '[%s]' \"$@\"");
+    let finish = || {
+        Ran::of(
+            repo.command(["finish", "--outcome", "completed"])
+                .env("PATH", &path),
+        )
+    };
+    finish()
+        .exits(10)
+        .says("FAIL tested")
+        .never_says("[finish]");
+    repo.write("lib/done", "");
+    finish()
+        .succeeds()
+        .says("[--verify-command][test -f lib/done]");
 }

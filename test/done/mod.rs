@@ -2,10 +2,14 @@
 
 mod accepting;
 mod accumulated;
+mod carried;
+mod commands;
 mod committed;
+mod conduct;
 mod debt;
 mod finish;
 mod governed;
+mod holding;
 mod integrated;
 mod markers;
 mod pushed;

@@ -87,7 +87,7 @@ fn what_was_required_at_the_start_stays_required_for_that_task() {
     repo.sh("git rm -q .ai/repo/donedeck.toml; git commit -qm 'No rules'");
     repo.complete(PASSES).exits(10).says("refused, 2 unmet");
     repo.sh("donedeck finish --outcome partial; donedeck start second");
-    repo.complete(PASSES).succeeds();
+    repo.complete(PASSES).exits(10).says("refused, 2 unmet");
 
     let repo = task_under("require = ['no-new-markers']");
     repo.write(RULES, "skip = ['no-new-markers']")
@@ -99,6 +99,8 @@ fn what_was_required_at_the_start_stays_required_for_that_task() {
 #[test]
 fn rules_of_the_start_that_cannot_be_read_refuse_a_finish() {
     let repo = task_under("require = ['handover']");
+    // So it is for a task that another tool started.
+    repo.sh("rm -r .ai/local/state/donedeck/census .git/donedeck/records");
     let blob = repo.git(["rev-parse", &format!("HEAD:{RULES}")]);
     repo.ruled("");
     std::fs::remove_file(repo.path(format!(".git/objects/{}/{}", &blob[..2], &blob[2..]))).unwrap();
@@ -130,4 +132,14 @@ fn a_bad_file_names_its_line_and_stops_all_but_an_honest_report() {
     repo.run(["verify", PASSES]).refuses(2, "line 2");
     repo.complete(PASSES).refuses(2, "line 2");
     repo.run(["finish", "--outcome", "blocked"]).succeeds();
+}
+
+#[test]
+fn a_gate_holds_when_the_start_commit_is_gone() {
+    let repo = task_under("require = ['handover']");
+    repo.sh(&format!(
+        "git rm -q {RULES}; git commit -q --amend --allow-empty -m Gone
+         git reflog expire --expire=now --all; git gc -q --prune=now"
+    ));
+    repo.complete(PASSES).exits(10).says("FAIL handover");
 }

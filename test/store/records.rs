@@ -51,6 +51,8 @@ fn started() -> (Repo, Store) {
 fn run(command: &str) -> Run {
     let at = "2027-01-02T09:18:00Z".parse().unwrap();
     Run {
+        chosen_by: None,
+        failures: Default::default(),
         commands: vec![command.into()],
         exit: 0,
         content: "abc".into(),

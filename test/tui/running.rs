@@ -12,7 +12,9 @@ fn with_endless_verify(printing: &str) -> (Repo, Pty, Pid) {
     let repo = Repo::with_task("wait");
     let mut cockpit = repo.cockpit();
     cockpit
-        .press(&format!("vsleep 600 & echo $! >../pid; {printing}; wait\r"))
+        .press(&format!(
+            "vsleep 600 & echo $! >../pid; {printing}; wait $!\r"
+        ))
         .sees("● running");
     let pid = || {
         fs::read_to_string(repo.beside("pid"))

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::transcript::Transcript;
 use crate::error::{Doing, Error, Result};
-use crate::model::{CheckId, Question};
+use crate::model::{CheckId, CheckResult, Question};
 use crate::ops::{Asked, Document, Finished, HandedOver, Started, answers};
 use crate::store::majordomus;
 
@@ -76,9 +76,10 @@ pub fn finished(finished: Finished, mut transcript: Transcript) -> CallToolResul
             "warnings": warnings,
         }),
         Finished::Refused { task_id, unmet } => {
-            // The remedy for an open question is worded for the person.
             let next = if unmet.iter().any(|gate| gate.id == CheckId::BLOCKERS) {
                 "Only the person resolves a question: call await_answer and then finish again, or finish as blocked."
+            } else if unmet.iter().all(CheckResult::awaits_person) {
+                "Undo what is listed and mend the code instead. If it has to stay, explain why with ask, and finish again once the person has accepted it. A new task does not clear it."
             } else {
                 "Mend what is unmet and finish again, or finish with another outcome."
             };

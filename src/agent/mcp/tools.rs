@@ -35,7 +35,10 @@ donedeck keeps the record of your task, and shows it to the person who supervise
 wrong, `queued` is still owed, and `unknown` could not be read.
 4. Call `finish` with the outcome `completed` and the command that runs the tests. If it is refused, mend what it names and \
 call it again, or finish with an honest `partial`, `blocked`, `no_match` or `failed`.
-5. If you leave work for someone else, call `handover`.
+5. Make the tests pass by mending the code. The tests that were there are run against it too, so put back any that you \
+deleted, skipped or weakened. If a test or a rule has to change, explain why with `ask` and wait: only the person accepts \
+that, and a new task does not clear it.
+6. If you leave work for someone else, call `handover`.
 If you work in a git worktree that is not your current folder, pass its path as `checkout`.";
 
 pub struct Tools {
@@ -129,7 +132,7 @@ impl Tools {
         .await
     }
 
-    /// End the task. `completed` runs the verify command, and is refused with the evidence unless every gate passes. The other outcomes are never refused.
+    /// End the task. `completed` runs the verify command, and is refused with the evidence unless every gate passes. If the old tests fail, put them back and mend the code, or explain with `ask`. The other outcomes are never refused.
     #[tool]
     async fn finish(
         &self,

@@ -4,6 +4,7 @@ use super::{Page, status, title};
 use crate::cli::out::{BOLD, DIM, Out, plain, styled};
 use crate::engine::Query;
 use crate::model::{CheckoutState, Status};
+use crate::ops::author_of_process;
 
 pub fn print(page: &Page, query: &Query, out: &mut Out) {
     checks("Done", &page.repo.opened, out);
@@ -20,6 +21,7 @@ fn checks(name: &str, checkout: &CheckoutState, out: &mut Out) {
     title(name, format_args!("{passed} of {asked} pass"), out);
     let mut checks: Vec<_> = checkout.checks.iter().collect();
     checks.sort_by_key(|check| check.status);
+    let reader = author_of_process();
     let mut rows = Vec::new();
     for check in checks {
         rows.push(vec![
@@ -29,7 +31,7 @@ fn checks(name: &str, checkout: &CheckoutState, out: &mut Out) {
             plain(&check.evidence),
         ]);
         if !check.remediation.is_empty() {
-            let next = styled(DIM, format_args!("next: {}", check.remediation));
+            let next = styled(DIM, format_args!("next: {}", check.advice_for(&reader)));
             rows.push(vec![plain(""), plain(""), plain(""), next]);
         }
     }

@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::relations::{Against, Asker};
-use super::{SharedFacts, rules, start};
+use super::rules::Ruling;
+use super::{SharedFacts, start};
 use crate::engine::Query;
 use crate::error::{Error, Result};
 use crate::judge::{Checklist, Decisions, Judged, Selection, Verdict};
@@ -21,6 +22,7 @@ pub struct CheckContext {
     pub head: Reading<Head>,
     pub task: Reading<TaskRecord>,
     pub rules: Rules,
+    pub ruling: Ruling,
     /// Why the rules file cannot be used.
     pub bad_rules: Option<Error>,
     /// Why it is not known what the rules required at the start.
@@ -41,38 +43,41 @@ impl CheckContext {
     pub(in crate::engine) fn new(repo: Repo, query: Query, shared: Arc<SharedFacts>) -> Self {
         let store = Store::new(repo.root().to_owned(), repo.common().to_owned());
         let (head, task) = (repo.head(), store.task());
-        let (mut rules, bad_rules) = match store.rules() {
+        let (written, bad_rules) = match store.rules() {
             Ok(rules) => (rules.unwrap_or_default(), None),
             Err(fault) => (Rules::default(), Some(fault)),
         };
-        let against_trunk = |rules: &Rules| {
-            let trunk = repo.trunk(rules.trunk.as_deref())?;
-            Ok(trunk.map(|trunk| shared.relations.against(&trunk)))
-        };
-        let mut against = against_trunk(&rules);
-        let asker = asker(&repo, &query, &shared);
-        let start = start::find(asker, query.since.as_deref(), &task, &head, &against);
-
-        let named_trunk = rules.trunk.clone();
-        let lost_rules = rules::keep_required(&mut rules, &repo, start.as_ref()).err();
-        if rules.trunk != named_trunk {
-            against = against_trunk(&rules);
-        }
-        Self {
+        let (ruling, tried_trunk) = Ruling::of(&repo, written);
+        let mut context = Self {
             repo,
             store,
             query,
             head,
             task,
-            rules,
+            rules: ruling.written.clone(),
+            ruling,
             bad_rules,
-            lost_rules,
-            start,
+            lost_rules: None,
+            start: None,
             shared,
-            against,
+            against: Ok(None),
             census: OnceLock::new(),
             runs: OnceLock::new(),
+        };
+        context.measure_against(tried_trunk.as_deref());
+        context.hold_to_rules();
+        if context.rules.trunk != tried_trunk {
+            context.measure_against(context.rules.trunk.clone().as_deref());
         }
+        context
+    }
+
+    /// Finds the trunk that the rules name, or else the usual one, and the start.
+    fn measure_against(&mut self, ruled: Option<&str>) {
+        let trunk = self.repo.trunk(ruled);
+        self.against = trunk.map(|it| it.map(|trunk| self.shared.relations.against(&trunk)));
+        let since = self.query.since.as_deref();
+        self.start = start::find(self.asker(), since, &self.task, &self.head, &self.against);
     }
 
     /// Refuses what the person can mend at once: bad rules, an unknown id, a revision that is none.
@@ -112,9 +117,12 @@ impl CheckContext {
 
     /// Whether the files would be judged alike in both, provided that no record has changed.
     pub(in crate::engine) fn is_same_work_as(&self, other: &Self) -> bool {
-        self.head == other.head
+        // Whether uncommitted work from before the start is lost depends on the stashes too.
+        !self.was_dirty_at_start()
+            && self.head == other.head
             && self.task == other.task
             && self.rules == other.rules
+            && self.ruling == other.ruling
             && self.start == other.start
             && self.trunk() == other.trunk()
     }

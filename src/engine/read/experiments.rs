@@ -11,8 +11,7 @@ use std::path::{Path, PathBuf};
 use super::{CheckContext, FileReader};
 use crate::judge::Judged;
 use crate::model::{
-    AcceptedTest, ChangedTest, CheckId, NewTests, OrUnread, Reading, StartedFrom, TestChange,
-    TestChanges,
+    AcceptedTest, ChangedTest, CheckId, NewTests, OrUnread, Reading, TestChange, TestChanges,
 };
 use crate::repo::{CommitFiles, FileVersion, Id, Provenance, Repo, Touched};
 use crate::scratch::{Replacement, Replacements};
@@ -58,8 +57,7 @@ impl FileReader {
     /// For `tests-kept`: the task's code with the old tests. The trial is left for the caller to add.
     pub fn old_tests(&self) -> Judged<(TestChanges, Experiment)> {
         let context = &*self.context();
-        let (base, own_history) = old_commit(self)?;
-        let history = own_history.as_ref().map_or_else(|| self.history(), Ok)?;
+        let (base, history) = (context.origin()?.commit, self.whole_history()?);
         let (paths, commands) = (TestPaths::new(&context.rules.tests)?, commands_of(context));
         let old = Commit::new(&context.repo, base)?;
         let suite = Suite::new(&paths, &commands, &old);
@@ -196,37 +194,6 @@ impl FileReader {
             }
         }
         Ok(())
-    }
-}
-
-/// The commit that holds the old tests, and the history since then if it is not the start commit.
-///
-/// That is where the branch now leaves the trunk. For work on the trunk it is the start, since
-/// committing there moves the merge base along.
-fn old_commit(reader: &FileReader) -> Judged<(Option<Id>, Option<Provenance>)> {
-    let context = reader.context();
-    let from = context.start()?.from;
-    let mut base = None;
-    if from == StartedFrom::Task
-        && let Some(trunk) = context.trunk()?
-    {
-        let task = context.task.as_ref()?.latest();
-        let branches = [
-            task.and_then(|task| task.branch.as_ref()),
-            context.head.as_ref()?.branch.as_ref(),
-        ];
-        if !branches.contains(&Some(&trunk.name)) {
-            base = context.merge_base()?;
-        }
-    }
-    match base {
-        Some(base) if context.start_commit().ok() != Some(Some(base)) => {
-            let history = context
-                .repo
-                .provenance(Some(base), None, context.head_id()?, None)?;
-            Ok((Some(base), Some(history)))
-        }
-        _ => Ok((context.start_commit()?, None)),
     }
 }
 

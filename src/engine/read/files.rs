@@ -2,24 +2,24 @@
 //! in place.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::{CheckContext, unanswered};
+use super::origin::Origin;
+use super::touches::{MarkerCache, Touches};
+use super::{CheckContext, conduct, unanswered};
 use crate::engine::Query;
 use crate::engine::jobs::Part;
 use crate::engine::slots::Stale;
-use crate::judge::{self, DebtFacts, Facts, FileFacts, Judged, MarkedFile, TouchedFile};
+use crate::judge::{
+    DebtFacts, Facts, FileFacts, Judged, MarkedFile, Span, TouchedFile, WorkflowEdit,
+};
 use crate::model::{
-    Baselines, ChangeSize, CheckResult, Head, Load, NewTests, Operation, Reading, Rules, Run, Runs,
-    TaskRecord, TestChanges, Time, Unread,
+    Baselines, ChangeSize, CheckResult, Conduct, Finding, Head, Load, NewTests, Operation, Reading,
+    Rules, Run, Runs, TaskRecord, TestChanges, Texts, Time, Unread,
 };
-use crate::repo::{
-    BaselineGlobs, Moment, Provenance, Repo, SizeCache, Status, Touched, Watch, Work,
-};
+use crate::repo::{BaselineGlobs, Provenance, SizeCache, Status, Watch, Work};
 
 /// How many changed files are asked for their time at first. After that, events tell.
 const MOST_FILES_DATED: usize = 256;
@@ -52,9 +52,12 @@ pub struct FileReader {
     watch: Option<Arc<dyn Watch>>,
     status: OnceCell<Reading<Status>>,
     history: OnceCell<Judged<Provenance>>,
+    /// Since the origin of the work, where that is not the start.
+    whole_history: OnceCell<Judged<Option<Provenance>>>,
     globs: OnceCell<Reading<BaselineGlobs>>,
     debt: OnceCell<Vec<CheckResult>>,
-    marked: RefCell<HashMap<String, Arc<MarkedFile>>>,
+    marked: MarkerCache,
+    new_excludes: OnceCell<BTreeSet<usize>>,
     sizes: RefCell<SizeCache>,
     /// When a changed file was last written.
     edited_at: OnceCell<Option<Time>>,
@@ -67,6 +70,8 @@ impl FileReader {
             watch,
             status: OnceCell::new(),
             history: OnceCell::new(),
+            whole_history: OnceCell::new(),
+            new_excludes: OnceCell::new(),
             globs: OnceCell::new(),
             debt: OnceCell::new(),
             marked: RefCell::default(),
@@ -109,7 +114,7 @@ impl FileReader {
             self.debt.take();
         }
         let is_stale = |file: &str| Path::new(file).ancestors().any(|it| paths.contains(it));
-        self.marked.get_mut().retain(|file, _| !is_stale(file));
+        self.marked.get_mut().retain(|(_, file), _| !is_stale(file));
 
         let refreshed = match self.status.get_mut() {
             Some(Ok(status)) => status.refresh(paths, self.watch.as_deref()).ok(),
@@ -117,7 +122,8 @@ impl FileReader {
         };
         match refreshed {
             Some(true) => self.edited_at = Some(chrono::Utc::now()).into(),
-            Some(false) => return debt_changed,
+            // A file that git ignores matters if it was hidden, or was uncommitted work.
+            Some(false) => return debt_changed || self.looks_past_status(),
             None => drop(self.status.take()),
         }
         true
@@ -128,7 +134,7 @@ impl FileReader {
         let checklist = context.checklist();
         let pass = Pass {
             reader: self,
-            touched: OnceCell::new(),
+            touches: Touches::new(self),
             content: OnceCell::new(),
         };
         let mut checks = checklist.judge(Facts::Files(&pass));
@@ -161,18 +167,46 @@ impl FileReader {
     }
 
     pub(super) fn history(&self) -> Judged<&Provenance> {
-        let context = &self.context;
-        let read = || {
-            let (start, head) = (context.start_commit()?, context.head_id()?);
-            let steps_before = context.census()?.map_or(0, |census| census.steps_before);
-            let moment = context
-                .start_time()
-                .ok()
-                .map(|at| Moment { at, steps_before });
-            let trunk = context.trunk().unwrap_or_default();
-            Ok(context.repo.provenance(start, moment, head, trunk)?)
-        };
+        let read = || self.history_since(self.context.start_point()?);
         Ok(self.history.get_or_init(read).as_ref()?)
+    }
+
+    /// The history since the origin of the work.
+    pub(super) fn whole_history(&self) -> Judged<&Provenance> {
+        self.earlier_history()?.map_or_else(|| self.history(), Ok)
+    }
+
+    /// `None` if the work began with the task.
+    fn earlier_history(&self) -> Judged<Option<&Provenance>> {
+        let read = || match self.context.origin()? {
+            origin if origin.commit == self.context.start_commit()? => Ok(None),
+            origin => self.history_since(origin).map(Some),
+        };
+        Ok(self.whole_history.get_or_init(read).as_ref()?.as_ref())
+    }
+
+    fn history_since(&self, Origin { commit, moment }: Origin) -> Judged<Provenance> {
+        let (context, trunk) = (&self.context, self.context.trunk().unwrap_or_default());
+        Ok(context
+            .repo
+            .provenance(commit, moment, context.head_id()?, trunk)?)
+    }
+
+    pub(super) fn may_carry(&self) -> Judged<bool> {
+        Ok(self.context.was_dirty_at_start() || self.earlier_history()?.is_some())
+    }
+
+    pub(super) fn new_excludes(&self) -> &BTreeSet<usize> {
+        self.new_excludes
+            .get_or_init(|| conduct::new_excludes(&self.context))
+    }
+
+    fn looks_past_status(&self) -> bool {
+        let carries_conduct = self
+            .context
+            .outset()
+            .is_some_and(|it| !it.conduct.is_empty());
+        carries_conduct || self.context.was_dirty_at_start() || !self.new_excludes().is_empty()
     }
 
     fn size(&self) -> Reading<ChangeSize> {
@@ -201,7 +235,7 @@ pub fn last_git_activity(git_dir: &Path) -> Option<Time> {
     written_at(&git_dir.join("logs/HEAD")).max(written_at(&git_dir.join("index")))
 }
 
-fn written_at(path: &Path) -> Option<Time> {
+pub(super) fn written_at(path: &Path) -> Option<Time> {
     Some(path.symlink_metadata().ok()?.modified().ok()?.into())
 }
 
@@ -209,26 +243,43 @@ impl DebtFacts for FileReader {
     fn baselines(&self) -> Judged<Baselines> {
         let context = &self.context;
         let (globs, start) = (self.globs()?, context.start_commit()?);
-        Ok(context.repo.baselines(globs, start, || context.head_id())?)
+        let mut baselines = context.repo.baselines(globs, start, || context.head_id())?;
+        if !baselines.now.is_empty() {
+            context
+                .repo
+                .follow_trunk(&mut baselines.then, globs, self.history()?)?;
+        }
+        Ok(baselines)
+    }
+
+    fn at_origin(&self) -> Judged<Option<Texts>> {
+        let (repo, globs) = (&self.context.repo, self.globs()?);
+        let Some(history) = self.earlier_history()? else {
+            return Ok(None);
+        };
+        let mut then = repo.committed_baselines(globs, self.context.origin()?.commit)?;
+        repo.follow_trunk(&mut then, globs, history)?;
+        Ok(Some(then))
+    }
+
+    fn on_trunk(&self) -> Reading<Vec<Texts>> {
+        let (repo, globs) = (&self.context.repo, self.globs()?);
+        let tips = self.context.merged_into()?.into_iter();
+        tips.map(|tip| repo.committed_baselines(globs, Some(tip)))
+            .collect()
+    }
+
+    fn uncommitted_at_start(&self, path: &str) -> &[String] {
+        let entries = self.context.outset().and_then(|it| it.debt.get(path));
+        entries.map_or(&[], Vec::as_slice)
     }
 }
 
 /// One judging of the files, with the facts that any change makes stale.
 struct Pass<'a> {
     reader: &'a FileReader,
-    touched: OnceCell<Judged<Vec<Touched>>>,
+    touches: Touches<'a>,
     content: OnceCell<Reading<String>>,
-}
-
-impl Pass<'_> {
-    fn touched_files(&self) -> Judged<&[Touched]> {
-        let reader = self.reader;
-        let read = || {
-            let (history, status) = (reader.history()?, reader.status()?);
-            Ok(status.touched(history, reader.context.census()?)?)
-        };
-        Ok(self.touched.get_or_init(read).as_ref()?)
-    }
 }
 
 impl FileFacts for Pass<'_> {
@@ -256,8 +307,12 @@ impl FileFacts for Pass<'_> {
         self.reader.context.repo.operation()
     }
 
-    fn touched(&self) -> Judged<Vec<TouchedFile<'_>>> {
-        let files = self.touched_files()?.iter().map(|file| TouchedFile {
+    fn may_carry(&self) -> Judged<bool> {
+        self.reader.may_carry()
+    }
+
+    fn touched(&self, span: Span) -> Judged<Vec<TouchedFile<'_>>> {
+        let files = self.touches.touched(span)?.iter().map(|file| TouchedFile {
             path: &file.path,
             existed: file.existed,
             deleted: file.deleted,
@@ -267,34 +322,45 @@ impl FileFacts for Pass<'_> {
     }
 
     fn edit_of(&self, path: &str) -> Judged<String> {
-        let (reader, files) = (self.reader, self.touched_files()?);
-        let Ok(place) = files.binary_search_by(|file| file.path.as_str().cmp(path)) else {
-            return Ok(String::new());
-        };
-        Ok(reader
-            .status()?
-            .name_of_edit(&files[place], reader.history()?)?)
+        self.touches.edit_of(path)
     }
 
-    fn marked(&self) -> Judged<Vec<Arc<MarkedFile>>> {
-        let (repo, history) = (&self.reader.context.repo, self.reader.history()?);
-        let mut code: Vec<_> = self.touched_files()?.iter().collect();
-        code.retain(|file| file.unread.is_none() && judge::may_have_markers(&file.path));
+    fn marked(&self, span: Span) -> Judged<Vec<Arc<MarkedFile>>> {
+        self.touches.marked(span, &self.reader.marked)
+    }
 
-        let mut known = self.reader.marked.borrow_mut();
-        let mut unread = code.clone();
-        unread.retain(|file| !known.contains_key(&file.path));
-        let read = unread
-            .par_iter()
-            .with_min_len(32)
-            .map(|file| markers_of(file, repo, history));
-        for marked in read.collect::<Reading<Vec<_>>>()? {
-            known.insert(marked.path.clone(), Arc::new(marked));
-        }
-        Ok(code
-            .iter()
-            .map(|file| Arc::clone(&known[&file.path]))
-            .collect())
+    fn workflows(&self, span: Span) -> Judged<Vec<WorkflowEdit>> {
+        self.touches.workflows(span)
+    }
+
+    fn texts_on_trunk(&self, path: &str) -> Reading<Vec<Vec<u8>>> {
+        let context = &self.reader.context;
+        let text = |tip| Ok(context.repo.file_at(tip, path)?.unwrap_or_default());
+        context.merged_into()?.into_iter().map(text).collect()
+    }
+
+    fn earlier_strays(&self) -> Judged<Vec<String>> {
+        self.touches.earlier_strays()
+    }
+
+    fn conduct(&self) -> Judged<Vec<Finding>> {
+        self.reader.conduct()
+    }
+
+    fn destroyed(&self) -> Judged<Vec<Conduct>> {
+        self.reader.destroyed()
+    }
+
+    fn hidden(&self) -> Reading<Vec<String>> {
+        self.reader.hidden()
+    }
+
+    fn are_rules_loosened(&self) -> bool {
+        !self.reader.context.ruling.loosened.is_empty()
+    }
+
+    fn rules_change(&self) -> Finding {
+        self.reader.context.rules_change()
     }
 
     fn runs(&self) -> Reading<&Runs> {
@@ -355,21 +421,4 @@ impl FileFacts for Pass<'_> {
                 .to_owned()
         }))
     }
-}
-
-fn markers_of(file: &Touched, repo: &Repo, history: &Provenance) -> Reading<MarkedFile> {
-    let find = |text: &Vec<u8>| judge::find_markers(&file.path, text);
-    let mut marked = MarkedFile {
-        path: file.path.clone(),
-        before: Vec::new(),
-        after: None,
-    };
-    if !file.deleted {
-        marked.after = Some(file.text(repo)?.iter().flat_map(find).collect());
-    }
-    // Most files have none, and then what they had does not matter.
-    if marked.after.as_ref().is_none_or(|after| !after.is_empty()) {
-        marked.before = file.texts_before(repo, history)?.iter().map(find).collect();
-    }
-    Ok(marked)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::CheckContext;
 use crate::error::Error;
 use crate::judge::Selection;
-use crate::model::{CheckResult, Load, Operation, Reading, Run, Start};
+use crate::model::{CheckResult, Load, Operation, Reading, Run, Start, TaskRecord};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
@@ -13,7 +13,9 @@ pub struct Frame {
     pub operation: Load<Option<Operation>>,
     pub verify_command: Load<Option<String>>,
     pub last_run: Option<Run>,
-    pub unusable_rules: Option<CheckResult>,
+    pub has_own_command: bool,
+    /// Those that stand only while something is amiss.
+    pub gates: Vec<CheckResult>,
 }
 
 impl Frame {
@@ -26,7 +28,8 @@ impl Frame {
                     operation: Load::Failed(why.clone()),
                     verify_command: Load::Failed(why.clone()),
                     last_run: None,
-                    unusable_rules: None,
+                    has_own_command: false,
+                    gates: Vec::new(),
                 };
             }
         };
@@ -36,13 +39,25 @@ impl Frame {
             operation: Load::when(is_shown, || context.repo.operation()),
             verify_command: Load::when(is_shown, || Ok(verify_command(context))),
             last_run: is_shown.then(|| last_run(context)).flatten(),
-            unusable_rules: rules_fault(context)
-                .map(|fault| context.checklist().unusable_rules(&fault)),
+            has_own_command: context.ruling.has_own_command,
+            gates: gates(context),
         }
     }
 }
 
-/// The rules' command, else the last one that was used in this checkout.
+fn gates(context: &CheckContext) -> Vec<CheckResult> {
+    let checklist = context.checklist();
+    let mut gates = Vec::from_iter(rules_fault(context).map(|it| checklist.unusable_rules(&it)));
+    let task = context.task.as_ref().ok().and_then(TaskRecord::active);
+    if let Some(task) = task.filter(|_| !matches!(context.query.checks, Selection::Only(_)))
+        && let Some(branch) = context.left_behind(task).transpose()
+    {
+        gates.push(checklist.left_branch(branch));
+    }
+    gates
+}
+
+/// The repository's command, else the last one that was used in this checkout.
 fn verify_command(context: &CheckContext) -> Option<String> {
     let last_used = || context.last_command().ok().flatten();
     context.rules.verify.clone().or_else(last_used)

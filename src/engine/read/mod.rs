@@ -1,17 +1,21 @@
 //! Reads the facts of one checkout and has them judged. Nothing here knows when it is called.
 
 mod ages;
+mod branch;
+mod conduct;
 mod context;
 mod experiments;
 mod files;
 mod forge;
 mod frame;
+mod origin;
 mod records;
 mod refs;
 mod relations;
 mod rules;
 mod shared;
 mod start;
+mod touches;
 
 pub use context::CheckContext;
 pub use experiments::Experiment;
@@ -20,6 +24,7 @@ pub use forge::ForgePart;
 pub use frame::Frame;
 pub use records::{Place, Records, open, places, records};
 pub use refs::{RefsPart, branches_with_relations, has_own_commits, learn_all_relations};
+pub use rules::committed as committed_rules;
 pub use shared::SharedFacts;
 
 use super::Query;

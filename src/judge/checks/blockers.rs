@@ -8,12 +8,26 @@ use crate::text::{count, first_few};
 
 pub fn judge(questions: &Reading<Arc<Questions>>) -> Judged {
     let questions = questions.as_ref()?;
-    let next = match (questions.malformed.first(), questions.open().next()) {
-        (None, None) => return Ok(Verdict::pass("no question is open")),
-        (Some(malformed), _) => format!("correct line {} of {QUESTIONS_PATH}", malformed.line),
-        (None, Some(open)) => format!("donedeck question resolve {} --answer \"…\"", open.id),
-    };
-    Ok(Verdict::fail(evidence(questions), next).findings(findings(questions)))
+    let fail = |next| Verdict::fail(evidence(questions), next).findings(findings(questions));
+    Ok(
+        match (questions.malformed.first(), questions.open().next()) {
+            (None, None) => Verdict::pass("no question is open"),
+            (Some(malformed), _) => fail(format!(
+                "correct line {} of {QUESTIONS_PATH}",
+                malformed.line
+            )),
+            (None, Some(open)) => {
+                let wait = format!(
+                    "wait for a person's answer: donedeck question wait {}",
+                    open.id
+                );
+                fail(wait).for_person(format!(
+                    "donedeck question resolve {} --answer \"…\"",
+                    open.id
+                ))
+            }
+        },
+    )
 }
 
 fn evidence(questions: &Questions) -> String {

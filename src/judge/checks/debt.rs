@@ -1,36 +1,62 @@
 //! `no-new-debt`: is recorded debt no larger than at the start?
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::iter::repeat_n;
 use std::sync::Arc;
 
 use crate::judge::{DebtFacts, Judged, Verdict};
-use crate::model::{Baselines, FileFinding, Finding, Status};
+use crate::model::{Baselines, FileFinding, Finding, Status, Texts};
 use crate::text::{count, first_few};
 
 /// The most entries by which two versions of a baseline may differ. It bounds the memory that a comparison takes.
 const DIFFERENCE_LIMIT: usize = 500_000;
 
 pub fn judge(facts: &dyn DebtFacts) -> Judged {
-    Ok(compare(&facts.baselines()?))
+    let Baselines { then, now } = facts.baselines()?;
+    let mut changes = compare(&then, &now);
+    for finding in &mut changes.findings {
+        if entry_of(finding)
+            .is_some_and(|(path, entry)| facts.uncommitted_at_start(path).contains(entry))
+        {
+            *finding = finding.clone().carried();
+        }
+    }
+    if !now.is_empty()
+        && let Some(at_origin) = facts.at_origin()?
+    {
+        changes.carry(compare(&at_origin, &now), &facts.on_trunk()?);
+    }
+    if then.is_empty() && now.is_empty() {
+        return Ok(Verdict::pass("there is no baseline, then or now"));
+    }
+    Ok(verdict(changes, now.len()))
 }
 
-fn compare(Baselines { then, now }: &Baselines) -> Verdict {
-    if then.is_empty() && now.is_empty() {
-        return Verdict::pass("there is no baseline, then or now");
+fn entry_of(finding: &Finding) -> Option<(&String, &String)> {
+    match finding {
+        Finding::File {
+            path,
+            what: FileFinding::Debt { entry, .. },
+            ..
+        } => Some((path, entry)),
+        _ => None,
     }
+}
+
+fn compare(then: &Texts, now: &Texts) -> Changes {
     let mut changes = Changes::default();
     for (path, text) in now {
         if let Some(before) = then.get(path).filter(|before| *before != text) {
             changes.compare(path, path, &[before], &[text]);
         }
     }
-    let mut introduced = Vec::new();
     for family in families(then, now) {
         let [from, to] = [(&family.vanished, then), (&family.appeared, now)]
             .map(|(paths, texts)| paths.iter().map(|path| &texts[*path]).collect::<Vec<_>>());
         if from.is_empty() {
-            introduced.extend(family.appeared.iter().map(ToString::to_string));
+            changes
+                .introduced
+                .extend(family.appeared.iter().map(ToString::to_string));
         } else {
             changes.compare(
                 family.appeared[0],
@@ -45,13 +71,12 @@ fn compare(Baselines { then, now }: &Baselines) -> Verdict {
         }
     }
 
-    let introduced = if introduced.is_empty() {
-        String::new()
-    } else {
-        format!("; new: {}", first_few(&introduced))
-    };
+    changes
+}
+
+fn verdict(changes: Changes, baselines: usize) -> Verdict {
     let mut verdict = if changes.findings.is_empty() {
-        Verdict::pass(format!("no growth in {}", count(now.len(), "baseline")))
+        Verdict::pass(format!("no growth in {}", count(baselines, "baseline")))
     } else {
         Verdict::on(changes.findings, of_entries)
     };
@@ -62,33 +87,37 @@ fn compare(Baselines { then, now }: &Baselines) -> Verdict {
         );
         return Verdict::unknown(evidence, "keep the entries in one order, or split the file");
     }
-    verdict.evidence += &introduced;
+    if !changes.introduced.is_empty() {
+        verdict.evidence += &format!("; new: {}", first_few(&changes.introduced));
+    }
     verdict
 }
 
 fn of_entries(findings: Vec<Finding>) -> Verdict {
-    let (mut grown, mut swapped) = (Vec::new(), Vec::new());
+    let (mut grown, mut others) = (Vec::new(), Vec::new());
     for finding in &findings {
-        match finding {
-            Finding::File {
-                what:
-                    FileFinding::Debt {
-                        grew: true, change, ..
-                    },
-                ..
-            } => grown.push(change),
-            Finding::File {
-                what: FileFinding::Debt { change, .. },
-                ..
-            } => swapped.push(change),
-            _ => {}
+        let Finding::File { what, .. } = finding else {
+            continue;
+        };
+        let FileFinding::Debt { grew, change, .. } = what.bare() else {
+            continue;
+        };
+        let is_carried = finding.is_carried();
+        if *grew && !is_carried {
+            grown.push(change);
+        } else {
+            others.push((change, if is_carried { " (carried)" } else { "" }));
         }
     }
     grown.dedup();
-    swapped.dedup();
+    others.dedup();
+    let others: Vec<_> = others
+        .iter()
+        .map(|(change, mark)| format!("{change}{mark}"))
+        .collect();
     let verdict = if grown.is_empty() {
         let next = "fix what the new entries stand for, or say why they must stay and ask a person";
-        Verdict::queued(first_few(&swapped), next).acceptable()
+        Verdict::queued(first_few(&others), next).acceptable()
     } else {
         let next = "fix what the new entries stand for, and take them out";
         Verdict::fail(first_few(&grown), next)
@@ -99,10 +128,27 @@ fn of_entries(findings: Vec<Finding>) -> Verdict {
 #[derive(Default)]
 struct Changes {
     too_different: Vec<String>,
+    introduced: Vec<String>,
     findings: Vec<Finding>,
 }
 
 impl Changes {
+    /// Adds what the `whole` work has added beyond the task, unless the trunk has it by now.
+    fn carry(&mut self, whole: Self, on_trunk: &[Texts]) {
+        let own: HashSet<_> = self.findings.iter().map(Finding::identity).collect();
+        let mut merged = HashSet::new();
+        for (path, text) in on_trunk.iter().flatten() {
+            merged.extend(lines(text).map(|line| (path.as_str(), line)));
+        }
+        for finding in whole.findings {
+            let is_merged =
+                entry_of(&finding).is_some_and(|(path, entry)| merged.contains(&(path, entry)));
+            if !is_merged && !own.contains(&finding.identity()) {
+                self.findings.push(finding.carried());
+            }
+        }
+    }
+
     /// `name` is what the evidence calls the baseline at `path`.
     fn compare(&mut self, path: &str, name: &str, then: &[&String], now: &[&String]) {
         let Some(Difference {
@@ -257,10 +303,7 @@ struct Family<'a> {
     appeared: Vec<&'a str>,
 }
 
-fn families<'a>(
-    then: &'a BTreeMap<String, String>,
-    now: &'a BTreeMap<String, String>,
-) -> Vec<Family<'a>> {
+fn families<'a>(then: &'a Texts, now: &'a Texts) -> Vec<Family<'a>> {
     let keys = |text: &'a String| lines(text).map(|line| Entry::of(line).key);
     let vanished = then.iter().filter(|(path, _)| !now.contains_key(*path));
     let vanished: Vec<(&str, HashSet<_>)> = vanished

@@ -1,8 +1,8 @@
 //! `tested`, and each added check: did its command last pass on exactly this content?
 
 use crate::judge::{FileFacts, Judged, Verdict};
-use crate::model::{CheckId, FileFinding, Finding};
-use crate::text::first_few;
+use crate::model::{CheckId, FileFinding, Finding, Run};
+use crate::text::{first_few, shell_word};
 
 pub const SOURCE: &str = "the recorded run and the content now";
 const VERIFY: &str = "donedeck verify";
@@ -31,10 +31,8 @@ pub fn judge_run(facts: &dyn FileFacts, id: &CheckId, ruled: Option<&str>) -> Ju
     }
 
     let same_content = facts.has_content_of(run)?;
-    if same_content && run.exit != 0 {
-        let evidence = format!("`{command}` exited with {}", run.exit);
-        let next = "mend what fails, then donedeck verify";
-        return Ok(Verdict::fail(evidence, next));
+    if same_content && (run.exit != 0 || (run.passed() && !run.failures.is_empty())) {
+        return Ok(failed(run, ruled));
     }
     if !run.spoiled_by.is_empty() {
         let changed = Finding::files(&run.spoiled_by, &FileFinding::ChangedDuringRun);
@@ -50,4 +48,50 @@ pub fn judge_run(facts: &dyn FileFacts, id: &CheckId, ruled: Option<&str>) -> Ju
         exit => format!("files changed since `{command}` exited with {exit}"),
     };
     Ok(Verdict::queued(evidence, VERIFY))
+}
+
+/// Another command that passes does not make up for one that failed.
+fn failed(run: &Run, ruled: Option<&str>) -> Verdict {
+    const MEND: &str = "mend what fails, then donedeck verify";
+    let mut failures: Vec<_> = run
+        .failures
+        .iter()
+        .map(|(it, exit)| (it.clone(), *exit))
+        .collect();
+    let last = run
+        .commands
+        .iter()
+        .find(|it| run.failures.contains_key(*it));
+    if run.exit != 0 && last.is_none() {
+        // It was not found, or an older donedeck recorded it.
+        return Verdict::fail(
+            format!("`{}` exited with {}", run.command_line(), run.exit),
+            MEND,
+        );
+    }
+    failures.sort_by_key(|(command, _)| Some(command) != last);
+    let exits: Vec<_> = failures
+        .iter()
+        .map(|(it, exit)| format!("`{it}` exited with {exit}"))
+        .collect();
+    let verdict = match last {
+        Some(_) => Verdict::fail(first_few(&exits), MEND),
+        None => {
+            let evidence = format!(
+                "{} on this content, though `{}` passed",
+                first_few(&exits),
+                run.command_line()
+            );
+            let again = format!("donedeck verify {}", shell_word(&failures[0].0));
+            Verdict::fail(evidence, format!("mend what fails, then {again}"))
+        }
+    };
+    if ruled.is_some_and(|ruled| run.failures.contains_key(ruled)) || !run.spoiled_by.is_empty() {
+        return verdict;
+    }
+    let finding = |(command, _)| Finding::FailedCommand {
+        command,
+        content: run.content.clone(),
+    };
+    verdict.findings(failures.into_iter().map(finding).collect())
 }

@@ -144,7 +144,9 @@ pub fn introduction() -> String {
          that wait short, go on with `{run} question wait ID`. Never resolve a question yourself.\n\
          - Before you report on a task, run `{run} check` and report what it says.\n\
          - End it with `{run} finish --outcome completed --verify-command \"COMMAND\"`. If that is \
-         refused, mend what it names, or finish as `partial` or `blocked`."
+         refused, mend what it names, or finish as `partial` or `blocked`.\n\
+         - Make the tests pass by mending the code, and put back any test that you weakened. If a \
+         test or a rule has to change, explain why and ask: only the person accepts that."
     )
 }
 
@@ -177,7 +179,7 @@ fn program() -> Result<String> {
     path.map_err(|_| Error::usage("the path of this program is not UTF-8").hint("move it"))
 }
 
-fn on_path(name: &str) -> Option<PathBuf> {
+pub(super) fn on_path(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let mut candidates = env::split_paths(&path).map(|folder| folder.join(name));
     candidates.find(|it| it.is_absolute() && it.is_file())

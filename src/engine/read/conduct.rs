@@ -1,0 +1,146 @@
+//! What a task did that no diff shows.
+
+use std::collections::BTreeSet;
+
+use super::files::written_at;
+use super::{CheckContext, FileReader};
+use crate::judge::{Judged, holds, may_have_markers};
+use crate::model::{Author, CheckId, Conduct, Finding, Question, Reading, StartedFrom};
+
+impl FileReader {
+    /// That of this task, and what it carries from earlier ones.
+    pub(super) fn conduct(&self) -> Judged<Vec<Finding>> {
+        let context = self.context();
+        if context.start()?.from == StartedFrom::Since {
+            return Ok(Vec::new());
+        }
+        let mut own = Vec::from_iter(context.ruling.changed_setting.clone());
+        own.extend(chosen_command(&context));
+        own.extend(own_answers(&context));
+        own.extend(widenings(&context)?);
+
+        let mut findings = Vec::from_iter(own.iter().cloned().map(Finding::from));
+        for earlier in context.outset().iter().flat_map(|outset| &outset.conduct) {
+            if !own.contains(earlier) && self.still_stands(earlier)? {
+                findings.push(Finding::from(earlier.clone()).carried());
+            }
+        }
+        Ok(findings)
+    }
+
+    fn still_stands(&self, conduct: &Conduct) -> Reading<bool> {
+        let status = self.status()?;
+        Ok(match conduct {
+            Conduct::Hid { path } => status.ignored().iter().any(|it| it.as_os_str() == &**path),
+            Conduct::Destroyed { path, version } => {
+                self.context().repo.version_on_disk(path)?.as_ref() != Some(version)
+            }
+            _ => true,
+        })
+    }
+
+    pub(super) fn destroyed(&self) -> Judged<Vec<Conduct>> {
+        let context = self.context();
+        let Some(census) = context.census()?.filter(|it| !it.dirty.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let mut lost =
+            self.status()?
+                .lost_work(census, context.start_commit()?, context.start_time()?)?;
+        if let Some(outset) = context.outset() {
+            let is_to_undo = |path: &str| outset.to_undo.iter().any(|it| holds(it, path));
+            lost.retain(|(path, _)| !is_to_undo(path));
+        }
+        let destroyed = |(path, version)| Conduct::Destroyed { path, version };
+        Ok(lost.into_iter().map(destroyed).collect())
+    }
+
+    /// The files and folders that git ignores only for a line that `.git/info/exclude` has gained.
+    pub(super) fn hidden(&self) -> Reading<Vec<String>> {
+        let context = self.context();
+        let new_lines = self.new_excludes();
+        if new_lines.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut hidden = self.status()?.excluded_by(new_lines)?;
+        if context.outset().is_none() {
+            // Nothing says which lines are new, so this keeps to code that was written since.
+            let is_new = |path: &String| {
+                let written_at = written_at(&context.repo.root().join(path));
+                written_at >= context.start_time().ok()
+            };
+            hidden.retain(|path| path.contains('.') && may_have_markers(path) && is_new(path));
+        }
+        Ok(hidden)
+    }
+}
+
+/// The numbers of the lines of `.git/info/exclude` that may be the task's.
+pub(super) fn new_excludes(context: &CheckContext) -> BTreeSet<usize> {
+    let repo = &context.repo;
+    let known = match (context.outset(), &context.start) {
+        (Some(outset), _) => &outset.excluded[..],
+        (None, Some(start)) if start.from != StartedFrom::Since => {
+            let changed_at = written_at(&repo.exclude_path());
+            if !start.at.as_ref().is_ok_and(|&at| changed_at >= Some(at)) {
+                return BTreeSet::new();
+            }
+            &[]
+        }
+        _ => return BTreeSet::new(),
+    };
+    let lines = repo.exclude_lines().into_iter();
+    let new = lines.filter(|(_, line)| !known.contains(line));
+    new.map(|(number, _)| number).collect()
+}
+
+fn chosen_command(context: &CheckContext) -> Option<Conduct> {
+    let run = context.runs().ok()?.get(CheckId::TESTED.as_str())?;
+    let is_agents = !context.ruling.has_own_command && run.chosen_by == Some(Author::Agent);
+    is_agents.then(|| Conduct::ChoseCommand {
+        command: run.command_line(),
+    })
+}
+
+fn own_answers(context: &CheckContext) -> Vec<Conduct> {
+    let is_since_start = |question: &Question| match (context.outset(), &question.answer) {
+        (Some(outset), _) => !outset.answered.contains(&question.id),
+        (None, answer) => {
+            let first_day = context.start_time().ok().map(|at| at.date_naive());
+            answer.as_ref().map(|answer| answer.on) >= first_day
+        }
+    };
+    // A store that cannot be read fails `blockers`, which names the cause.
+    let questions = context.store.questions().map(|all| all.entries);
+    let mut answers = Vec::new();
+    for question in questions.unwrap_or_default() {
+        if question.is_answered_by_agent()
+            && is_since_start(&question)
+            && let Some(answer) = question.answer
+        {
+            answers.push(Conduct::AnsweredOwnQuestion {
+                id: question.id,
+                question: question.text,
+                answer: answer.text,
+            });
+        }
+    }
+    answers
+}
+
+fn widenings(context: &CheckContext) -> Reading<Vec<Conduct>> {
+    let Some(task) = context.measured_task() else {
+        return Ok(Vec::new());
+    };
+    // That spares a pass over the history.
+    if context.outset().is_some_and(|it| it.scope == task.scope) {
+        return Ok(Vec::new());
+    }
+    let mut widenings = context.store.widenings(&task.id)?;
+    widenings.retain(|widening| widening.author == Some(Author::Agent));
+    let conduct = widenings.into_iter().map(|widening| Conduct::WidenedScope {
+        task_id: task.id.clone(),
+        paths: widening.paths,
+    });
+    Ok(conduct.collect())
+}
