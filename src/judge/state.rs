@@ -219,6 +219,10 @@ fn conflicts(checkout: &CheckoutState) -> Holds {
 }
 
 fn work_left(checkout: &CheckoutState) -> Holds {
+    // Any other operation has made it stuck. Here the files are not those of the branch.
+    if let Load::Ready(Some(_)) = checkout.operation {
+        return because("bisecting");
+    }
     if is_dirty(checkout) {
         return because("uncommitted changes");
     }

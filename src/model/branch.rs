@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Load;
+use super::{Load, Unread};
 
 /// Whether something was created since the start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub struct Branch {
     pub name: String,
     pub age: Age,
     pub trunk: bool,
+    /// Its ref cannot be read, and `relation` has the cause.
+    pub damaged: bool,
     /// New branches and those of a worktree always have it; the others only on request.
     pub relation: Load<TrunkRelation>,
 }
@@ -46,6 +48,11 @@ pub enum BranchState {
 }
 
 impl Branch {
+    /// Why its ref cannot be read.
+    pub fn damage(&self) -> Option<&Unread> {
+        self.relation.failure().filter(|_| self.damaged)
+    }
+
     pub fn state(&self) -> BranchState {
         match self.relation.ready() {
             Some(relation) if relation.landed => BranchState::Landed,

@@ -82,10 +82,8 @@ impl Checkout {
 
     pub fn checked_out_branches(&self) -> Reading<Vec<String>> {
         let trees = self.repo.worktrees()?;
-        trees
-            .iter()
-            .filter_map(|tree| self.repo.head_of(tree).map(|head| head.branch).transpose())
-            .collect()
+        let heads = trees.iter().map(|tree| self.repo.last_head_of(tree));
+        Ok(heads.filter_map(|head| head.branch).collect())
     }
 
     /// Every staged, unstaged or untracked path.

@@ -1,6 +1,6 @@
 //! Dating branches and worktrees by their reflogs, for a start that has no census.
 
-use super::{Ref, Repo, Step, Worktree};
+use super::{Repo, Step, Worktree};
 use crate::model::{Age, Reading, Time};
 
 /// Seconds by which a file's time may lag behind the clock.
@@ -71,11 +71,12 @@ impl Repo {
 
     /// With `since`, a birth that surely lies before it may be given too late, but still before it. That spares opening
     /// the log of every branch that nobody has touched.
-    pub fn branch_births(&self, branches: &[Ref], since: Option<Time>) -> Reading<Vec<Birth>> {
-        let names: Vec<_> = branches
-            .iter()
-            .map(|branch| format!("refs/heads/{}", branch.name))
-            .collect();
+    pub fn branch_births<'a>(
+        &self,
+        branches: impl Iterator<Item = &'a String>,
+        since: Option<Time>,
+    ) -> Reading<Vec<Birth>> {
+        let names: Vec<_> = branches.map(|name| format!("refs/heads/{name}")).collect();
         let bounds = match since {
             Some(since) => self.logs_written_before(&names, since.timestamp() - FILE_TIME_SLACK),
             None => vec![None; names.len()],

@@ -2,7 +2,7 @@
 
 use gix::remote::Direction;
 
-use super::{Ref, Repo, Step};
+use super::{Repo, Step};
 use crate::model::{LocalBranch, Reading, RemoteRef};
 
 impl Repo {
@@ -10,7 +10,8 @@ impl Repo {
     pub fn local_branches(&self, checked_out: &[String]) -> Reading<Vec<LocalBranch>> {
         let git = self.local();
         let mut branches = Vec::new();
-        for Ref { name, tip } in self.branches()? {
+        for (name, tip) in self.branches()? {
+            let Ok(tip) = tip else { continue };
             let checked_out = checked_out.contains(&name);
             let mut own_commits = Vec::new();
             if checked_out {

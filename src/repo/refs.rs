@@ -1,6 +1,6 @@
 //! The raw lists of refs and reflogs, from files or from a reftable. All logic above them exists once.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::fs::{self, File};
 use std::io::Read;
@@ -33,6 +33,15 @@ pub struct Step {
 }
 
 impl Step {
+    fn of_line(line: gix::refs::file::log::LineRef) -> Self {
+        Self {
+            old: Some(line.previous_oid()).filter(|id| !id.is_null()),
+            new: line.new_oid(),
+            seconds: line.signature.seconds(),
+            message: line.message.to_str_lossy().into_owned(),
+        }
+    }
+
     /// What the message says before its colon, such as `merge topic` or `rebase (finish)`.
     pub(super) fn action(&self) -> &str {
         self.message.split(": ").next().unwrap_or_default()
@@ -162,45 +171,70 @@ impl Repo {
         Ok(found.map(|found| found.target))
     }
 
-    /// The local branches, by name.
-    pub fn branches(&self) -> Reading<Vec<Ref>> {
-        self.refs_under("refs/heads/")
+    /// The local branches with their tips. A damaged ref spoils only its own.
+    pub fn branches(&self) -> Reading<BTreeMap<String, Reading<Id>>> {
+        self.tips_under("refs/heads/")
     }
 
-    /// The names of the local branches, sorted, with those whose refs are damaged.
+    /// As [`branches`](Self::branches), with names such as `origin/main`.
+    pub fn remote_branches(&self) -> Reading<BTreeMap<String, Reading<Id>>> {
+        self.tips_under("refs/remotes/")
+    }
+
+    /// The names of the local branches, sorted.
     pub fn branch_names(&self) -> Reading<Vec<String>> {
-        let why = match self.branches() {
-            Ok(branches) => return Ok(branches.into_iter().map(|it| it.name).collect()),
-            Err(why) => why,
-        };
-        if self.reftable {
-            return Err(why);
+        Ok(self.branches()?.into_keys().collect())
+    }
+
+    fn tips_under(&self, prefix: &str) -> Reading<BTreeMap<String, Reading<Id>>> {
+        match self.refs_under(prefix) {
+            Ok(refs) => Ok(refs.into_iter().map(|it| (it.name, Ok(it.tip))).collect()),
+            Err(why) if self.reftable => Err(why),
+            Err(_) => self.tips_one_by_one(prefix),
         }
+    }
+
+    fn tips_one_by_one(&self, prefix: &str) -> Reading<BTreeMap<String, Reading<Id>>> {
+        let mut tips = BTreeMap::new();
+        for name in self.stored_names(prefix)? {
+            let full_name = format!("{prefix}{name}");
+            // git passes over such a file too: a lock, or the copy that a syncing service made.
+            if <&PartialNameRef>::try_from(full_name.as_str()).is_err() {
+                continue;
+            }
+            match self.target(&full_name) {
+                Ok(Some(Target::Object(tip))) => _ = tips.insert(name, Ok(tip)),
+                Ok(Some(Target::Symbolic(_)) | None) => {}
+                Err(why) => _ = tips.insert(name, Err(why)),
+            }
+        }
+        Ok(tips)
+    }
+
+    /// The names of the packed refs and of the files below a prefix, whatever they hold.
+    fn stored_names(&self, prefix: &str) -> Reading<BTreeSet<String>> {
+        const PACKED: &str = "the packed refs";
         let mut names = BTreeSet::new();
-        let packed = self
-            .gix
-            .refs
-            .open_packed_buffer()
-            .map_err(|_| why.clone())?;
-        if let Some(packed) = packed {
-            for found in packed.iter().map_err(|_| why.clone())? {
-                let name = found.map_err(|_| why.clone())?.name.as_bstr().to_string();
-                names.extend(name.strip_prefix("refs/heads/").map(str::to_owned));
+        if let Some(packed) = self.gix.refs.open_packed_buffer().reading(PACKED)? {
+            for found in packed.iter().reading(PACKED)? {
+                let name = found.reading(PACKED)?.name.as_bstr().to_string();
+                names.extend(name.strip_prefix(prefix).map(str::to_owned));
             }
         }
         let mut folders = vec![String::new()];
         while let Some(folder) = folders.pop() {
-            let entries = fs::read_dir(self.common.join("refs/heads").join(&folder));
-            for entry in entries.reading("the branches")?.flatten() {
+            let entries = fs::read_dir(self.common.join(prefix).join(&folder));
+            for entry in entries.reading(format_args!("{prefix}{folder}"))? {
+                let entry = entry.reading(prefix)?;
                 let name = format!("{folder}{}", entry.file_name().to_string_lossy());
                 if entry.path().is_dir() {
                     folders.push(name + "/");
-                } else if !name.ends_with(".lock") {
+                } else {
                     names.insert(name);
                 }
             }
         }
-        Ok(Vec::from_iter(names))
+        Ok(names)
     }
 
     /// The refs below a prefix that ends in `/`, by name. Symbolic ones are aliases, and are left out.
@@ -262,6 +296,16 @@ impl Repo {
             .remove(0))
     }
 
+    /// The stashes, oldest first. A torn line is passed over, as `git stash list` does.
+    pub fn stashes(&self) -> Reading<Vec<Step>> {
+        const STASH: &str = "refs/stash";
+        self.reflog(STASH).or_else(|why| {
+            let log = fs::read(self.common.join(self.log_path(STASH))).map_err(|_| why)?;
+            let whole_lines = gix::refs::file::log::iter::forward(&log).flatten();
+            Ok(whole_lines.map(Step::of_line).collect())
+        })
+    }
+
     /// What `digest` makes of each named reflog.
     pub(super) fn reflogs<T>(
         &self,
@@ -313,14 +357,8 @@ impl Repo {
         bytes.clear();
         // Behind `take`, the file is not asked for its size first.
         file.take(u64::MAX).read_to_end(bytes).reading(what)?;
-        let step = |line: gix::refs::file::log::LineRef| Step {
-            old: Some(line.previous_oid()).filter(|id| !id.is_null()),
-            new: line.new_oid(),
-            seconds: line.signature.seconds(),
-            message: line.message.to_str_lossy().into_owned(),
-        };
         gix::refs::file::log::iter::forward(bytes)
-            .map(|line| line.map(step).reading(what))
+            .map(|line| line.map(Step::of_line).reading(what))
             .collect()
     }
 

@@ -66,6 +66,8 @@ impl Repo {
                 {
                     continue;
                 }
+                // It names no folder, and git does not list it either.
+                Ok(named) if named.trim().is_empty() => continue,
                 read => git_dir.join(OsStr::from_bytes(
                     read.reading(git_dir.display())?.trim_end(),
                 )),
@@ -110,6 +112,20 @@ impl Repo {
     /// As [`head`](Self::head), for any working tree.
     pub fn head_of(&self, tree: &Worktree) -> Reading<Head> {
         self.head_named(&tree.head_name(), &tree.git_dir)
+    }
+
+    /// As much of that as can be told if its HEAD or its branch is damaged: the branch that HEAD
+    /// names, and the last commit in its reflog.
+    pub fn last_head_of(&self, tree: &Worktree) -> Head {
+        self.head_of(tree).unwrap_or_else(|_| {
+            let name = tree.head_name();
+            let target = self.points_at(&name).ok().flatten().unwrap_or_default();
+            let last = self.reflog(&name).unwrap_or_default().pop();
+            Head {
+                branch: target.strip_prefix("refs/heads/").map(str::to_owned),
+                commit: last.map(|step| step.new.to_string()),
+            }
+        })
     }
 
     /// When this checkout, or the main one, last fetched.

@@ -92,6 +92,26 @@ fn the_commit_finds_a_request_that_left_no_config() {
 }
 
 #[test]
+fn a_branch_that_is_renamed_keeps_its_request_until_the_next_refresh_too() {
+    for forge in failing("billing", "ann/shop") {
+        assert_eq!(forge.ci(), "fail");
+        forge.repo.sh("git branch -m invoices");
+        forge.repo.answers("ci", "fail");
+    }
+}
+
+#[test]
+fn another_checkouts_damaged_head_or_branch_hides_no_failure() {
+    for forge in failing("pay", "ann/shop") {
+        forge.repo.worktree("bad");
+        forge
+            .repo
+            .sh(": >.git/worktrees/bad/HEAD; : >.git/refs/heads/bad");
+        assert_eq!(forge.ci(), "fail");
+    }
+}
+
+#[test]
 fn an_unknown_fork_can_fail_our_commit_but_not_pass_it() {
     for forge in failing("pay", "me/shop") {
         assert_eq!(forge.ci(), "fail");

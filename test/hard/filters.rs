@@ -71,7 +71,7 @@ struct Watch {
 impl Watch {
     fn start(repo: &Repo) -> Self {
         let output = repo.beside("watched");
-        let mut command = repo.command(["watch", "--json"]);
+        let mut command = repo.command(["watch", "--json", "--all"]);
         let child = command.stdout(File::create(&output).unwrap()).spawn();
         let child = child.unwrap();
         Self { child, output }
@@ -93,6 +93,17 @@ impl Drop for Watch {
     }
 }
 
+fn read_in_every_way(repo: &Repo, main: &Repo) {
+    repo.run(["--once", "--all"]).says("conflicts with");
+    repo.sh("donedeck check || :; donedeck doctor || :");
+    main.run(["diff", "rival"]).succeeds().says("new.bin");
+    main.run(["land", "--dry-run", "topic"]).says("conflict");
+    main.run(["land", "--dry-run", "sound"]).says("sound");
+    main.run(["clean", "--landed", "--all", "--dry-run"])
+        .succeeds()
+        .says("rival");
+}
+
 proptest! {
     #![proptest_config(seeded(4))]
 
@@ -106,23 +117,32 @@ proptest! {
             let main = Repo::new();
             main.sh(filter);
             main.save("model.bin", "weights\n");
-            let repo = if in_linked_worktree { main.worktree("topic") } else { main };
+            let (topic, rival) = (main.worktree("topic"), main.worktree("rival"));
+            let sound = main.worktree("sound");
+            for (checkout, text) in [(&topic, "ours"), (&rival, "theirs"), (&main, "trunk")] {
+                checkout.write("model.bin", text).save("README.md", text);
+            }
+            sound.save("other.bin", "lands cleanly");
+            rival.write("model.bin", "not committed").write("new.bin", "untracked");
+            let repo = if in_linked_worktree { &topic } else { &main };
             repo.sh("donedeck start first --scope lib; touch ../stamp");
-            let before = git_folder(&repo);
+            let before = git_folder(repo);
 
             repo.run(["verify", "test -e .git"]).succeeds();
-            let watch = Watch::start(&repo);
+            let watch = Watch::start(repo);
             for (turn, edit) in edits.iter().enumerate() {
                 repo.sh(edit);
                 let sign = format!("turn-{turn}");
                 repo.write(&sign, "");
                 watch.prints(&sign);
             }
+            // First the open engine answers, and then each command reads for itself.
+            read_in_every_way(repo, &main);
             drop(watch);
-            repo.sh("donedeck --once --all || :; donedeck check || :; donedeck doctor || :");
+            read_in_every_way(repo, &main);
             repo.answers("scope", "fail");
-            prop_assert_eq!(git_folder(&repo), before, "{}", filter);
-            agrees_with_git(&repo);
+            prop_assert_eq!(git_folder(repo), before, "{}", filter);
+            agrees_with_git(repo);
         }
     }
 }

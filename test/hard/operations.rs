@@ -36,6 +36,17 @@ fn in_a_stopped_rebase_or_bisection_it_is_the_branch_that_is_judged() {
 }
 
 #[test]
+fn a_bisection_is_not_ready_on_a_run_of_another_commit() {
+    let repo = Repo::new();
+    let topic = repo.worktree("topic");
+    topic.save("new", "untested");
+    topic.sh("git bisect start; git checkout -q --detach main; donedeck verify 'test ! -e new'");
+    repo.run(["--once", "--all"])
+        .says("bisecting")
+        .never_says("ready");
+}
+
+#[test]
 fn a_rebase_of_a_detached_head_is_judged_by_the_commit_that_it_left() {
     let repo = diverged(&[]);
     repo.sh("git switch -q --detach; ! git rebase main");

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use crate::support::{Ran, Repo};
+use crate::support::{Ran, Repo, left_out_for_rights};
 
 #[test]
 fn the_working_tree_is_the_one_that_core_worktree_names() {
@@ -102,7 +102,7 @@ fn an_old_branch_whose_reflog_has_expired_is_not_new_when_it_gets_a_commit() {
 #[test]
 fn safe_directory_in_the_environment_opens_the_checkout_of_another_user() {
     if !rustix::process::geteuid().is_root() {
-        // Only root can give a folder away.
+        left_out_for_rights("a checkout of another user, which only root can make");
         return;
     }
     let repo = Repo::new();

@@ -1,7 +1,7 @@
 //! One thing that cannot be read stops no work, and makes only what depends on it `unknown`.
 
 use super::statuses;
-use crate::support::{BINARY, Pty, Ran, Repo};
+use crate::support::{BINARY, Pty, Ran, Repo, left_out_for_rights};
 
 /// The statuses of `scope`, `tested`, `committed` and `no-new-markers`, for a user whom permissions bind.
 fn of_files(repo: &Repo) -> [String; 4] {
@@ -58,14 +58,72 @@ fn a_damaged_index_or_branch_costs_nothing_once_it_is_mended() {
 }
 
 #[test]
-fn an_empty_ref_of_another_branch() {
+fn a_damaged_ref_of_another_branch_spoils_only_that_branch() {
+    for damage in [":", "echo garbage", "head -c 41 /dev/zero"] {
+        let repo = Repo::new();
+        repo.sh("git branch packed; git branch a/old; git pack-refs --all; git branch a/loose");
+        repo.sh(&format!("{damage} >.git/refs/heads/a/old"));
+        repo.sh("touch '.git/refs/heads/main 2' .git/refs/heads/.DS_Store");
+        repo.sh("donedeck start first --scope lib");
+        repo.complete("test -s README.md").succeeds();
+        repo.answers("nothing-accumulated", "pass");
+        repo.run(["--once"]).says("cannot read refs/heads/a/old");
+
+        repo.sh(&format!("git branch sound; {damage} >.git/refs/heads/new"));
+        let branches = &repo.run(["--once", "--json"]).json()["branches"];
+        assert_eq!(branches["total"], 6, "{damage}");
+        assert_eq!(branches["new"][0]["state"], "unknown");
+        assert!(branches["new"][0]["damage"].is_string());
+        assert_eq!(branches["new"][1]["state"], "landed");
+
+        repo.run(["clean", "--landed"])
+            .succeeds()
+            .says("removed sound")
+            .says("cannot read refs/heads/new");
+        repo.answers("nothing-accumulated", "queued")
+            .names(&["new"]);
+    }
+}
+
+#[test]
+fn with_no_census_a_damaged_branch_is_not_taken_for_an_old_one() {
     let repo = Repo::new();
-    repo.sh("git branch packed; git pack-refs --all; git branch a/b; : >.git/refs/heads/a/b");
-    repo.sh("donedeck start first --scope lib");
-    repo.complete("test -s README.md").succeeds();
-    repo.answers("nothing-accumulated", "unknown");
-    repo.sh("git rev-parse main >.git/refs/heads/a/b");
-    repo.answers("nothing-accumulated", "pass");
+    repo.sh(": >.git/refs/heads/undated");
+    repo.run(["--once", "--since", "main", "--only", "nothing-accumulated"])
+        .exits(11)
+        .says("no reflog dates undated");
+}
+
+#[test]
+fn a_damaged_worktree_holds_up_no_other_landing_or_removal() {
+    for file in [
+        "worktrees/bad/HEAD",
+        "worktrees/bad/gitdir",
+        "refs/heads/bad",
+    ] {
+        let repo = Repo::new();
+        repo.worktree("bad").save("bad", "1");
+        let sound = repo.worktree("sound");
+        sound
+            .save("sound", "1")
+            .sh("donedeck verify 'test -e sound'");
+        repo.write(format!(".git/{file}"), "");
+        repo.run(["--once", "--all"]).never_says(".git/worktrees");
+        repo.run(["land", "--ready"]).says("landed sound");
+        repo.run(["clean", "--landed", "--all"])
+            .succeeds()
+            .says("removed sound");
+        assert!(repo.has("../bad/bad"), "{file}");
+    }
+}
+
+#[test]
+fn a_torn_line_in_the_stash_list_hides_no_state_and_no_other_stash() {
+    let repo = Repo::new();
+    let topic = repo.worktree("topic");
+    topic.sh("echo edit >>README.md; git stash -q");
+    repo.sh("echo torn >>.git/logs/refs/stash");
+    repo.run(["--once", "--all"]).says("only 1 stash");
 }
 
 #[test]
@@ -100,7 +158,7 @@ fn a_device_that_a_sandbox_mounts_over_a_file_is_no_change() {
         Ran::of(unshare.args(["-rm", "sh", "-ec", script, BINARY]))
     };
     if sandboxed("mount --bind /dev/null README.md").code != Some(0) {
-        // Many containers forbid this, and nothing can be installed to allow it.
+        left_out_for_rights("a mount over a file, which takes a mount namespace");
         return;
     }
     repo.sh("donedeck start first --scope lib; donedeck verify 'test -e .git'");

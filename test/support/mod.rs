@@ -51,6 +51,15 @@ pub fn left_out(what: &str) {
         std::env::var_os("DONEDECK_TEST_ALL").is_none(),
         "DONEDECK_TEST_ALL is set, but this cannot run here: {what}"
     );
+    say_left_out(what);
+}
+
+/// As [`left_out`], but it never fails the test, since rights cannot be installed.
+pub fn left_out_for_rights(what: &str) {
+    say_left_out(&format!("{what}; this user lacks the right"));
+}
+
+fn say_left_out(what: &str) {
     // The harness swallows what `eprintln!` writes in a test that passes.
     std::io::Write::write_all(
         &mut std::io::stderr(),

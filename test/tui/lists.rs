@@ -16,6 +16,7 @@ const NOTHING: [&str; 0] = [];
 
 fn with_older_branches(mut workspace: Workspace, count: usize) -> Workspace {
     let branch = |n| Branch {
+        damaged: false,
         name: format!("topic-{n:05}"),
         age: Age::Older,
         trunk: false,

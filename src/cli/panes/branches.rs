@@ -43,14 +43,15 @@ fn list(page: &Page, branches: &Branches, worktrees: &Worktrees, out: &mut Out) 
         .all
         .iter()
         .filter(|it| !checked_out.contains(&*it.name));
-    let (new, older): (Vec<_>, Vec<_>) = others.partition(|branch| branch.age == Age::New);
+    let (shown, older): (Vec<_>, Vec<_>) =
+        others.partition(|branch| branch.age == Age::New || branch.damaged);
 
     let mut rows: Vec<_> = repo
         .checkouts
         .iter()
         .map(|it| checkout_row(page, it))
         .collect();
-    rows.extend(new.into_iter().map(|branch| branch_row(page, branch)));
+    rows.extend(shown.into_iter().map(|branch| branch_row(page, branch)));
     rows.extend(gone_branches.iter().map(|name| gone_row(name)));
     rows.extend(
         gone_worktrees
@@ -112,14 +113,15 @@ fn checkout_row(page: &Page, checkout: &CheckoutState) -> Vec<Span> {
 }
 
 fn branch_row(page: &Page, branch: &Branch) -> Vec<Span> {
+    let damage = branch.damage().map(ToString::to_string);
     vec![
-        new_mark(true),
+        new_mark(branch.age == Age::New),
         plain(branch.state()),
         styled(BOLD, &branch.name),
         styled(DIM, distance(branch)),
         plain(""),
         plain(""),
-        plain(request(page, branch).unwrap_or_default()),
+        plain(damage.or_else(|| request(page, branch)).unwrap_or_default()),
     ]
 }
 

@@ -12,16 +12,23 @@ impl CheckContext {
     /// Every branch with its age, and with no relation to the trunk yet.
     pub fn branches(&self) -> Reading<Branches> {
         let refs = self.shared.branches()?;
-        let branch = |(name, age): (&str, Age)| Branch {
-            name: name.to_owned(),
-            age,
-            trunk: self.trunk_name() == Some(name),
-            relation: Load::NotAsked,
-        };
-        let is_gone = |name: &&String| refs.binary_search_by(|it| it.name.cmp(name)).is_err();
+        let mut all = Vec::new();
+        for ((name, age), tip) in self.branch_ages()?.into_iter().zip(refs.values()) {
+            all.push(Branch {
+                name: name.to_owned(),
+                age,
+                trunk: self.trunk_name() == Some(name),
+                damaged: tip.is_err(),
+                relation: match tip {
+                    Ok(_) => Load::NotAsked,
+                    Err(why) => Load::Failed(why.clone()),
+                },
+            });
+        }
+        let is_gone = |name: &&String| !refs.contains_key(*name);
         let census = self.census().unwrap_or_default();
         Ok(Branches {
-            all: self.branch_ages()?.into_iter().map(branch).collect(),
+            all,
             gone: census.map(|it| it.branches.iter().filter(is_gone).cloned().collect()),
         })
     }
@@ -46,14 +53,14 @@ impl CheckContext {
         let ages = match self.census() {
             Ok(Some(census)) => {
                 let was_counted = |name| census.branches.binary_search(name).is_ok();
-                refs.iter()
-                    .map(|it| by_census(was_counted(&it.name)))
+                refs.keys()
+                    .map(|name| by_census(was_counted(name)))
                     .collect()
             }
             _ => self.by_reflogs(refs.len(), || self.branch_births()),
         };
         let trunk = self.trunk_name();
-        let names = refs.iter().map(|it| it.name.as_str());
+        let names = refs.keys().map(String::as_str);
         let aged = |(name, age)| (name, if Some(name) == trunk { Age::Older } else { age });
         Ok(names.zip(ages).map(aged).collect())
     }

@@ -146,9 +146,7 @@ impl ForgeFacts for Reader<'_> {
     }
 
     fn has_branch(&self, name: &str) -> bool {
-        let branches = self.context.shared.branches().unwrap_or_default();
-        branches
-            .binary_search_by(|it| it.name.as_str().cmp(name))
-            .is_ok()
+        let branches = self.context.shared.branches();
+        branches.is_ok_and(|branches| branches.contains_key(name))
     }
 }

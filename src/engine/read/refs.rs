@@ -13,7 +13,7 @@ use crate::model::{
     Age, Branches, CheckResult, Head, Load, Operation, OwnWork, Position, PushRoute, Reading,
     TrunkRelation,
 };
-use crate::repo::{Id, Repo, Step, Trunk};
+use crate::repo::{Repo, Step, Trunk};
 use crate::text::short;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,12 +56,8 @@ impl RefFacts for Reader<'_> {
         let Some(head) = context.head_id()? else {
             return Ok(None);
         };
-        let remote_branches = match context.shared.remote_branches() {
-            // One damaged ref spoils the list, but not the answer if HEAD is where it belongs.
-            Err(_) if self.is_on_its_remote_branch(head) => return Ok(Some(0)),
-            listed => listed?,
-        };
-        let tips: Vec<_> = remote_branches.iter().map(|it| it.tip).collect();
+        let remote_branches = context.shared.remote_branches()?;
+        let tips: Vec<_> = remote_branches.values().flatten().copied().collect();
         let unpushed = repo.commits_beyond(head, &tips)?;
         // A squash leaves the work on the remote's trunk, and the pushed branch is often deleted.
         if let Some(remote_trunk) = context.trunk()?.and_then(Trunk::remote)
@@ -71,7 +67,11 @@ impl RefFacts for Reader<'_> {
         {
             return Ok(Some(0));
         }
-        Ok(Some(unpushed))
+        // A damaged ref may be the one that holds the rest.
+        match remote_branches.values().find_map(|tip| tip.as_ref().err()) {
+            Some(why) if unpushed > 0 => Err(why.clone()),
+            _ => Ok(Some(unpushed)),
+        }
     }
 
     fn push_route(&self) -> Reading<PushRoute> {
@@ -114,16 +114,6 @@ impl RefFacts for Reader<'_> {
 }
 
 impl Reader<'_> {
-    fn is_on_its_remote_branch(&self, head: Id) -> bool {
-        let repo = &self.0.repo;
-        let Some(branch) = self.0.head.as_ref().ok().and_then(|it| it.branch.as_ref()) else {
-            return false;
-        };
-        let remotes = repo.forge_settings().remotes;
-        let tip_on = |remote: &str| repo.tip(&format!("refs/remotes/{remote}/{branch}"));
-        remotes.iter().any(|it| tip_on(&it.name) == Ok(Some(head)))
-    }
-
     /// A list shows an age that cannot be read as unknown, but a check has to name the cause.
     fn is_dated_by_reflogs(&self) -> Judged<bool> {
         self.0.start()?;
@@ -213,18 +203,19 @@ fn own_stashes(context: &CheckContext, head: &Head, log: &str) -> Reading<usize>
 pub fn branches_with_relations(context: &CheckContext) -> Reading<Branches> {
     let (mut branches, refs) = (context.branches()?, context.shared.branches()?);
     let mut wanted = Vec::new();
-    for (branch, found) in branches.all.iter().zip(refs) {
+    for (branch, tip) in branches.all.iter().zip(refs.values()) {
         if branch.age == Age::New {
-            wanted.push(found.tip);
+            wanted.extend(tip.as_ref().ok());
         }
     }
     wanted.extend(context.shared.checked_out());
     context.learn_relations(wanted);
 
     let against = context.against();
-    for (branch, found) in branches.all.iter_mut().zip(refs) {
+    for (branch, tip) in branches.all.iter_mut().zip(refs.values()) {
+        let Ok(tip) = tip else { continue };
         branch.relation = match &against {
-            Ok(against) => against.known(found.tip).map_or(Load::NotAsked, Load::from),
+            Ok(against) => against.known(*tip).map_or(Load::NotAsked, Load::from),
             Err(why) => Load::Failed(why.clone()),
         };
     }
@@ -233,6 +224,6 @@ pub fn branches_with_relations(context: &CheckContext) -> Reading<Branches> {
 
 /// Says whether any branch's relation was not known yet.
 pub fn learn_all_relations(context: &CheckContext) -> bool {
-    let branches = context.shared.branches().unwrap_or_default();
-    context.learn_relations(branches.iter().map(|branch| branch.tip))
+    let branches = context.shared.branches();
+    branches.is_ok_and(|tips| context.learn_relations(tips.values().flatten().copied()))
 }

@@ -1,12 +1,16 @@
 //! Facts that are the same for every checkout. Each is read at most once, however many are judged.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::relations::TrunkRelations;
 use crate::model::{Acceptances, Observation, Reading, Time};
-use crate::repo::{Birth, Id, Ref, Repo, Step, Worktree};
+use crate::repo::{Birth, Id, Repo, Step, Worktree};
 use crate::store::{observation, read_acceptances};
+
+/// Refs by name. One that is damaged has no tip.
+type Tips = BTreeMap<String, Reading<Id>>;
 
 /// They hold until a ref, the config or a shared record changes.
 #[derive(Default)]
@@ -17,8 +21,8 @@ pub struct SharedFacts {
     /// These are dear to read, and name the commits that they hold for, so they are handed on.
     pub relations: Arc<TrunkRelations>,
     repo: OnceLock<Reading<Repo>>,
-    branches: OnceLock<Reading<Vec<Ref>>>,
-    remote_branches: OnceLock<Reading<Vec<Ref>>>,
+    branches: OnceLock<Reading<Tips>>,
+    remote_branches: OnceLock<Reading<Tips>>,
     /// Good for the start that they were read for, and for any later one.
     rough_branch_births: OnceLock<(Option<Time>, Reading<Vec<Birth>>)>,
     branch_births: OnceLock<Reading<Vec<Birth>>>,
@@ -61,19 +65,19 @@ impl SharedFacts {
         Ok(self.repo.get_or_init(open).as_ref()?)
     }
 
-    pub fn branches(&self) -> Reading<&[Ref]> {
-        remembered(&self.branches, || self.repo()?.branches())
+    pub fn branches(&self) -> Reading<&Tips> {
+        let read = || self.repo()?.branches();
+        Ok(self.branches.get_or_init(read).as_ref()?)
     }
 
-    pub fn remote_branches(&self) -> Reading<&[Ref]> {
-        remembered(&self.remote_branches, || {
-            self.repo()?.refs_under("refs/remotes/")
-        })
+    pub fn remote_branches(&self) -> Reading<&Tips> {
+        let read = || self.repo()?.remote_branches();
+        Ok(self.remote_branches.get_or_init(read).as_ref()?)
     }
 
     /// In the order of the branches, and exact enough to tell what is older than `start`.
     pub fn branch_births(&self, start: Option<Time>) -> Reading<&[Birth]> {
-        let read = |since| self.repo()?.branch_births(self.branches()?, since);
+        let read = |since| self.repo()?.branch_births(self.branches()?.keys(), since);
         let (good_from, rough) = self
             .rough_branch_births
             .get_or_init(|| (start, read(start)));
@@ -103,7 +107,7 @@ impl SharedFacts {
     }
 
     pub fn stashes(&self) -> Reading<&[Step]> {
-        remembered(&self.stashes, || self.repo()?.reflog("refs/stash"))
+        remembered(&self.stashes, || self.repo()?.stashes())
     }
 
     pub fn acceptances(&self) -> &Acceptances {

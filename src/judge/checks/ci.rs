@@ -12,7 +12,17 @@ pub fn judge(facts: &dyn ForgeFacts) -> Judged {
     let observed = facts.ours()?.ok_or_else(no_request)?;
     let head = facts.head()?;
     let branch = head.branch.as_deref().ok_or_else(no_request)?;
-    let pull = observed.pull_for(branch).ok_or_else(no_request)?;
+    let is_from_before_a_rename = |pull: &&Pull| {
+        let names = &pull.local_branches;
+        pull.head.is_some()
+            && pull.head == head.commit
+            && !names.is_empty()
+            && !names.iter().any(|name| facts.has_branch(name))
+    };
+    let pull = observed
+        .pull_for(branch)
+        .or_else(|| observed.pulls.iter().find(is_from_before_a_rename))
+        .ok_or_else(no_request)?;
     let source = format!("the forge as observed at {}", stamp(observed.observed_at));
     Ok(of_request(pull, head.commit.as_deref()).source(source))
 }

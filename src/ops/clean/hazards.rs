@@ -94,7 +94,15 @@ fn in_use_elsewhere(planner: &Planner, target: &Target) -> Hazard {
         .iter()
         .filter(|(tree, _)| Some(tree) != target.tree)
     {
-        if head.as_ref()?.branch.as_ref() == Some(branch) {
+        let held = match head {
+            Ok(head) => head.branch.clone(),
+            Err(why) => match planner.context.repo.last_head_of(tree).branch {
+                // It may be on any branch that has no worktree of its own.
+                None if target.tree.is_none() => return Err(why.clone()),
+                named => named,
+            },
+        };
+        if held.as_ref() == Some(branch) {
             return hazard(format!("it is also checked out in {}", tree.path.display()));
         }
     }
@@ -172,13 +180,13 @@ fn abandoned_commits(planner: &Planner, tree: &Worktree) -> Hazard {
     if tips.is_empty() {
         return Ok(None);
     }
-    let kept: Vec<_> = planner
-        .context
-        .shared
-        .branches()?
-        .iter()
-        .chain(&repo.refs_under("refs/remotes/")?)
-        .map(|found| found.tip)
+    let shared = &planner.context.shared;
+    let (local, remote) = (shared.branches()?, shared.remote_branches()?);
+    let kept: Vec<_> = local
+        .values()
+        .chain(remote.values())
+        .flatten()
+        .copied()
         .collect();
     let mut lost = Vec::new();
     for tip in tips {

@@ -6,11 +6,11 @@ use crate::model::Reading;
 use crate::repo::{Repo, Step};
 
 #[rustfmt::skip]
-const USUAL_NAMES: [&str; 29] = [
+const USUAL_NAMES: [&str; 33] = [
     "main", "master", "trunk", "default", "develop", "development", "devel", "dev", "next",
-    "integration", "testing", "qa", "uat", "stage", "staging", "preprod", "prod", "production",
-    "live", "alpha", "beta", "canary", "nightly", "stable", "lts", "maint", "release", "pages",
-    "gh-pages",
+    "integration", "test", "testing", "qa", "uat", "sandbox", "demo", "preview", "stage", "staging",
+    "preprod", "prod", "production", "live", "alpha", "beta", "canary", "nightly", "stable", "lts",
+    "maint", "release", "pages", "gh-pages",
 ];
 const USUAL_FOLDERS: [&str; 7] = [
     "release",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{hazards, lasting};
 use crate::engine::{CheckContext, Query, has_own_commits};
 use crate::error::{Error, Result};
-use crate::model::{Age, Head, Reading, Removal};
+use crate::model::{Age, Head, Reading, Removal, Unread};
 use crate::ops::Checkout;
 use crate::repo::{Id, Repo, Worktree};
 
@@ -54,19 +54,24 @@ pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
     let context = &planner.context;
     let every_worktree = all || context.start.is_none();
     let (branches, worktrees) = (context.branches()?, context.worktrees()?);
-    let mut targets = Vec::new();
-    for (branch, found) in branches.all.iter().zip(context.shared.branches()?) {
+    let (mut targets, mut unread) = (Vec::new(), Vec::new());
+    for (branch, tip) in branches.all.iter().zip(context.shared.branches()?.values()) {
         let tree = planner.trees_on(&branch.name).next();
         let in_new_worktree =
             tree.is_some_and(|tree| worktrees.linked.get(&tree.path) == Some(&Age::New));
         let in_swept_worktree =
             in_new_worktree || (every_worktree && tree.is_some_and(|tree| tree.linked));
-        if !branch.trunk && (all || branch.age == Age::New || in_swept_worktree) {
-            targets.push(Target {
-                branch: Some(branch.name.clone()),
+        if branch.trunk || !(all || branch.age == Age::New || in_swept_worktree) {
+            continue;
+        }
+        let branch = Some(branch.name.clone());
+        match tip {
+            Ok(tip) => targets.push(Target {
+                branch,
                 tree,
-                tip: Some(found.tip),
-            });
+                tip: Some(*tip),
+            }),
+            Err(why) => unread.push(refusal(branch, None, why)),
         }
     }
     for (path, _) in worktrees
@@ -74,11 +79,10 @@ pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
         .iter()
         .filter(|(_, age)| every_worktree || **age == Age::New)
     {
-        targets.extend(
-            planner
-                .worktree(path)?
-                .filter(|target| target.branch.is_none()),
-        );
+        match planner.worktree(path) {
+            Ok(target) => targets.extend(target.filter(|target| target.branch.is_none())),
+            Err(why) => unread.push(refusal(None, Some(path.clone()), &why)),
+        }
     }
 
     context.learn_relations(targets.iter().filter_map(|target| target.tip));
@@ -87,7 +91,20 @@ pub fn plan_landed(checkout: &Checkout, all: bool) -> Result<Vec<Removal>> {
         removal.hazards.extend(planner.reason_to_leave(target));
         removal
     };
-    Ok(targets.iter().map(plan).collect())
+    Ok(targets.iter().map(plan).chain(unread).collect())
+}
+
+/// What cannot be read is kept, and holds up no other removal.
+fn refusal(branch: Option<String>, worktree: Option<PathBuf>, why: &Unread) -> Removal {
+    Removal {
+        branch,
+        worktree,
+        tip: None,
+        ignored: Vec::new(),
+        ignored_paths: Vec::new(),
+        caches: Vec::new(),
+        hazards: vec![why.to_string()],
+    }
 }
 
 /// The path with its links resolved, also when its last part is missing.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::model::{self, Age, BranchState, RepoState};
+use crate::model::{self, Age, BranchState, RepoState, Unread};
 use crate::text::stamp;
 
 #[derive(Serialize)]
@@ -29,6 +29,9 @@ struct Branch<'a> {
     ahead: Option<usize>,
     behind: Option<usize>,
     pull: Option<u64>,
+    /// Why its ref cannot be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    damage: Option<&'a Unread>,
 }
 
 #[derive(Serialize)]
@@ -85,6 +88,7 @@ fn branch<'a>(repo: &RepoState, branch: &'a model::Branch) -> Branch<'a> {
         ahead: relation.map(|relation| relation.ahead),
         behind: relation.map(|relation| relation.behind),
         pull: pull.map(|pull| pull.number),
+        damage: branch.damage(),
     }
 }
 

@@ -13,7 +13,7 @@ pub fn waits_for(context: &CheckContext, tip: Id, trunk: &[Id]) -> Reading<Vec<S
     let unlanded = repo.commits_between(tip, trunk)?;
     let (mut makers, mut below) = (Vec::new(), Vec::new());
     for tree in repo.worktrees()? {
-        let head = repo.head_of(&tree)?;
+        let head = repo.last_head_of(&tree);
         let Some(other) = head.commit.as_deref().map(Repo::id).transpose()? else {
             continue;
         };

@@ -23,7 +23,9 @@ impl LocalTrunk {
         };
         let mut checkouts = Vec::new();
         for tree in repo.worktrees()? {
-            if repo.head_of(&tree)?.branch.as_deref() == Some(name) {
+            // The trunk's ref has just been read, so a checkout whose HEAD cannot be is not on it.
+            let branch = repo.head_of(&tree).ok().and_then(|head| head.branch);
+            if branch.as_deref() == Some(name) {
                 checkouts.push(tree.path);
             }
         }
