@@ -211,11 +211,7 @@ fn the_index() {
 
 #[test]
 fn the_ref_of_this_branch() {
-    let needy = [
-        &OF_FILES[..],
-        &["pushed", "integrated", "nothing-accumulated"],
-    ]
-    .concat();
+    let needy = [&OF_FILES[..], &["pushed", "integrated"]].concat();
     survives(
         &owing_everything(""),
         "ls .git/refs/heads/oauth",

@@ -97,7 +97,7 @@ fn read_in_every_way(repo: &Repo, main: &Repo) {
     repo.run(["--once", "--all"]).says("conflicts with");
     repo.sh("donedeck check || :; donedeck doctor || :");
     main.run(["diff", "rival"]).succeeds().says("new.bin");
-    main.run(["land", "--dry-run", "topic"]).says("conflict");
+    main.run(["land", "--dry-run", "clash"]).says("conflict");
     main.run(["land", "--dry-run", "sound"]).says("sound");
     main.run(["clean", "--landed", "--all", "--dry-run"])
         .succeeds()
@@ -118,9 +118,10 @@ proptest! {
             main.sh(filter);
             main.save("model.bin", "weights\n");
             let (topic, rival) = (main.worktree("topic"), main.worktree("rival"));
-            let sound = main.worktree("sound");
-            for (checkout, text) in [(&topic, "ours"), (&rival, "theirs"), (&main, "trunk")] {
-                checkout.write("model.bin", text).save("README.md", text);
+            let (clash, sound) = (main.worktree("clash"), main.worktree("sound"));
+            for (number, checkout) in [&topic, &rival, &clash, &main].iter().enumerate() {
+                let text = format!("version {number}");
+                checkout.write("model.bin", &text).save("README.md", &text);
             }
             sound.save("other.bin", "lands cleanly");
             rival.write("model.bin", "not committed").write("new.bin", "untracked");

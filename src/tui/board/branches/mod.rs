@@ -66,7 +66,7 @@ impl BranchesPane {
                 continue;
             }
             let row = BranchRow::new(repo, branches, index);
-            if branch.age == Age::New {
+            if branch.age == Age::New || branch.damaged {
                 rows.push(Rc::new(row));
                 continue;
             }
