@@ -40,7 +40,7 @@ impl Touched {
         os_path(&self.raw)
     }
 
-    /// The version that the task found: the trunk's if that came here since, else the start commit's.
+    /// The version that the task found: the trunk's if that came here since, else the start's.
     pub fn version_before(
         &self,
         repo: &Repo,
@@ -78,7 +78,7 @@ impl Repo {
         Ok(if is_binary(&bytes) { Vec::new() } else { bytes })
     }
 
-    /// The bytes of a version as a checkout would write them, with line endings and filters applied.
+    /// The bytes of a version as a checkout would write them, with line endings and filters.
     pub fn smudged(&self, path: &str, version: FileVersion) -> Reading<Vec<u8>> {
         let id = version.0.id.to_string();
         if version.is_link() {

@@ -1,4 +1,4 @@
-//! A scratch copy of a checkout, in which tests can run without changing the checkout or its repository.
+//! A scratch copy of a checkout, in which tests run without changing it or its repository.
 //!
 //! Each checkout has one, which is kept so that its builds stay warm:
 //!
@@ -129,7 +129,9 @@ impl Scratch {
         )?;
         fs::rename(staging.join(".git"), git_dir).doing("move the copy's repository")?;
         run_git(git(&self.root).args(["config", "--remove-section", "remote.origin"]))?;
-        run_git(git(&self.root).args(["reset", "--quiet", "--no-refresh"]))
+        // This fills the index. It fails before the first commit, when an empty one is right.
+        run_git(git(&self.root).args(["read-tree", "HEAD"])).ok();
+        Ok(())
     }
 }
 

@@ -36,7 +36,7 @@ fn places() -> Vec<PathBuf> {
     let cache = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
     let own_temporary = format!("donedeck-copies-{}", rustix::process::geteuid().as_raw());
     let mut places = Vec::from_iter(cache.map(|cache| cache.join("donedeck/copies")));
-    // The copy's path goes into commands and scripts where the checkout's may have needed no quotes.
+    // The copy's path goes into commands where the checkout's may have needed no quotes.
     places.retain(|place| {
         bytes_of(place)
             .iter()

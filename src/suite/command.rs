@@ -169,7 +169,7 @@ pub fn is_makefile(path: &str) -> bool {
     MAKEFILES.contains(&name(path)) || ending(path) == "mk"
 }
 
-/// Whether a file's name says that it is there to run tests. A recipe names the product's files too.
+/// Whether a file's name says that it runs tests. A recipe names the product's files too.
 fn is_tool(path: &str) -> bool {
     let is_product = folders(path).any(|folder| among("src lib app", folder))
         || name(path) == "setup.py"

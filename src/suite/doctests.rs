@@ -85,7 +85,7 @@ fn is_compiled(fence: &str) -> bool {
     })
 }
 
-/// The prompts of one docstring with their answers. They share their variables, so they are one test.
+/// The prompts of one docstring with their answers. They share variables, so they are one test.
 fn python_session(text: &str) -> Option<String> {
     let (mut session, mut margin) = (String::new(), None);
     for line in text.lines() {

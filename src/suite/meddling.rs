@@ -1,8 +1,8 @@
 //! Whether a new test file may change what other tests see.
 //!
 //! Most runners load every test into one process, so a new file can patch the product, or end the
-//! run early. A suspicion costs only a run of the old tests without that file, so it is cheap to err
-//! on that side.
+//! run early. A suspicion costs only a run of the old tests without that file, so it is cheap to
+//! err on that side.
 
 use std::collections::BTreeSet;
 

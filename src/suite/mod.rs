@@ -34,7 +34,7 @@ pub trait OldFiles {
     fn paths(&self) -> Option<&[String]>;
 }
 
-/// A file that the task changed. A side is `None` where there is no file, and empty if it is no text.
+/// A changed file. A side is `None` where there is no file, and empty if it is no text.
 #[derive(Clone, Debug)]
 pub struct Edit {
     pub path: String,

@@ -1,4 +1,4 @@
-//! The task's code with the old tests, all and only: which files differ from that, and how to get it.
+//! The task's code with the old tests, all and only: which files differ, and what to swap.
 
 use std::collections::BTreeSet;
 
