@@ -42,3 +42,11 @@ export PATH=$PATH:$tools/bin:$venv/bin
 export DONEDECK_TEST_GITEA=$tools/bin/gitea
 export DONEDECK_TEST_PYTHON=$venv/bin/python
 export DONEDECK_TEST_AGENTS=$agents/bin
+
+# The tests of tests-kept install these into their own projects, with no network.
+export DONEDECK_TEST_WHEELS=$ci/wheels
+export DONEDECK_TEST_NODE_MODULES=$ci/node/node_modules
+"$venv/bin/pip" download --quiet --disable-pip-version-check --dest "$DONEDECK_TEST_WHEELS" \
+  pytest==9.2.0 flit_core==4.2.0
+[[ -d $DONEDECK_TEST_NODE_MODULES ]] ||
+  npm install --silent --no-audit --no-fund --prefix "$ci/node" mocha@11.8.0
