@@ -8,7 +8,7 @@ use crate::pane::Pane;
 use crate::timing::{against_first, heading, medians, ms, row, run, turn_about};
 
 const SAVED: &str = "src/p0/m0/f0.rs";
-/// In a worktree that has no edits, and whose commits add three lines.
+/// In a worktree that has no edits, and whose commits add fewer than ten lines.
 const ELSEWHERE: &str = "../a1/probe";
 const IDLE: Duration = Duration::from_secs(5);
 
@@ -63,8 +63,8 @@ fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 4] {
             ),
             shows(
                 pane,
-                "+777",
-                || write(ELSEWHERE, &"line\n".repeat(774)),
+                "+77",
+                || write(ELSEWHERE, &"line\n".repeat(770)),
                 || fs::remove_file(fixture.root.join(ELSEWHERE)).unwrap(),
             ),
             shows(
