@@ -8,6 +8,7 @@ mod fsmonitor;
 mod landing;
 mod pane;
 mod process;
+mod review;
 mod scaling;
 mod server;
 mod timing;
@@ -58,6 +59,7 @@ enum Part {
     Cockpit,
     Idle,
     Crowd,
+    Review,
     Agents,
     Landing,
     Scaling,
@@ -98,6 +100,7 @@ impl Part {
             Self::Cockpit => cockpit::latency(fixtures),
             Self::Idle => cockpit::idle(fixtures),
             Self::Crowd => cockpit::crowd(fixtures),
+            Self::Review => review::all(fixtures),
             Self::Agents => agents::all(fixtures),
             Self::Landing => landing::all(fixtures),
             Self::Scaling => scaling::all(fixtures),

@@ -164,20 +164,15 @@ impl ReviewScreen {
         self.notes = checkout.map(notes::notes).unwrap_or_default();
     }
 
-    fn show(&mut self, review: Review, cx: &mut Context) {
+    fn show(&mut self, review: Review) {
         let review = Arc::new(review);
-        match self.review.replace(review.clone()) {
-            Some(before) => {
-                let changed = review.paths_changed_from(&before);
-                self.unvisited.extend(changed.iter().cloned());
-                self.changed_meanwhile.extend(changed);
-                if before.part != review.part {
-                    self.turn_to(&before.part, &review.part);
-                }
+        if let Some(before) = self.review.replace(review.clone()) {
+            let changed = review.paths_changed_from(&before);
+            self.unvisited.extend(changed.iter().cloned());
+            self.changed_meanwhile.extend(changed);
+            if before.part != review.part {
+                self.turn_to(&before.part, &review.part);
             }
-            // The very first look counts from now, so that there is something to narrow it to.
-            None if review.looked_at.is_none() => self.record_look(cx),
-            None => {}
         }
         self.error = None;
         self.document.set_files(&review);
@@ -245,7 +240,7 @@ impl Screen for ReviewScreen {
         let was_waiting = self.reader.awaits_first_lines();
         self.follow_workspace(cx);
         match self.reader.take(&mut self.document, cx) {
-            Some(Ok(review)) => self.show(review, cx),
+            Some(Ok(review)) => self.show(review),
             Some(Err(error)) => self.error = Some(error),
             None => {}
         }
@@ -257,6 +252,14 @@ impl Screen for ReviewScreen {
         self.reader.ask(self.review.as_ref(), &self.document, cx);
         if was_waiting && !self.reader.awaits_first_lines() {
             cx.request(Effect::DrawAtOnce);
+            // The very first look counts from now, so that there is something to narrow it to.
+            if self
+                .review
+                .as_ref()
+                .is_some_and(|it| it.looked_at.is_none())
+            {
+                self.record_look(cx);
+            }
         }
         Step::Stay
     }
