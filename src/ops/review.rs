@@ -13,6 +13,7 @@ use crate::model::diff::{ChangedFile, CommitSummary};
 use crate::model::{Head, Look, Reading, SeenFile, Time};
 use crate::repo::{Diff, Id, Repo};
 use crate::store::LookFolder;
+use crate::suite::TestPaths;
 use crate::text::short;
 
 /// A review lists no more commits than this.
@@ -48,6 +49,7 @@ pub struct Review {
     pub looked_at: Option<Time>,
     /// The paths that are not as they were at that look.
     pub changed_since_look: BTreeSet<String>,
+    test_paths: TestPaths,
     look_folder: LookFolder,
     /// The whole change, whichever part is reviewed, as the next look records it.
     seen: Vec<SeenFile>,
@@ -155,6 +157,7 @@ pub fn review(work: &Work, part: Part, statuses: &Statuses) -> Result<Review> {
         diff,
         looked_at: look.map(|look| look.at),
         changed_since_look,
+        test_paths: TestPaths::new(&context.rules.tests)?,
         look_folder,
         seen,
     })
@@ -162,8 +165,7 @@ pub fn review(work: &Work, part: Part, statuses: &Statuses) -> Result<Review> {
 
 impl Review {
     pub fn is_test(&self, path: &str) -> bool {
-        let mut words = path.split(['/', '.', '_', '-']);
-        words.any(|word| ["test", "tests", "spec"].contains(&word))
+        self.test_paths.holds(path)
     }
 
     /// The paths of the whole work whose content is another than in an earlier review.
