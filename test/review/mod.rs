@@ -10,7 +10,7 @@ use crate::support::{Pty, Repo};
 
 /// The cockpit on the trunk, with the review of a branch open.
 #[track_caller]
-fn reviewing(repo: &Repo, branch: &str) -> Pty {
+pub fn reviewing(repo: &Repo, branch: &str) -> Pty {
     let mut pty = repo.cockpit();
     open(&mut pty, branch);
     pty

@@ -9,13 +9,17 @@ use super::code::visible;
 use super::comments::{Comment, message};
 use crate::config::Action;
 use crate::error::{Error, Result};
+use crate::model::Pane;
 use crate::ops;
 use crate::text::count;
-use crate::tui::dialogs::Discard;
+use crate::tui::dialogs::{Discard, Paste};
 use crate::tui::input::Key;
 use crate::tui::render::{Renderer, Text, as_written};
 use crate::tui::screen::{Canvas, Intake, NARROW, Screen, Sheet, Step};
 use crate::tui::shared::{Context, Pending, Subject};
+
+/// The pane of an idle agent and the message, if pasting it there would spare a wait.
+type ToPaste = Option<(Pane, String)>;
 
 pub struct SendComments {
     checkout: PathBuf,
@@ -24,7 +28,7 @@ pub struct SendComments {
     /// Sending the comments counts as a look.
     look: Look,
     selected: usize,
-    sending: Option<Pending<Result<()>>>,
+    sending: Option<Pending<Result<ToPaste>>>,
     error: Option<Error>,
 }
 
@@ -49,11 +53,11 @@ impl SendComments {
         let tell = move || {
             let told = ops::tell(&root, &text, &ops::author_of_process())?;
             look.record();
-            Ok(told)
+            Ok((told, text))
         };
         self.sending = Some(cx.spawn_then(tell, move |cx, told: Result<_>| {
             cx.drafts.sending = false;
-            let told = told?;
+            let (told, text) = told?;
             for subject in &subjects {
                 cx.drafts.discard(subject);
             }
@@ -61,7 +65,7 @@ impl SendComments {
                 Role::Good,
                 format!("Sent {}. {told}", count(subjects.len(), "comment")),
             );
-            Ok(())
+            Ok(told.paste_into.map(|pane| (pane, text)))
         }));
     }
 
@@ -136,9 +140,15 @@ impl Screen for SendComments {
     }
 
     fn update(&mut self, cx: &mut Context) -> Step {
-        if let Some(Err(error)) = self.sending.as_ref().and_then(Pending::take) {
-            (self.sending, self.error) = (None, Some(error));
-            cx.refuse_typed_ahead();
+        match self.sending.as_ref().and_then(Pending::take) {
+            Some(Ok(Some((pane, text)))) => {
+                return Step::open(Paste::new(cx, pane, text)).in_place();
+            }
+            Some(Err(error)) => {
+                (self.sending, self.error) = (None, Some(error));
+                cx.refuse_typed_ahead();
+            }
+            Some(Ok(None)) | None => {}
         }
         self.comments
             .retain(|(subject, _)| cx.drafts.text(subject).is_some());
