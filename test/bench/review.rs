@@ -41,7 +41,15 @@ pub fn all(fixtures: &Fixtures) {
         git(&["worktree", "add", "--quiet", "-b", BRANCH, folder, "main"]);
         let files = edit_files(&work);
         measure(&work, &format!("{files} files, uncommitted"));
-        run(&mut work.git(&["commit", "--quiet", "--all", "--message", "Change a lot"]));
+        let name = [
+            "-c",
+            "user.name=Bench",
+            "-c",
+            "user.email=bench@example.invalid",
+        ];
+        run(work
+            .git(&name)
+            .args(["commit", "--quiet", "--all", "--message", "Change a lot"]));
         measure(&work, &format!("{files} files, committed"));
         git(&["worktree", "remove", "--force", folder]);
         git(&["branch", "--quiet", "-D", BRANCH]);
