@@ -222,3 +222,23 @@ fn a_submodule_that_the_trunk_has_moved_is_verified_at_its_new_commit() {
     repo.run(["land", "wrap"]).succeeds();
     assert!(repo.has("new") && wrap.has("dep/newer"));
 }
+
+#[test]
+fn the_old_tests_are_run_too_and_their_failure_waits_for_a_person() {
+    let repo = Repo::new();
+    repo.write("width", "80\n")
+        .write("test/run.sh", "grep -q 80 width\n")
+        .ruled("verify = \"sh test/run.sh\"\n");
+    let wrap = repo.worktree("wrap");
+    wrap.write("width", "100\n")
+        .save("test/run.sh", "grep -q 100 width\n");
+    let before = repo.write("far", "x").commit("Far");
+    repo.run(["land", "wrap"])
+        .exits(15)
+        .says("the old tests fail");
+    assert_eq!(tip(&repo), before);
+
+    wrap.as_person(["accept"]).succeeds();
+    repo.run(["land", "wrap"]).succeeds();
+    assert_eq!(repo.read("width"), "100\n");
+}
