@@ -1,6 +1,8 @@
 //! A throwaway repository as a supervisor finds it: the trunk has no task, and agents work in the
 //! other worktrees. It is built by real git and by the operations that the commands use.
 
+mod agents;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -59,6 +61,8 @@ impl Demo {
         failing(&shop)?;
         unfinished(&shop)?;
         landed(&shop)?;
+        let asking = shop.task("cart", "replace the cart", "lib/cart")?;
+        agents::start(&top.0, &asking.0, &ready.0)?;
         observe(&shop, &ready)?;
         top.write(SLOW, "")?;
         Ok(Self {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use donedeck::roster::Roster;
 use donedeck::store::Store;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -34,6 +35,8 @@ impl Repo {
 
     /// A repository with no commit, made by `git init` with these options.
     pub fn init(options: &[&str]) -> Self {
+        // An engine that runs inside the tests must not see the agents of whoever runs them.
+        Roster::keep_in(Path::new(env!("CARGO_TARGET_TMPDIR")).join("agents"));
         let sandbox = Arc::new(TempDir::new().unwrap());
         let repo = Self {
             root: sandbox.path().canonicalize().unwrap().join("shop"),

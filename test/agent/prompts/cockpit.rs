@@ -294,12 +294,22 @@ fn untested(repo: &Repo) -> Repo {
 fn with_consent_an_idle_agents_work_is_verified_once_and_turns_ready() {
     let repo = Repo::new();
     let billing = untested(&repo);
-    repo.git(["config", "donedeck.autoVerify", "true"]);
     let mut claude = StandIn::start("claude", &billing);
     claude.does("UserPromptSubmit");
     let mut cockpit = repo.cockpit();
-    cockpit.sees("working");
-    assert!(!repo.beside("runs").exists());
+    // The dialog offers it, and runs the command here on the trunk.
+    cockpit
+        .sees("working")
+        .press("V")
+        .sees("whenever an agent goes idle")
+        .press("\t\r")
+        .sees("passed");
+    eventually("the consent is kept", || {
+        repo.read(".git/config")
+            .contains("autoVerify = true")
+            .then_some(())
+    });
+    assert_eq!(repo.read("../runs"), "run\n");
     claude.does("Stop");
     cockpit.sees("✓ ready");
 
@@ -307,7 +317,7 @@ fn with_consent_an_idle_agents_work_is_verified_once_and_turns_ready() {
     cockpit.sees("working");
     claude.does("Stop");
     cockpit.sees("✓ ready").press("q").exits(0);
-    assert_eq!(repo.read("../runs"), "run\n");
+    assert_eq!(repo.read("../runs"), "run\nrun\n");
 }
 
 #[test]

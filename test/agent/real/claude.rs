@@ -34,33 +34,41 @@ fn real_claude_is_followed_and_answered_from_outside() {
     rig.closes("Redirect it", "Escape");
     rig.board.has_agent(&billing, "idle");
 
+    let mut cockpit = rig.repo.cockpit();
     rig.types("play:ask-two").sees("Redirect it");
-    let prompt = rig.board.has_prompt("Which databases?");
-    rig.board
-        .reply(
-            &prompt,
-            &["--answer", "Until 4.0", "--answer", "Postgres, SQLite"],
-        )
-        .succeeds();
-    rig.model_is_sent("play:ask-two", "Until 4.0");
+    Rig::opens(&mut cockpit, "Claude asks")
+        .press("Until 4.0\r")
+        .sees("2 of 2");
+    cockpit.press("\t \x1b[B \r").sees("Answered");
+    rig.model_is_sent("play:ask-two", "Until 4.0")
+        .model_is_sent("play:ask-two", "Postgres, SQLite");
     rig.board.hears("Done.");
 
     rig.types("play:shell").sees(PERMISSION);
-    let prompt = rig.board.has_prompt(COMMAND);
-    rig.board
-        .reply(&prompt, &["--deny", "--answer", "Use bc"])
-        .succeeds();
+    Rig::opens(&mut cockpit, "Claude wants to run")
+        .press("nUse bc\r")
+        .sees("Denied");
     rig.model_is_sent("play:shell", "Use bc");
     rig.board.hears("Done.");
 
     rig.types("play:plan").sees("Exit plan mode?");
-    let prompt = rig.board.has_prompt("plan");
-    rig.board.reply(&prompt, &["--allow"]).succeeds();
+    Rig::opens(&mut cockpit, "Claude has a plan")
+        .press("y")
+        .sees("Allowed");
     rig.model_is_sent("play:plan", "approved");
     rig.board.hears("Done.");
 
+    // A subagent in the background shows no dialog while the cockpit holds its prompt.
     rig.types("play:subagent");
-    rig.board.has_prompt(COMMAND);
+    assert_eq!(rig.board.has_prompt(COMMAND)["answerable"], true);
+    Rig::opens(&mut cockpit, "Claude wants to run")
+        .press("y")
+        .sees("Allowed");
+    rig.board.hears("Done.");
+    cockpit.press("q").exits(0);
+    // With no cockpit, it shows one.
+    rig.types("play:subagent");
+    assert_eq!(rig.board.has_prompt(COMMAND)["answerable"], false);
     rig.closes(PERMISSION, "Enter");
     rig.board.hears("Done.");
 

@@ -36,9 +36,11 @@ fn real_codex_is_followed_and_answered_from_outside() {
     rig.closes(PERMISSION, "Escape");
     rig.board.has_agent(&billing, "idle");
 
+    let mut cockpit = rig.repo.cockpit();
     rig.types("play:shell").sees(PERMISSION);
-    let prompt = rig.board.has_prompt(COMMAND);
-    rig.board.reply(&prompt, &["--allow"]).succeeds();
+    Rig::opens(&mut cockpit, "Codex wants to run")
+        .press("y")
+        .sees("Allowed");
     rig.model_is_sent("play:shell", "42");
     rig.board.hears("Done.");
 
@@ -66,10 +68,9 @@ fn real_codex_is_followed_and_answered_from_outside() {
     rig.tmux(&["send-keys", "-t", &rig.pane, "-l", "/plan"]);
     rig.closes("› /plan", "Enter");
     rig.sees("Plan mode").types("play:ask").sees("Redirect it");
-    let prompt = rig.board.has_prompt("Keep the old URL?");
-    rig.board
-        .reply(&prompt, &["--answer", "Until 4.0"])
-        .succeeds();
+    Rig::opens(&mut cockpit, "Codex asks")
+        .press("Until 4.0\r")
+        .sees("Answered");
     rig.model_is_sent("play:ask", "Until 4.0");
     rig.board.hears("Done.");
 

@@ -29,11 +29,19 @@ fn real_gemini_is_followed() {
             .iter()
             .any(|it| it.contains("donedeck question wait ID"))
     );
+    rig.tmux(&["new-window", "cat"]);
+    let mut cockpit = rig.repo.cockpit();
+    cockpit
+        .sees("Gemini asks: Keep the old URL?")
+        .press("t")
+        .sees("Its pane is selected");
+    assert_eq!(rig.tmux(&["display-message", "-p", "#{pane_id}"]), rig.pane);
     rig.closes("Redirect it", "Enter");
     rig.board.hears("Done.");
 
     rig.types("play:shell");
     rig.board.has_prompt(COMMAND);
+    cockpit.sees("Gemini wants to run");
     rig.closes(PERMISSION, "Escape");
     rig.board.has_agent(&billing, "idle");
 

@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, geteuid, kill_process};
 use serde_json::{Value, json};
 
 use crate::agent::prompts::{Board, roster};
-use crate::support::{BINARY, Ran, Repo, eventually, left_out};
+use crate::support::{BINARY, Pty, Ran, Repo, eventually, left_out};
 
 const MODEL: &str = "http://127.0.0.1:8399";
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/test/agent/real");
@@ -225,6 +225,16 @@ impl Rig {
                 .concat()
         };
         lines.map(history).collect()
+    }
+
+    /// Opens the dialog for the one prompt that waits. `wish` is how its row in the inbox opens.
+    #[track_caller]
+    pub fn opens<'a>(cockpit: &'a mut Pty, wish: &str) -> &'a mut Pty {
+        cockpit
+            .sees("1 waiting")
+            .sees(wish)
+            .press("1ga")
+            .sees("esc close")
     }
 
     /// SIGKILL for everything in the agent's pane.

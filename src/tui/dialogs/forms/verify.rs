@@ -5,6 +5,7 @@ use donedeck_widgets::Role;
 use super::form::{Entry, FormKind, Submitted};
 use crate::error::Error;
 use crate::model::Load;
+use crate::ops::Checkout;
 use crate::tui::jobs::run::{self, RunKind};
 use crate::tui::render::{Renderer, Text, spaced};
 use crate::tui::shared::Context;
@@ -23,6 +24,11 @@ impl FormKind for Verify {
         r.paragraph(Role::Muted, note, width)
     }
 
+    fn choices(&self) -> Vec<(String, &str)> {
+        let meaning = "also run it whenever an agent goes idle, outside that agent's sandbox";
+        vec![("always".to_owned(), meaning)]
+    }
+
     fn placeholder(&self, entry: &Entry, _: usize, r: &Renderer) -> Option<Text> {
         usual_command(entry, r)
     }
@@ -30,6 +36,15 @@ impl FormKind for Verify {
     fn submit(&self, entry: Entry, cx: &mut Context) -> Submitted {
         if let Some(refusal) = demand_command(&entry, cx) {
             return refusal;
+        }
+        if entry.choice.is_some() {
+            let root = entry.subject.checkout.clone();
+            let agree = move || {
+                Ok(Checkout::open(&root)?
+                    .repo
+                    .set_verifies_automatically(true)?)
+            };
+            cx.spawn_then(agree, Context::report);
         }
         let command = entry.given(COMMAND);
         start_run(&entry, cx, run::Verify { command })
