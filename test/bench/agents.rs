@@ -1,5 +1,7 @@
 //! What an agent waits for.
 
+mod prompts;
+
 use std::time::{Duration, Instant};
 
 use crate::fixture::{Fixture, Fixtures};
@@ -7,6 +9,11 @@ use crate::server::{Http, Mcp, Server};
 use crate::timing::{against_first, heading, medians, ms, row, run};
 
 pub fn all(fixtures: &Fixtures) {
+    waits_and_servers(fixtures);
+    prompts::all(fixtures);
+}
+
+fn waits_and_servers(fixtures: &Fixtures) {
     let columns = [
         "Shape",
         "From starting `resolve` to the answer",
