@@ -283,8 +283,11 @@ fn t_goes_to_the_pane_and_a_message_is_pasted_there_as_text_without_enter() {
 
 /// A worktree with a commit, whose verify command counts its runs in `runs` beside it.
 fn untested(repo: &Repo) -> Repo {
-    repo.write(".ai/repo/donedeck.toml", "verify = 'echo run >> ../runs'\n")
-        .commit("Verify");
+    repo.write(
+        ".ai/repo/donedeck.toml",
+        "verify = 'git log -1 --format=tformat:run >> ../runs'\n",
+    )
+    .commit("Verify");
     let billing = repo.worktree("billing");
     billing.write("seats.rb", "5\n").commit("Bill by seat");
     billing

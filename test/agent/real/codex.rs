@@ -2,6 +2,7 @@
 
 use super::rig::Rig;
 use crate::agent::prompts::{COMMAND, LAST_MESSAGE, tell};
+use crate::agent::resolve;
 
 const PERMISSION: &str = "Would you like to run";
 
@@ -61,7 +62,7 @@ fn real_codex_is_followed_and_answered_from_outside() {
     // A message is a turn of its own, and asking through MCP needs no permission.
     tell(&billing, "play:mcp-ask").succeeds();
     rig.model_is_sent("play:mcp-ask", "q-");
-    billing.run(["question", "list"]).says("Asked through MCP?");
+    resolve(&billing, "Asked through MCP?", "Yes");
     tell(&billing, "play:prose").succeeds();
     rig.board.hears(LAST_MESSAGE);
 

@@ -39,10 +39,7 @@ pub fn detail_lines(r: &Renderer, checkout: &CheckoutState, width: usize) -> Vec
     let mut lines = Vec::new();
     for agent in checkout.agents() {
         let state = format!("{} is {}", agent.kind.name(), agent.state);
-        let mut parts = vec![
-            r.plain(state),
-            r.muted(format!("since {}", r.ago(agent.since))),
-        ];
+        let mut parts = vec![r.plain(state), r.muted(r.ago(agent.since))];
         parts.extend(
             agent
                 .last_message

@@ -56,7 +56,7 @@ impl FormKind for Tell {
             width,
         );
         let state = format!(
-            "{} is {} · since {}",
+            "{} is {} · {}",
             agent.kind.name(),
             agent.state,
             r.ago(agent.since)
