@@ -64,7 +64,14 @@ fn older_branches_are_counted_unasked_and_a_removed_pair_keeps_one_row() {
 fn the_demo_has_the_trunk_and_agents_in_several_states() {
     let repo = Repo::new();
     let mut demo = Pty::spawn(&repo.command(["demo"]), (120, 36));
-    demo.sees("shop · main").sees("2 waiting");
+    demo.sees("shop · main")
+        .sees("3 waiting")
+        .sees("Codex says");
+    demo.sees("Claude wants to run")
+        .press("jja")
+        .sees("y allow")
+        .press("y");
+    demo.sees("The old table is gone");
     for state in [
         "trunk",
         "stuck",
