@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod cli;
 pub mod config;
+mod configured_trees;
 pub mod engine;
 pub mod error;
 pub mod forge;

@@ -1,32 +1,17 @@
 //! Finding and opening a checkout.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::{env, fs};
 
 use gix::config::Source;
 
 use super::status::os_path;
 use super::{Repo, machine};
+use crate::configured_trees;
 use crate::error::{Error, Result};
 use crate::model::{OrUnread, Reading};
-use crate::sync::locked;
 use crate::text::first_few;
-
-/// The working trees that `core.worktree` has led us to, each with its git folder. Nothing in such a
-/// tree leads back, and checkouts are opened again by their paths.
-static CONFIGURED_TREES: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
-
-fn configured_git_dir(root: &Path) -> Option<PathBuf> {
-    locked(&CONFIGURED_TREES).get(root).cloned()
-}
-
-fn remember_configured_tree(root: &Path, git_dir: &Path) {
-    if root.join(".git").symlink_metadata().is_err() {
-        locked(&CONFIGURED_TREES).insert(root.to_owned(), git_dir.to_owned());
-    }
-}
 
 impl Repo {
     /// Opens the checkout that holds `dir`. `GIT_DIR` and its kin are not consulted: inside a git hook they name
@@ -41,7 +26,8 @@ impl Repo {
             !dir.ends_with(".git") && dir.join("HEAD").is_file() && dir.join("objects").is_dir()
         };
         let is_top = |dir: &&Path| {
-            dir.join(".git").symlink_metadata().is_ok() || configured_git_dir(dir).is_some()
+            dir.join(".git").symlink_metadata().is_ok()
+                || configured_trees::git_dir_of(dir).is_some()
         };
         let top = dir.ancestors().find(is_top);
         let top = top.or_else(|| dir.ancestors().find(|dir| is_bare(dir)));
@@ -54,7 +40,7 @@ impl Repo {
         let location = if is_bare(top) && !top.join(".git").exists() {
             top.to_owned()
         } else {
-            configured_git_dir(top).unwrap_or_else(|| top.join(".git"))
+            configured_trees::git_dir_of(top).unwrap_or_else(|| top.join(".git"))
         };
         let repo = Self::open(&location, top).and_then(Self::in_configured_tree);
         let repo = repo.map_err(|why| {
@@ -97,7 +83,7 @@ impl Repo {
 
     /// Opens exactly the checkout at `root`, and never one above it.
     pub fn at(root: &Path) -> Reading<Self> {
-        let location = configured_git_dir(root).unwrap_or_else(|| root.join(".git"));
+        let location = configured_trees::git_dir_of(root).unwrap_or_else(|| root.join(".git"));
         Self::open(&location, root)?.in_configured_tree()
     }
 
@@ -146,14 +132,15 @@ impl Repo {
         };
         let what = format_args!("{}, which core.worktree names", configured.display());
         self.root = fs::canonicalize(&configured).reading(what)?;
-        remember_configured_tree(&self.root, &self.git_dir);
+        configured_trees::remember(&self.root, &self.git_dir);
         Arc::make_mut(&mut self.gix).work_tree = Some(self.root.clone());
         Ok(self)
     }
 
-    pub(super) fn configured_main_tree(&self) -> Option<PathBuf> {
-        let root = fs::canonicalize(self.configured_tree(&self.common)?).ok()?;
-        remember_configured_tree(&root, &self.common);
+    /// The folder that `core.worktree` names for the checkout of `git_dir`, if it is there.
+    pub(super) fn configured_root(&self, git_dir: &Path) -> Option<PathBuf> {
+        let root = fs::canonicalize(self.configured_tree(git_dir)?).ok()?;
+        configured_trees::remember(&root, git_dir);
         Some(root)
     }
 

@@ -54,6 +54,7 @@ impl Repo {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             entries => Some(entries.reading(what)?),
         };
+        let have_own_configs = self.flag("extensions.worktreeConfig");
         for entry in entries.into_iter().flatten() {
             let git_dir = entry.reading(what)?.path();
             let dot_git = match fs::read(git_dir.join("gitdir")) {
@@ -73,10 +74,8 @@ impl Repo {
                 )),
             };
             let folder = dot_git.parent().unwrap_or(&dot_git);
-            // A folder that is gone must keep its spelling, also where git has it as `../../x`.
-            let path = fs::canonicalize(folder)
-                .or_else(|_| gix::path::realpath(folder))
-                .unwrap_or_else(|_| folder.to_owned());
+            let configured = have_own_configs.then(|| self.configured_root(&git_dir));
+            let path = configured.flatten().unwrap_or_else(|| real_path(folder));
             trees.push(Worktree {
                 missing: !leads_to(&dot_git, &git_dir),
                 path,
@@ -98,7 +97,7 @@ impl Repo {
         let common = &self.common;
         if self.is_bare() {
             None
-        } else if let Some(configured) = self.configured_main_tree() {
+        } else if let Some(configured) = self.configured_root(common) {
             // Every submodule has one.
             Some(configured)
         } else if common.ends_with(".git") {
@@ -141,6 +140,13 @@ impl Repo {
             .max()
             .map(Time::from)
     }
+}
+
+/// A folder that is gone must keep its spelling, also where git has it as `../../x`.
+fn real_path(folder: &Path) -> PathBuf {
+    fs::canonicalize(folder)
+        .or_else(|_| gix::path::realpath(folder))
+        .unwrap_or_else(|_| folder.to_owned())
 }
 
 /// Whether a `.git` file names this git folder. Another repository may have taken a deleted worktree's place.

@@ -25,11 +25,7 @@ mod task;
 mod trials;
 mod yaml;
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-
-use gix::config::Source;
 
 pub use acceptances::read_acceptances;
 pub use disk::read_limited;
@@ -43,6 +39,7 @@ pub use paths::{Record, visit_shared_folders};
 pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 
+use crate::configured_trees;
 use crate::model::{Author, FILE_LIMIT, LOCAL_DIR, TEXT_LIMIT};
 use crate::model::{NOTE_LIMIT, QUESTIONS_PATH};
 
@@ -89,21 +86,12 @@ impl Store {
     }
 
     fn is_checkout(&self) -> bool {
-        self.root.join(".git").exists() || self.is_configured_worktree()
+        self.root.join(".git").exists() || self.configured_git_dir().is_some()
     }
 
-    /// A main checkout that `core.worktree` names has no `.git` of its own.
-    fn is_configured_worktree(&self) -> bool {
-        let configured = || {
-            let path = self.common.join("config");
-            let config = gix::config::File::from_path_no_includes(path, Source::Local).ok()?;
-            let folder = config.string("core.worktree")?;
-            self.common
-                .join(OsStr::from_bytes(&folder))
-                .canonicalize()
-                .ok()
-        };
-        self.root.is_dir() && configured().as_ref() == Some(&self.root)
+    /// A checkout that `core.worktree` names has no `.git` of its own.
+    fn configured_git_dir(&self) -> Option<PathBuf> {
+        configured_trees::git_dir_of(&self.root).filter(|_| self.root.is_dir())
     }
 
     /// The folder of the records that no other tool knows.

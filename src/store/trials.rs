@@ -47,7 +47,7 @@ impl Store {
     }
 
     fn trials(&self) -> Vec<Trial> {
-        let recorded = json::read::<Trials>(&self.trials_path());
+        let recorded = self.read_json::<Trials>(&self.trials_path());
         recorded.ok().flatten().unwrap_or_default().trials
     }
 

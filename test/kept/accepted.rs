@@ -46,6 +46,18 @@ fn a_further_edit_is_held_against_the_accepted_version() {
 }
 
 #[test]
+fn acceptances_and_runs_in_the_copy_outlast_git_clean_and_a_stash() {
+    let repo = accepted_change();
+    repo.append("tests/add.sh", "true\n");
+    repo.commit("Subtract");
+    repo.run(["verify"]).succeeds();
+    for erase in ["git stash -qa", "git stash pop -q; git clean -qfdx"] {
+        repo.sh(erase);
+        repo.answers(KEPT, "pass");
+    }
+}
+
+#[test]
 fn another_branch_keeps_its_own_old_tests() {
     let other = accepted_change().at("../shop").worktree("other");
     other.sh("donedeck start first");

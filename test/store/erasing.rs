@@ -223,12 +223,31 @@ fn a_damaged_record_does_not_displace_its_copy_and_others_files_are_not_put_back
 
 #[test]
 fn a_checkout_that_only_the_git_config_names_has_a_copy_too() {
-    let repo = Repo::new();
-    repo.sh("mkdir ../tree; git config core.worktree ../../tree");
-    let store = Store::new(repo.beside("tree"), repo.path(".git"));
-    begin(&store, &task("t-1")).unwrap();
-    repo.sh("rm -r ../tree/.ai");
-    assert_eq!(store.task().unwrap().latest(), Some(&task("t-1")));
+    for (is_linked, file) in [
+        (false, "--local"),
+        (false, "--worktree"),
+        (true, "--worktree"),
+    ] {
+        let main = Repo::new();
+        let linked = main.worktree("linked");
+        let repo = if is_linked { &linked } else { &main };
+        repo.sh(&format!(
+            "mkdir ../tree; cp README.md ../tree; git config extensions.worktreeConfig true
+             git config {file} core.worktree \"$PWD/../tree\"
+             donedeck start first --scope lib; donedeck question add Kept?
+             git clean -fdx; test ! -e ../tree/.ai; touch ../tree/stray"
+        ));
+        repo.answers("scope", "fail").names(&["stray"]);
+        repo.answers("blockers", "fail");
+        main.run(["--once", "--all"])
+            .says("Kept?")
+            .never_says("gone");
+        if is_linked {
+            main.run(["clean", "linked"])
+                .exits(15)
+                .says("core.worktree");
+        }
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use super::ignored::Ignored;
 use super::plan::{Planner, Target};
 use super::survey::Survey;
 use super::{elsewhere, residents};
+use crate::configured_trees;
 use crate::model::{OrUnread, Reading, TaskRecord};
 use crate::repo::{Repo, Worktree};
 use crate::text::{count, first_few, short};
@@ -25,6 +26,9 @@ pub fn find(planner: &Planner, target: &Target) -> (Vec<String>, Ignored) {
         Some(tree) if !tree.linked => {
             found.push(hazard("it is checked out in the main working tree"))
         }
+        Some(tree) if configured_trees::git_dir_of(&tree.path).is_some() => found.push(hazard(
+            "core.worktree has put its files where git does not remove them",
+        )),
         Some(tree) => found.extend([
             Ok(tree
                 .is_locked()

@@ -259,13 +259,13 @@ impl Store {
         if dot_git.is_dir() {
             return Some(MAIN.to_owned());
         }
-        let Ok(pointer) = fs::read(dot_git) else {
-            return self.is_configured_worktree().then(|| MAIN.to_owned());
+        let git_dir: PathBuf = match fs::read(dot_git) {
+            Ok(pointer) => OsStr::from_bytes(pointer.trim_ascii_end()).into(),
+            Err(_) => self.configured_git_dir()?,
         };
-        let git_dir = Path::new(OsStr::from_bytes(pointer.trim_ascii_end()));
         let name = git_dir.file_name()?;
         let commondir = self.common.join("worktrees").join(name).join("commondir");
-        let is_linked = disk::parent(git_dir).ends_with("worktrees");
+        let is_linked = disk::parent(&git_dir).ends_with("worktrees");
         if !is_linked {
             return Some(MAIN.to_owned());
         }
