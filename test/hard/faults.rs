@@ -211,7 +211,7 @@ fn the_index() {
 
 #[test]
 fn the_ref_of_this_branch() {
-    let needy = [&OF_FILES[..], &["pushed", "integrated"]].concat();
+    let needy = [&OF_FILES[..], &["pushed", "integrated", "no-new-debt"]].concat();
     survives(
         &owing_everything(""),
         "ls .git/refs/heads/oauth",

@@ -5,7 +5,6 @@ use std::process::Stdio;
 
 use donedeck::store::Store;
 
-use super::records::{begin, task};
 use super::{LEDGER, STORE, TASK, open_texts};
 use crate::support::{Repo, eventually};
 
