@@ -62,7 +62,7 @@ pub enum Progress {
     Line(String),
     Ended {
         id: String,
-        run: Run,
+        run: Box<Run>,
         appeared: Vec<String>,
     },
 }

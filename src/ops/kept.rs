@@ -221,7 +221,7 @@ impl Bench<'_> {
         };
         self.tell(Progress::Ended {
             id,
-            run,
+            run: Box::new(run),
             appeared: Vec::new(),
         });
         Ok(ended)

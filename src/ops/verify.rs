@@ -165,7 +165,11 @@ pub(super) fn run(
         appeared.retain(|path| !ran.appeared.contains(path));
         ran.appeared = drift.appeared;
         ran.runs.insert(id.clone(), run.clone());
-        progress(Progress::Ended { id, run, appeared });
+        progress(Progress::Ended {
+            id,
+            run: Box::new(run),
+            appeared,
+        });
     }
     if let Some(tested) = ran
         .runs

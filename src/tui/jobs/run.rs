@@ -74,7 +74,7 @@ fn note(cx: &mut Context, checkout: &CheckoutId, progress: Progress) {
                 let line = format!("✗ {id} failed with exit code {}", run.exit);
                 log.push(Role::Bad, line);
             }
-            log.covers.push(run);
+            log.covers.push(*run);
         }
     }
 }
