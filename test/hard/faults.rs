@@ -143,6 +143,7 @@ fn the_census() {
     let needy = [
         "scope",
         "tests-kept",
+        "no-new-debt",
         "no-new-markers",
         "nothing-accumulated",
     ];
@@ -224,7 +225,7 @@ fn the_ref_of_this_branch() {
 fn the_packed_refs() {
     let needy = [
         &OF_FILES[..],
-        &["pushed", "integrated", "nothing-accumulated"],
+        &["pushed", "integrated", "no-new-debt", "nothing-accumulated"],
     ]
     .concat();
     survives(
@@ -237,7 +238,10 @@ fn the_packed_refs() {
 
 #[test]
 fn a_reflog() {
-    survives(&owing_everything(""), "ls .git/logs/HEAD", &GIT_FAULTS, &[]);
+    let (repo, log) = (owing_everything(""), "ls .git/logs/HEAD");
+    // What a log that is cut short still tells depends on where the cut falls, so that is not tried.
+    survives(&repo, log, &[Empty, Garbled], &[]);
+    survives(&repo, log, &[Folder, Forbidden], &["own-branch"]);
 }
 
 #[test]
@@ -262,7 +266,11 @@ fn the_tree_of_the_start() {
 
 #[test]
 fn a_pack() {
-    let needy = [&OF_FILES[..], &["pushed", "integrated", "no-new-debt"]].concat();
+    let needy = [
+        &OF_FILES[..],
+        &["pushed", "integrated", "no-new-debt", "rules"],
+    ]
+    .concat();
     // The commits come first in a pack, and outlast the loss of its second half.
     for (file, faults) in [
         ("pack", &[Empty, Folder, Forbidden][..]),

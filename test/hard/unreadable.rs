@@ -33,7 +33,8 @@ fn a_folder_that_cannot_be_entered() {
 
     repo.sh("chmod 0 volume; echo volume >.git/info/exclude");
     run(&repo, &["verify"]).succeeds();
-    assert_eq!(of_files(&repo), ["pass"; 4]);
+    // What a task hides with a new line there still counts for its scope.
+    assert_eq!(of_files(&repo), ["fail", "pass", "pass", "queued"]);
     repo.sh("chmod 755 volume");
 }
 
