@@ -13,7 +13,7 @@ use super::jobs::{Job, Part, Task};
 use super::open::{self, Source};
 use super::queue::{Queue, Until, Urgency};
 use super::slots::{CheckoutSlot, RepoSlot, Stale};
-use super::{Others, Query};
+use super::{Others, Query, memory};
 use crate::model::Workspace;
 use crate::sync::locked;
 use crate::watch::{Change, Delivery};
@@ -24,6 +24,8 @@ const POLL: Duration = Duration::from_secs(2);
 const AGEING: Duration = Duration::from_secs(20 * 60);
 /// Past this many changed paths, one whole pass is cheaper, and memory stays flat.
 const MOST_PATHS: usize = 2048;
+/// After a job that took longer, it is worth looking for memory to give back.
+const LONG_JOB: Duration = Duration::from_millis(10);
 const MOST_CORES: usize = 8;
 /// Beside one for each core, so that a quick job never waits for slow ones.
 const SPARE_WORKERS: usize = 2;
@@ -121,6 +123,10 @@ impl Core {
             tracing::debug!(?job, changed, took = ?began.elapsed());
             if changed {
                 self.publish();
+            }
+            drop(running);
+            if until == Until::Closed && began.elapsed() > LONG_JOB {
+                memory::return_small_blocks();
             }
         }
     }

@@ -13,7 +13,6 @@ use super::read::{self, CheckContext, FileReader, FilesPart, ForgePart, Frame, P
 use super::slots::{CheckoutSlot, Stale};
 use super::{Others, Query};
 use crate::model::{Age, CheckoutId, Load, Reading, Unread};
-use crate::repo::Repo;
 use crate::sync::locked;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -108,7 +107,8 @@ impl Site<'_> {
                 checkout.fill(|parts| &mut parts.forge, part)
             }),
             Part::Dirty => {
-                let dirty = Repo::at(&checkout.id).and_then(|repo| repo.is_dirty());
+                let repo = read::open(&self.repo.facts(), &checkout.id, &checkout.place());
+                let dirty = repo.and_then(|repo| repo.is_dirty());
                 checkout.fill(|parts| &mut parts.dirty, dirty)
             }
         }

@@ -10,6 +10,7 @@ mod assemble;
 mod core;
 mod coverage;
 mod jobs;
+mod memory;
 mod merges;
 mod open;
 mod query;
@@ -94,7 +95,7 @@ impl Engine {
         query: Query,
         publish: impl Fn(Workspace) + Send + Sync + 'static,
     ) -> Result<Self> {
-        return_freed_memory();
+        memory::return_large_blocks_at_once();
         let sources = open::sources(open::repositories(dirs), &query, open::Purpose::Watching)?;
         let publish: Publish = Box::new(publish);
         let core = Core::live(sources, query, publish);
@@ -133,18 +134,5 @@ impl Engine {
 impl Drop for Engine {
     fn drop(&mut self) {
         self.core.close();
-    }
-}
-
-/// glibc keeps freed blocks as large as the largest that it has seen, so every index that was once
-/// loaded would stay resident all day. Naming the threshold, at its usual value, stops that.
-fn return_freed_memory() {
-    #[cfg(target_env = "gnu")]
-    #[expect(
-        unsafe_code,
-        reason = "mallopt takes two integers and has no precondition"
-    )]
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
     }
 }

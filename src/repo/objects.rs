@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::sync::Arc;
 
 use gix::bstr::{BString, ByteSlice};
 use gix::merge::blob::{Resolution, builtin_driver};
@@ -68,6 +69,15 @@ impl Repo {
         let mut gix = self.local();
         gix.object_cache_size(1 << 20);
         Objects { gix }
+    }
+
+    /// Reads objects through what another checkout has open, so that each pack is mapped once.
+    #[must_use]
+    pub fn sharing_packs_with(mut self, other: &Self) -> Self {
+        if self.common == other.common {
+            Arc::make_mut(&mut self.gix).objects = Arc::clone(&other.gix.objects);
+        }
+        self
     }
 
     pub fn commit_time(&self, commit: Id) -> Reading<Time> {

@@ -81,10 +81,11 @@ pub fn open(facts: &SharedFacts, root: &Path, place: &Place) -> Reading<Repo> {
     if place.is_gone() {
         return Err(Unread::new("this checkout was removed"));
     }
-    Repo::at(root).or_else(|why| {
-        let opened = facts.repo().ok().filter(|_| *place == Place::Unlisted);
-        opened.cloned().ok_or(why)
-    })
+    match (Repo::at(root), facts.repo()) {
+        (Ok(repo), Ok(opened)) => Ok(repo.sharing_packs_with(opened)),
+        (Err(_), Ok(opened)) if *place == Place::Unlisted => Ok(opened.clone()),
+        (repo, _) => repo,
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
