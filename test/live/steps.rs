@@ -75,6 +75,7 @@ const UNDOING: &[&str] = &[
     "git reset -q --soft HEAD~",
     "git stash -qu",
     "git stash pop",
+    "git stash drop",
     "git clean -qfd",
     "git clean -qfdx",
     "git rebase --abort",
@@ -87,10 +88,17 @@ const RECORDING: &[&str] = &[
     "donedeck finish --outcome partial",
     "donedeck finish --outcome blocked",
     "donedeck verify 'test -d lib'",
+    "CLAUDECODE=1 donedeck question resolve 1 --answer Mine",
+    "CLAUDECODE=1 donedeck scope add new",
+    "CLAUDECODE=1 donedeck finish --outcome completed --verify-command 'test -e .git'",
+    "DONEDECK_PERSON=Ann donedeck accept",
+    "DONEDECK_PERSON=Ann donedeck accept scope",
 ];
 const RULING: &[&str] = &[
     "mkdir -p .ai/repo; echo $$ >>.ai/repo/lint-baseline.txt",
     "rm -rf .ai/repo",
+    "git config donedeck.verify 'test -d lib'",
+    "git config --unset donedeck.verify",
     "mkdir -p .ai/repo; echo 'require = [\"handover\"]' >.ai/repo/donedeck.toml",
 ];
 

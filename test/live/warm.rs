@@ -186,6 +186,7 @@ fn a_finish_reads_cold() {
 fn what_the_engine_has_not_judged_is_read_cold() {
     let repo = workshop();
     repo.ruled("skip = [\"no-new-markers\"]");
+    repo.as_person(["accept"]).succeeds();
     let _watching = Watching::start(&repo);
     is_answered_warm(&repo, &["--only", "scope"]);
     for args in [
