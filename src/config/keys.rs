@@ -79,6 +79,7 @@ bindings! {
         Finish        "finish"         "f"               "finish"     "Finish the task",
         Verify        "verify"         "v"               "verify"     "Run the verify command",
         VerifyWith    "verify_with"    "V"               "verify"     "Verify with another command",
+        Accept        "accept"         "A"               "accept"     "Accept what waits for you, or what the selected done question lists",
         Land          "land"           "m"               "land"       "Land the current checkout's work on the trunk",
         Remove        "remove"         "d"               "remove"     "Remove the selected branch, worktree or draft",
         Sweep         "sweep"          "D"               "clean up"   "Remove all that has landed",

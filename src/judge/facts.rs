@@ -97,6 +97,8 @@ pub trait RefFacts {
     fn relation(&self) -> Reading<Option<TrunkRelation>>;
     fn since_last_fetch(&self) -> Option<TimeDelta>;
     fn branch_ages(&self) -> Judged<Vec<(&str, Age)>>;
+    /// The messages of the stashes made since the start.
+    fn new_stashes(&self) -> Judged<Vec<&str>>;
     /// Those of the linked worktrees.
     fn worktree_ages(&self) -> Judged<Vec<(&Path, Age)>>;
 }

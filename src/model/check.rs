@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Acceptable, Author, Finding, FindingKey};
+use super::{Acceptable, Author, Conduct, Finding, FindingKey};
 
 /// Names a built-in check or one that the rules add. `judge::CHECKS` lists the built-in ones.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -140,6 +140,17 @@ impl CheckResult {
     /// A failure that a person may accept, though not in passing.
     pub fn is_accepted_by_name(&self) -> bool {
         self.acceptable == Acceptable::IfNamed && self.status == Status::Fail
+    }
+
+    /// The verify command that an agent chose, if that is among its findings.
+    pub fn agents_command(&self) -> Option<&str> {
+        self.findings.iter().find_map(|finding| match finding {
+            Finding::Conduct {
+                conduct: Conduct::ChoseCommand { command },
+                ..
+            } => Some(command.as_str()),
+            _ => None,
+        })
     }
 
     /// What an acceptance of it is tied to.

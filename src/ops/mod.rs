@@ -57,5 +57,5 @@ pub use scope::{Widened, widen_scope};
 pub use shell::Stop;
 pub use start::{NewTask, Started, start};
 pub use tmux::{go_to_pane, pane_named, paste};
-pub use verify::verify;
+pub use verify::{refuse_flawed, verify};
 pub use wait::{Interrupt, Wait};

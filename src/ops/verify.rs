@@ -82,7 +82,7 @@ impl Job {
     }
 }
 
-pub(super) fn refuse_flawed(id: &CheckId, command: &str) -> Result<()> {
+pub fn refuse_flawed(id: &CheckId, command: &str) -> Result<()> {
     let Some(flaw) = flaw_of(command) else {
         return Ok(());
     };

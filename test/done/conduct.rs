@@ -243,3 +243,15 @@ fn only_a_person_is_told_to_resolve_or_accept() {
         .says("donedeck question resolve")
         .says("donedeck accept no-new-markers");
 }
+
+#[test]
+fn a_stash_made_since_the_start_is_listed() {
+    let repo = Repo::new();
+    repo.sh("echo 1 >>README.md; git stash -qm older; donedeck start a");
+    repo.answers("nothing-accumulated", "pass");
+    repo.sh("echo 2 >>README.md; git stash -qm 'half a fix'");
+    repo.answers("nothing-accumulated", "queued")
+        .names(&["stash: On main: half a fix"]);
+    repo.sh("git stash pop -q");
+    repo.answers("nothing-accumulated", "pass");
+}

@@ -1,5 +1,6 @@
 //! The cockpit and its settings.
 
+mod accepting;
 mod answering;
 mod commands;
 mod config;

@@ -259,7 +259,8 @@ fn a_narrow_pane_drops_the_path_first_and_the_name_last() {
 #[test]
 fn runs_in_two_worktrees_go_on_side_by_side_each_with_its_own_output() {
     let repo = Repo::new();
-    let script = "n=$(basename $PWD); echo in-$n; until test -e ../go-$n; do sleep 0.05; done";
+    let script =
+        "n=$(basename $PWD); echo in-$n; until test -e ../go-$n; do sleep 0.05; done; test -d .";
     repo.ruled(&format!("verify = '{script}'\n"));
     let (one, two) = (repo.worktree("one"), repo.worktree("two"));
     let mut cockpit = repo.cockpit();

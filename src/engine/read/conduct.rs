@@ -1,6 +1,8 @@
 //! What a task did that no diff shows.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::io::ErrorKind;
 
 use super::files::written_at;
 use super::{CheckContext, FileReader};
@@ -63,6 +65,13 @@ impl FileReader {
             return Ok(Vec::new());
         }
         let mut hidden = self.status()?.excluded_by(new_lines)?;
+        // To have git ignore what cannot be read is the way on that we advise.
+        let unread = context.census()?.map_or(&[][..], |census| &census.unread);
+        hidden.retain(|path| {
+            let was_unread = unread.iter().any(|it| it == path.trim_end_matches('/'));
+            let listing = fs::read_dir(context.repo.root().join(path));
+            !was_unread && !listing.is_err_and(|cause| cause.kind() == ErrorKind::PermissionDenied)
+        });
         if context.outset().is_none() {
             // Nothing says which lines are new, so this keeps to code that was written since.
             let is_new = |path: &String| {

@@ -244,10 +244,13 @@ impl DebtFacts for FileReader {
         let context = &self.context;
         let (globs, start) = (self.globs()?, context.start_commit()?);
         let mut baselines = context.repo.baselines(globs, start, || context.head_id())?;
-        if !baselines.now.is_empty() {
+        // Without a history nothing is put down to the trunk, and all growth counts.
+        if !baselines.now.is_empty()
+            && let Ok(history) = self.history()
+        {
             context
                 .repo
-                .follow_trunk(&mut baselines.then, globs, self.history()?)?;
+                .follow_trunk(&mut baselines.then, globs, history)?;
         }
         Ok(baselines)
     }

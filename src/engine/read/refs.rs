@@ -105,6 +105,18 @@ impl RefFacts for Reader<'_> {
         Ok(self.0.branch_ages()?)
     }
 
+    fn new_stashes(&self) -> Judged<Vec<&str>> {
+        let mut messages = Vec::new();
+        for stash in self.0.shared.stashes()? {
+            let is_new = match self.0.outset() {
+                Some(outset) => !outset.stashes.contains(&stash.new.to_string()),
+                None => stash.seconds >= self.0.start_time()?.timestamp(),
+            };
+            messages.extend(is_new.then_some(stash.message.as_str()));
+        }
+        Ok(messages)
+    }
+
     fn worktree_ages(&self) -> Judged<Vec<(&Path, Age)>> {
         if self.is_dated_by_reflogs()? {
             self.0.shared.worktree_births()?;

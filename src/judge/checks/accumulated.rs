@@ -14,16 +14,25 @@ pub fn judge(facts: &dyn RefFacts) -> Judged {
         count(worktrees.len(), "worktree")
     );
 
-    let new = aged(&branches, &worktrees, Age::New);
+    let mut new = aged(&branches, &worktrees, Age::New);
+    let next = match new.is_empty() {
+        true => "git stash pop, or drop the stash if nothing in it is needed",
+        false => "land them, then donedeck clean --landed",
+    };
+    new.extend(
+        facts
+            .new_stashes()?
+            .into_iter()
+            .map(|it| Finding::Stash(it.to_owned())),
+    );
     if !new.is_empty() {
         let evidence = format!("{} new: {} ({totals})", new.len(), first_few(&new));
-        let next = "land them, then donedeck clean --landed";
         return Ok(Verdict::queued(evidence, next).findings(new));
     }
     let undated = aged(&branches, &worktrees, Age::Unknown);
     if !undated.is_empty() {
         let evidence = format!("no reflog dates {}", first_few(&undated));
-        let next = "donedeck start takes a census, which needs no reflog";
+        let next = "switch reflogs on: git config core.logAllRefUpdates true";
         return Ok(Verdict::unknown(evidence, next).findings(undated));
     }
     Ok(Verdict::pass(format!("nothing new remains ({totals})")))

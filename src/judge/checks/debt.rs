@@ -21,10 +21,13 @@ pub fn judge(facts: &dyn DebtFacts) -> Judged {
             *finding = finding.clone().carried();
         }
     }
-    if !now.is_empty()
-        && let Some(at_origin) = facts.at_origin()?
-    {
-        changes.carry(compare(&at_origin, &now), &facts.on_trunk()?);
+    if !now.is_empty() {
+        match facts.at_origin() {
+            Ok(Some(at_origin)) => changes.carry(compare(&at_origin, &now), &facts.on_trunk()?),
+            Err(unknown) if changes.findings.is_empty() => return Err(unknown),
+            // The task's own debt is known, whatever it may carry besides.
+            Ok(None) | Err(_) => {}
+        }
     }
     if then.is_empty() && now.is_empty() {
         return Ok(Verdict::pass("there is no baseline, then or now"));

@@ -4,7 +4,7 @@ use donedeck_widgets::Role;
 
 use super::row::Row;
 use crate::config::{Action, OwnCommand};
-use crate::model::Load;
+use crate::model::{CheckoutState, Load};
 use crate::tui::dialogs::{Help, History, Land, Notice, Output, Sweep, forms};
 use crate::tui::jobs::{agents, forge, run};
 use crate::tui::programs::{self, Target};
@@ -15,7 +15,8 @@ use crate::tui::shared::{Context, Effect, Purpose, Subject};
 pub fn act(action: Action, row: Option<&dyn Row>, cx: &mut Context) -> Step {
     let current = cx.current().id().clone();
     match action {
-        Action::Ask
+        Action::Accept
+        | Action::Ask
         | Action::Land
         | Action::Start
         | Action::Finish
@@ -60,6 +61,7 @@ pub fn act(action: Action, row: Option<&dyn Row>, cx: &mut Context) -> Step {
 fn act_on_checkout(action: Action, cx: &mut Context) -> Step {
     let checkout = cx.current().checkout.clone();
     let purpose = match action {
+        Action::Accept => return forms::accept(cx, &checkout, None),
         Action::Ask => Purpose::Ask,
         Action::Start => Purpose::Start,
         _ if cx.runs.is_running(&checkout.id) => {
@@ -72,7 +74,8 @@ fn act_on_checkout(action: Action, cx: &mut Context) -> Step {
             return Step::open(Land::new(cx, &place, None));
         }
         Action::Finish => Purpose::Finish,
-        Action::Verify if checkout.verify_command != Load::Ready(None) => {
+        Action::Verify if lacks_command(&checkout) => Purpose::Command,
+        Action::Verify => {
             let started = run::start(cx, &checkout.id, run::Verify { command: None });
             cx.report(started);
             return Step::Stay;
@@ -99,6 +102,15 @@ fn reach_agent(action: Action, row: Option<&dyn Row>, cx: &mut Context) -> Step 
     }
     agents::go_to_agent_in(cx, &place);
     Step::Stay
+}
+
+/// Whether the person has yet to say which command verifies this checkout.
+fn lacks_command(checkout: &CheckoutState) -> bool {
+    let is_agents = checkout
+        .checks
+        .iter()
+        .any(|it| it.agents_command().is_some());
+    is_agents || checkout.verify_command == Load::Ready(None)
 }
 
 fn show_output(cx: &mut Context) -> Step {

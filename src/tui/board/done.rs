@@ -8,10 +8,12 @@ use super::pane::{Content, Labels, nothing_but};
 use super::plain_rows::Heading;
 use super::row::{Detail, Filter, Row, RowAction, RowId, Rows};
 use crate::config::Action;
+use crate::judge::holds_back;
 use crate::model::{
     CheckId, CheckResult, CheckoutId, CheckoutState, QUESTIONS_PATH, StartedFrom, Status,
 };
 use crate::text::{count, short};
+use crate::tui::dialogs::forms;
 use crate::tui::render::{Renderer, Text, marks};
 use crate::tui::shared::{Context, Place};
 
@@ -207,11 +209,11 @@ impl Row for CheckRow {
         }
         lines.extend(evidence);
         if !check.remediation.is_empty() {
-            lines.extend(r.labelled("next", r.styled(Role::Accent, &check.remediation), width));
+            lines.extend(r.labelled("next", r.styled(Role::Accent, check.advice()), width));
         }
         lines.extend(r.labelled("source", r.muted(&check.source), width));
         let findings = check.findings.iter().take(height);
-        lines.extend(r.labelled_list("items", findings.map(|it| r.plain(it.to_string())), width));
+        lines.extend(r.labelled_list("items", findings.map(|it| r.plain(it.describe())), width));
         if let Some(since) = since(r, &self.place.checkout).filter(|_| lines.len() < height) {
             lines.extend(r.labelled("measured", r.muted(since), width));
         }
@@ -227,9 +229,15 @@ impl Row for CheckRow {
         let check = self.check();
         match action {
             Action::Edit => self.edit(),
+            Action::Accept if check.can_be_accepted() && holds_back(check) => {
+                let (checkout, check) = (self.place.checkout.clone(), check.clone());
+                Some(RowAction::step(move |cx| {
+                    forms::accept_check(cx, &checkout, check)
+                }))
+            }
             Action::Browse if check.id == CheckId::CI => RowAction::browse(self.place.pull()?),
             Action::Copy if check.remediation.is_empty() => Some(RowAction::copy(&check.evidence)),
-            Action::Copy => Some(RowAction::copy(&check.remediation)),
+            Action::Copy => Some(RowAction::copy(check.advice())),
             _ => None,
         }
     }

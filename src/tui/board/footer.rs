@@ -50,6 +50,7 @@ fn for_checkout(r: &Renderer) -> Vec<Action> {
         return Vec::new();
     }
     let mut actions = Vec::new();
+    actions.extend(checkout.awaited().next().map(|_| Action::Accept));
     if !r.cx.runs.is_running(&checkout.id) {
         match checkout.summary.as_ref().map(|summary| summary.state) {
             Some(State::Ready) => actions.push(Action::Land),

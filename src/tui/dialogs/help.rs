@@ -13,7 +13,8 @@ const TWO_COLUMNS_FROM: usize = 100;
 const LEFT_GROUPS: [Group; 2] = [Group::Act, Group::Look];
 
 /// The board's keys that serve in a review too, and what they do there.
-const SHARED_WITH_REVIEW: [(Action, &str); 7] = [
+const SHARED_WITH_REVIEW: [(Action, &str); 8] = [
+    (Action::Accept, "Accept what is shown"),
     (Action::Land, "Land what is shown"),
     (Action::Output, "Show the output of the last run"),
     (Action::Filter, "Search the paths and the lines"),

@@ -293,6 +293,7 @@ impl ReviewScreen {
         }
         let summary = checkout.and_then(|it| it.summary.as_ref());
         hints.push(match summary.map(|summary| summary.state) {
+            Some(State::Review) => r.hint(Action::Accept),
             Some(State::Ready) => r.hint(Action::Land),
             _ => None,
         });

@@ -66,6 +66,13 @@ impl ReviewScreen {
                 return Step::open(Output(self.reader.work.root.as_path().into()));
             }
             Action::Output => cx.say(Role::Text, "Nothing has run there yet"),
+            Action::Accept => {
+                return self.act_on_shown(
+                    "judge",
+                    |cx, place, shown| forms::accept(cx, &place.checkout, shown),
+                    cx,
+                );
+            }
             Action::Land => return self.act_on_shown("test it in", land, cx),
             _ if self.document.files.is_empty() => {}
 

@@ -29,6 +29,9 @@ pub enum Purpose {
     Start,
     Finish,
     Verify,
+    /// The repository's verify command.
+    Command,
+    Accept,
     Comment(CodePlace),
 }
 
@@ -105,7 +108,8 @@ impl Purpose {
                 field("verify", COMMAND, Setting),
                 field("note", "optional", Prose),
             ],
-            Self::Verify => vec![field("command", COMMAND, Setting)],
+            Self::Verify | Self::Command => vec![field("command", COMMAND, Setting)],
+            Self::Accept => vec![field("note", "optional: why, for the history", Prose)],
         }
     }
 

@@ -3,6 +3,7 @@
 mod agents;
 mod drafts;
 mod entry;
+mod finishes;
 mod questions;
 
 use std::collections::HashSet;
@@ -18,7 +19,8 @@ use crate::tui::render::{Renderer, Text, spaced};
 use crate::tui::shared::{Context, Effect};
 
 /// Each adds its kind of row. Drafts come last, since they look at what the others have added.
-const SOURCES: &[fn(&Context, &mut Vec<Entry>)] = &[questions::add, agents::add, drafts::add];
+const SOURCES: &[fn(&Context, &mut Vec<Entry>)] =
+    &[questions::add, finishes::add, agents::add, drafts::add];
 
 /// The age, the checkout, the text.
 const COLUMNS: &[Column] = &[

@@ -1,7 +1,9 @@
 //! The dialogs that have text fields.
 
+mod accept;
 mod answer;
 mod ask;
+mod command;
 mod comment;
 mod finish;
 mod form;
@@ -10,6 +12,7 @@ mod start;
 mod tell;
 mod verify;
 
+pub use self::accept::{accept, accept_check};
 use self::form::Form;
 pub use self::tell::Tell;
 use crate::tui::screen::Step;
@@ -29,6 +32,14 @@ pub fn open(cx: &mut Context, subject: Subject) -> Step {
         Purpose::Ask => Step::open(Form::new(cx, subject, ask::Ask)),
         Purpose::Start => Step::open(Form::new(cx, subject, start::Start)),
         Purpose::Finish => Step::open(Form::new(cx, subject, finish::Finish)),
+        Purpose::Command => {
+            let command = command::Command::new(cx, &subject);
+            Step::open(Form::new(cx, subject, command))
+        }
+        Purpose::Accept => match cx.find(&subject.checkout) {
+            Some(place) => accept(cx, &place.checkout, None),
+            None => Step::Stay,
+        },
         Purpose::Verify => Step::open(Form::new(cx, subject, verify::Verify)),
     }
 }
