@@ -11,6 +11,7 @@ mod finish;
 mod governed;
 mod holding;
 mod integrated;
+mod judging;
 mod markers;
 mod pushed;
 mod required;

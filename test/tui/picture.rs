@@ -1,4 +1,4 @@
-//! Draws `docs/cockpit.svg` from a real frame of the demo.
+//! Draws the pictures in `docs/` from real frames of the demo.
 
 use std::fmt::Write;
 
@@ -13,21 +13,35 @@ const HEIGHT: u32 = 20;
 const MARGIN: u32 = 14;
 
 #[test]
-#[ignore = "rewrites docs/cockpit.svg: cargo test picture -- --ignored"]
-fn picture() {
+#[ignore = "rewrites the pictures in docs/: cargo test pictures -- --ignored"]
+fn pictures() {
     let repo = Repo::new();
     let mut demo = Pty::spawn(&repo.command(["demo", "--theme", "dark"]), SIZE);
-    demo.is_ready()
-        .sees("✓ ready")
-        .sees("1 other branch · 1 landed");
+    demo.is_ready().sees("✓ ready").sees("1 landed");
     demo.click("Can S256").sees("oauth asks");
-    let picture = svg(&demo.screen());
-    demo.press("q").exits(0);
-    std::fs::write(
-        concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cockpit.svg"),
-        picture,
-    )
-    .unwrap();
+    draw("cockpit", &demo);
+
+    demo.press("a").sees("Require S256");
+    draw(
+        "answer",
+        demo.press("From 4.0, and tell the partner")
+            .sees("the partner"),
+    );
+    demo.press("\r").sees("Answered");
+
+    demo.press("3").click("refunds").press("\r");
+    draw("review", demo.sees("a new suppression"));
+    demo.press("q").sees("Questions");
+
+    demo.click("fast-search")
+        .press("m")
+        .sees("Land fast-search on main?");
+    draw("land", demo.press("y").sees("Landed fast-search on main"));
+}
+
+fn draw(name: &str, demo: &Pty) {
+    let path = format!("{}/docs/{name}.svg", env!("CARGO_MANIFEST_DIR"));
+    std::fs::write(path, svg(&demo.screen())).unwrap();
 }
 
 fn svg(screen: &Screen) -> String {
