@@ -59,6 +59,7 @@ impl Demo {
         waiting(&shop)?;
         let ready = ready(&shop)?;
         failing(&shop)?;
+        in_review(&shop)?;
         unfinished(&shop)?;
         landed(&shop)?;
         let asking = shop.task("cart", "replace the cart", "lib/cart")?;
@@ -156,6 +157,14 @@ fn failing(shop: &Folder) -> Result<()> {
         "class GiftCard\n  def redeem\n  end\n",
     )?;
     work.commit("Redeem a gift card")?;
+    work.verify()
+}
+
+fn in_review(shop: &Folder) -> Result<()> {
+    let work = shop.task("refunds", "refund an order", "lib/billing")?;
+    let code = "class Refund\n  def partial\n    raise NotImplementedError\n  end\nend\n";
+    work.write("lib/billing/refund.rb", code)?;
+    work.commit("Refund whole orders")?;
     work.verify()
 }
 
