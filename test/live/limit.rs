@@ -2,7 +2,7 @@
 //! stays as it is.
 
 use super::{Watching, status};
-use crate::support::{BINARY, Repo, left_out};
+use crate::support::{BINARY, Repo, left_out_for_rights};
 
 /// `None` where no such namespace can be made.
 pub fn watching_within(repo: &Repo, watches: usize) -> Option<Watching> {
@@ -16,7 +16,7 @@ pub fn watching_within(repo: &Repo, watches: usize) -> Option<Watching> {
         return None;
     }
     if !limited("true").output().is_ok_and(|it| it.status.success()) {
-        left_out("the limit of watches, which takes a user namespace");
+        left_out_for_rights("the limit of watches, which takes a user namespace");
         return None;
     }
     Some(Watching::of(limited("\"$0\" watch --json --all")))

@@ -50,7 +50,7 @@ fn work_that_arrives_during_the_review_is_named_and_does_not_land_unseen() {
 }
 
 #[test]
-fn a_row_in_review_opens_at_the_finding() {
+fn a_row_in_review_opens_at_the_finding_and_accepts_just_what_was_shown() {
     let code = numbered("# note", 80) + "import os  # noqa\n";
     let (repo, agent) = tested("tool.py", &code);
     agent
@@ -63,4 +63,11 @@ fn a_row_in_review_opens_at_the_finding() {
         "{}",
         pty.text()
     );
+
+    pty.press("A").sees("Accept · fix");
+    agent.write("later.py", "import re  # noqa\n");
+    pty.press("\r").sees("nothing was accepted");
+    agent.sh("rm later.py");
+    pty.press("\r").sees("Accepted no-new-markers");
+    agent.answers("no-new-markers", "pass");
 }

@@ -93,7 +93,7 @@ fn an_agents_command_is_offered_for_adoption() {
     cockpit
         .press("\t")
         .sees("▸ every worktree")
-        .press("j")
+        .press("\x1b[B")
         .sees("▸ and by itself");
     cockpit.press("\r").sees("no suppression");
     eventually("it runs by itself", || {

@@ -13,7 +13,7 @@ fn with_endless_verify(printing: &str) -> (Repo, Pty, Pid) {
     let mut cockpit = repo.cockpit();
     cockpit
         .press(&format!(
-            "vsleep 600 & echo $! >../pid; {printing}; wait $!\r"
+            "vsleep 600 & echo $! >../pid; {printing} && wait $!\r"
         ))
         .sees("● running");
     let pid = || {
@@ -40,7 +40,7 @@ fn dies(pid: Pid) {
 
 #[test]
 fn the_cockpit_answers_under_a_flood_of_output_and_esc_stops_the_whole_group() {
-    let (repo, mut cockpit, child) = with_endless_verify("yes FLOOD | tr A-Z a-z");
+    let (repo, mut cockpit, child) = with_endless_verify("yes flo\"\"od");
     ask(&repo, "Still there?");
     cockpit
         .sees("flood")
