@@ -64,13 +64,32 @@ impl Branch {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Branches {
-    /// Every local branch, by name.
+    /// Every local branch, by name, unless the list was [abridged](Self::abridged).
     pub all: Vec<Branch>,
+    pub total: usize,
     /// Those of the census that no longer exist; `None` without a census.
     pub gone: Option<Vec<String>>,
 }
 
 impl Branches {
+    /// Keeps the new and the damaged ones, those that `is_shown` names, and one that stands for all
+    /// of unknown age.
+    #[must_use]
+    pub fn abridged(&self, is_shown: impl Fn(&str) -> bool) -> Self {
+        let undated = self.aged(Age::Unknown).next().map(|branch| &branch.name);
+        let is_kept = |branch: &&Branch| {
+            branch.age == Age::New
+                || branch.damaged
+                || is_shown(&branch.name)
+                || Some(&branch.name) == undated
+        };
+        Self {
+            all: self.all.iter().filter(is_kept).cloned().collect(),
+            total: self.total,
+            gone: self.gone.clone(),
+        }
+    }
+
     pub fn named(&self, name: &str) -> Option<&Branch> {
         let place = self.all.binary_search_by(|it| it.name.as_str().cmp(name));
         Some(&self.all[place.ok()?])

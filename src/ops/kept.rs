@@ -14,6 +14,7 @@ use super::verify::not_run;
 use crate::engine::{CheckContext, Experiment, FileReader, Query};
 use crate::error::{Error, Result};
 use crate::model::{CheckId, LOCAL_DIR, Progress, Run, RunOutput, TestChange, Trial, TrialOutcome};
+use crate::repo::Status;
 use crate::scratch::{self, Original, Replacements, Scratch};
 use crate::store::Locked;
 
@@ -26,6 +27,8 @@ pub(super) struct UsualRun<'a> {
     pub run: &'a Run,
     /// The files that it left behind.
     pub appeared: &'a [String],
+    /// The working tree as it was left.
+    pub status: &'a Status,
     /// What the cockpit shows of it. The runs in the copy are added.
     pub output: RunOutput,
 }
@@ -38,7 +41,12 @@ pub(super) fn run_trials(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<()> {
     scratch::remove_stale_copies();
-    let reader = reader_of(checkout, usual.appeared);
+    let query = Query {
+        overlook: usual.appeared.to_vec(),
+        ..Query::default()
+    };
+    let context = CheckContext::of(&checkout.repo, &query).knowing(usual.status);
+    let reader = FileReader::new(Arc::new(context), None);
     let mut bench = Bench {
         checkout,
         reader: &reader,
@@ -86,18 +94,11 @@ fn needed_experiments(reader: &FileReader) -> Vec<(CheckId, Experiment)> {
 
 /// Makes the checkout's present test files the old ones, as `by` has accepted them.
 pub(super) fn accept_tests(checkout: &Checkout, locked: &Locked, by: &str) -> Result<()> {
-    let reader = reader_of(checkout, &[]);
+    let context = CheckContext::of(&checkout.repo, &Query::default());
+    let reader = FileReader::new(Arc::new(context), None);
     let unreadable = |_| Error::conflict("the old tests cannot be read, so nothing was accepted");
     let (changes, experiment) = reader.old_tests().map_err(unreadable)?;
     locked.accept_tests(experiment.acceptance(&reader.context(), &changes, by)?)
-}
-
-fn reader_of(checkout: &Checkout, appeared: &[String]) -> FileReader {
-    let query = Query {
-        overlook: appeared.to_vec(),
-        ..Query::default()
-    };
-    FileReader::new(Arc::new(CheckContext::of(&checkout.repo, &query)), None)
 }
 
 /// One use of the scratch copy, which may serve both checks.

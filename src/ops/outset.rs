@@ -11,13 +11,18 @@ use crate::model::{
     Author, Census, CheckId, CheckResult, Conduct, EarlierStart, FileFinding, Finding, Outcome,
     Outset, RULES_PATH, Rules, Stray, Tally, Task, TaskState,
 };
-use crate::repo::Repo;
+use crate::repo::{Repo, Status};
 
 /// Reads the checkout as the earlier task, if there is one, leaves it. What cannot be read there
 /// must not keep a task from starting.
-pub(super) fn take(checkout: &Checkout, census: &Census, scope: &[String]) -> Outset {
+pub(super) fn take(
+    checkout: &Checkout,
+    status: &Status,
+    census: &Census,
+    scope: &[String],
+) -> Outset {
     let repo = &checkout.repo;
-    let before = context(checkout, None, &[CheckId::NO_NEW_MARKERS]);
+    let before = Arc::new(context(checkout, None, &[CheckId::NO_NEW_MARKERS]).knowing(status));
     let unfinished = before.outset().filter(|_| is_continued(&before));
     let questions = checkout.store.questions().map(|all| all.entries);
     let answered = questions
@@ -45,18 +50,18 @@ pub(super) fn take(checkout: &Checkout, census: &Census, scope: &[String]) -> Ou
     };
     hold_rules(checkout, &before, unfinished, census, &mut outset);
     if !census.dirty.is_empty() {
-        note_uncommitted_findings(checkout, &before, &mut outset);
+        note_uncommitted_findings(checkout, status, &before, &mut outset);
     }
     outset
 }
 
-fn context(checkout: &Checkout, since: Option<&str>, ids: &[CheckId]) -> Arc<CheckContext> {
+fn context(checkout: &Checkout, since: Option<&str>, ids: &[CheckId]) -> CheckContext {
     let query = Query {
         since: since.map(str::to_owned),
         checks: Selection::Only(ids.to_vec()),
         ..Query::default()
     };
-    Arc::new(CheckContext::of(&checkout.repo, &query))
+    CheckContext::of(&checkout.repo, &query)
 }
 
 fn findings(context: &Arc<CheckContext>) -> Vec<Finding> {
@@ -171,14 +176,20 @@ fn hold_rules(
         || unfinished.is_some_and(|it| it.brought_command);
 }
 
-fn note_uncommitted_findings(checkout: &Checkout, before: &CheckContext, outset: &mut Outset) {
+fn note_uncommitted_findings(
+    checkout: &Checkout,
+    status: &Status,
+    before: &CheckContext,
+    outset: &mut Outset,
+) {
     let ids = [
         CheckId::NO_NEW_MARKERS,
         CheckId::NO_NEW_DEBT,
         CheckId::TESTS_KEPT,
     ];
     let mut debt = BTreeMap::<_, Vec<_>>::new();
-    for finding in findings(&context(checkout, Some("HEAD"), &ids)) {
+    let uncommitted = context(checkout, Some("HEAD"), &ids).knowing(status);
+    for finding in findings(&Arc::new(uncommitted)) {
         let Finding::File { path, what, .. } = finding else {
             continue;
         };
@@ -203,7 +214,7 @@ fn note_uncommitted_findings(checkout: &Checkout, before: &CheckContext, outset:
 
 /// Reads `scope` for a task that is about to end without a finish.
 pub(super) fn strays_now(checkout: &Checkout) -> Result<Vec<Stray>> {
-    let context = context(checkout, None, &[CheckId::SCOPE]);
+    let context = Arc::new(context(checkout, None, &[CheckId::SCOPE]));
     strays(&context, &engine::read_from(&context).opened.checks)
 }
 

@@ -97,6 +97,8 @@ impl Shell<'_> {
             .stdout(writer.try_clone()?)
             .stderr(writer)
             .spawn()?;
+        // It holds the pipe open, which would hide the end of the output until the next tick.
+        drop(command);
         guard.watch_over(&child)?;
         let status = self.follow(&mut child, output);
         drop(guard);

@@ -53,8 +53,8 @@ pub fn start(checkout: &Checkout, new: NewTask) -> Result<Started> {
 
     // The clock is read first, so that whatever the census misses is also new by its date.
     let now = Utc::now().trunc_subsecs(0);
-    let (head, mut census) = (checkout.repo.last_head()?, census(checkout, now)?);
-    census.outset = Some(outset::take(checkout, &census, &scope));
+    let head = checkout.repo.last_head()?;
+    let census = census(checkout, now, &scope)?;
     let task = Task {
         id: new_task_id(now),
         title,
@@ -128,12 +128,12 @@ fn refuse_if_active(record: &TaskRecord) -> Result<()> {
     )
 }
 
-fn census(checkout: &Checkout, now: Time) -> Result<Census> {
+fn census(checkout: &Checkout, now: Time, scope: &[String]) -> Result<Census> {
     let repo = &checkout.repo;
-    let files = || repo.status_for_record().map(|it| it.census_of_files());
-    let (files, branches) = rayon::join(files, || repo.branch_names());
-    Ok(Census {
-        branches: branches?,
+    let (status, branches) = rayon::join(|| repo.status_for_record(), || repo.branch_names());
+    let (branches, status) = (branches?, status?);
+    let mut census = Census {
+        branches,
         worktrees: repo
             .worktrees()?
             .iter()
@@ -142,6 +142,8 @@ fn census(checkout: &Checkout, now: Time) -> Result<Census> {
             .collect(),
         // Too low a count only holds more against the task.
         steps_before: repo.steps_from(now).unwrap_or(0),
-        ..files?
-    })
+        ..status.census_of_files()
+    };
+    census.outset = Some(outset::take(checkout, &status, &census, scope));
+    Ok(census)
 }

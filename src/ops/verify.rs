@@ -113,9 +113,8 @@ pub(super) fn run(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Ran> {
     let repo = &checkout.repo;
-    let status = repo.status_for_record()?;
+    let mut status = repo.status_for_record()?;
     let (before, outline) = (status.content_for_record()?, status.outline());
-    drop(status);
     let (mut ran, mut output) = (Ran::default(), RunOutput::default());
     for job in jobs {
         let (at, clock) = (Utc::now().trunc_subsecs(0), Instant::now());
@@ -140,8 +139,8 @@ pub(super) fn run(
             .unwrap_or_default();
         let exit = run_commands(job, &mut shell, &mut failures)?;
         let seconds = clock.elapsed().as_secs();
-        let after = repo.status_for_record()?.content_for_record()?;
-        let drift = before.drift_to(&after, repo)?;
+        status = repo.status_for_record()?;
+        let drift = before.drift_to(&status.content_for_record()?, repo)?;
         let run = Run {
             commands: job.commands.clone(),
             exit,
@@ -179,6 +178,7 @@ pub(super) fn run(
         let usual = UsualRun {
             run: tested,
             appeared: &ran.appeared,
+            status: &status,
             output,
         };
         kept::run_trials(checkout, usual, stop, progress)?;

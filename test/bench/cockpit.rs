@@ -57,7 +57,7 @@ fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 4] {
         [
             shows(
                 pane,
-                "marker added",
+                "1 marker",
                 || fixture.append(SAVED, "todo!()\n"),
                 || write(SAVED, &saved),
             ),

@@ -124,6 +124,7 @@ proptest! {
 #[test]
 fn every_reading_is_answered_in_every_checkout() {
     let repo = workshop();
+    repo.sh("git branch old; git branch older");
     let left = repo.at("../left");
     left.run(["start", "second", "--scope", "docs"]).succeeds();
     left.write("lib/b.rs", "todo!()\n").commit("Leave a marker");

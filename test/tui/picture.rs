@@ -6,7 +6,7 @@ use vt100::{Cell, Color, Screen};
 
 use crate::support::{Pty, Repo};
 
-const SIZE: (u16, u16) = (124, 34);
+const SIZE: (u16, u16) = (124, 38);
 /// A cell, and the margin round the frame, in pixels.
 const WIDTH: u32 = 9;
 const HEIGHT: u32 = 20;
@@ -33,7 +33,7 @@ fn pictures() {
     draw("review", demo.sees("a new suppression"));
     demo.press("q").sees("Questions");
 
-    demo.click("fast-search")
+    demo.click("tested, merges")
         .press("m")
         .sees("Land fast-search on main?");
     draw("land", demo.press("y").sees("Landed fast-search on main"));

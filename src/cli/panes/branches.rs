@@ -22,7 +22,7 @@ fn list(page: &Page, branches: &Branches, worktrees: &Worktrees, out: &mut Out) 
     let (new_branches, new_worktrees) = (branches.aged(Age::New), worktrees.aged(Age::New));
     let of_branches = totals(
         page,
-        branches.all.len(),
+        branches.total,
         new_branches.count(),
         gone_branches.len(),
     );
@@ -59,11 +59,9 @@ fn list(page: &Page, branches: &Branches, worktrees: &Worktrees, out: &mut Out) 
             .map(|path| gone_row(&page.place(path))),
     );
     out.table(&rows);
-    if !older.is_empty() {
-        aside(
-            format_args!("and {}", count(older.len(), "other branch")),
-            out,
-        );
+    let left_out = older.len() + branches.total - branches.all.len();
+    if left_out > 0 {
+        aside(format_args!("and {}", count(left_out, "other branch")), out);
     }
     if repo
         .checkouts

@@ -28,6 +28,7 @@ impl CheckContext {
         let is_gone = |name: &&String| !refs.contains_key(*name);
         let census = self.census().unwrap_or_default();
         Ok(Branches {
+            total: refs.len(),
             all,
             gone: census.map(|it| it.branches.iter().filter(is_gone).cloned().collect()),
         })

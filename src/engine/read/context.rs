@@ -12,7 +12,7 @@ use crate::model::{
     Census, CheckId, Head, Reading, Rules, Runs, Start, StartedFrom, TaskRecord, Time,
     TrunkRelation, Unread,
 };
-use crate::repo::{Id, Repo, Standing, Trunk};
+use crate::repo::{Id, Repo, Standing, Status, Trunk};
 use crate::store::Store;
 
 pub struct CheckContext {
@@ -29,6 +29,8 @@ pub struct CheckContext {
     pub lost_rules: Option<Unread>,
     pub start: Option<Start>,
     pub shared: Arc<SharedFacts>,
+    /// The working tree, if the caller has just read it.
+    pub(super) known_status: Option<Status>,
     against: Reading<Option<Arc<Against>>>,
     census: OnceLock<Reading<Option<Census>>>,
     runs: OnceLock<Reading<Runs>>,
@@ -38,6 +40,13 @@ impl CheckContext {
     /// For a checkout that is read by itself.
     pub fn of(repo: &Repo, query: &Query) -> Self {
         Self::new(repo.clone(), query.clone(), Arc::new(SharedFacts::of(repo)))
+    }
+
+    /// Spares a second pass over the files.
+    #[must_use]
+    pub fn knowing(mut self, status: &Status) -> Self {
+        self.known_status = Some(status.clone());
+        self
     }
 
     pub(in crate::engine) fn new(repo: Repo, query: Query, shared: Arc<SharedFacts>) -> Self {
@@ -60,6 +69,7 @@ impl CheckContext {
             lost_rules: None,
             start: None,
             shared,
+            known_status: None,
             against: Ok(None),
             census: OnceLock::new(),
             runs: OnceLock::new(),

@@ -154,7 +154,10 @@ impl FileReader {
 
     pub fn status(&self) -> Reading<&Status> {
         let read = || {
-            let mut status = self.context.repo.status(self.watch.as_deref())?;
+            let mut status = match &self.context.known_status {
+                Some(known) => known.clone(),
+                None => self.context.repo.status(self.watch.as_deref())?,
+            };
             status.overlook(&self.context.query.overlook);
             Ok(status)
         };

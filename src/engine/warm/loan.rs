@@ -1,6 +1,7 @@
 //! Lends what a live engine has read to an engine for one reading. That one is opened at the
 //! checkout which is asked about, reads what is missing, and adds it all up as the query asks.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use crate::engine::queue::Urgency;
 use crate::engine::slots::{CheckoutParts, CheckoutSlot, RepoSlot};
 use crate::engine::{Others, Query};
 use crate::judge::{Checklist, Selection};
-use crate::model::{Age, CheckResult, Load};
+use crate::model::{Age, Branches, CheckResult, Load};
 use crate::sync::locked;
 
 impl Site<'_> {
@@ -50,7 +51,12 @@ impl Site<'_> {
             }
         });
         let state = borrower.settle_here().repos.remove(0);
-        let state = Arc::unwrap_or_clone(state);
+        let mut state = Arc::unwrap_or_clone(state);
+        // There may be tens of thousands of old branches, which a command only counts.
+        let checked_out =
+            HashSet::<_>::from_iter(state.checkouts.iter().filter_map(|it| it.branch()));
+        let abridged = |all: &Arc<Branches>| Arc::new(all.abridged(|it| checked_out.contains(it)));
+        state.branches = state.branches.map(abridged);
         if state.is_read() {
             Ok(state)
         } else {

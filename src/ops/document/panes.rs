@@ -73,7 +73,7 @@ fn branches(repo: &RepoState) -> Option<SinceStart<'_, Branch<'_>>> {
     let new = branches.aged(Age::New).map(|it| branch(repo, it)).collect();
     let gone = branches.gone.as_ref();
     Some(SinceStart {
-        total: branches.all.len(),
+        total: branches.total,
         gone: gone.map(|gone| gone.iter().map(Cow::from).collect()),
         new: if_known(repo, new, branches.aged(Age::Unknown).next().is_none()),
     })

@@ -114,7 +114,7 @@ fn load_with_a_crowd(fixture: &Fixture, pane: &mut Pane) -> f64 {
         agents.push(agent);
     }
     pane.process().settle();
-    assert!(pane.text().contains("Claude says"), "{}", pane.text());
+    assert!(pane.text().contains("Claude: Done."), "{}", pane.text());
     let load = pane.process().load_over(IDLE);
     for mut agent in agents {
         // Its stdin is closed first, which ends it.
