@@ -143,7 +143,6 @@ fn the_census() {
     let needy = [
         "scope",
         "tests-kept",
-        "no-new-debt",
         "no-new-markers",
         "nothing-accumulated",
     ];
@@ -212,7 +211,7 @@ fn the_index() {
 
 #[test]
 fn the_ref_of_this_branch() {
-    let needy = [&OF_FILES[..], &["pushed", "integrated", "no-new-debt"]].concat();
+    let needy = [&OF_FILES[..], &["pushed", "integrated"]].concat();
     survives(
         &owing_everything(""),
         "ls .git/refs/heads/oauth",
@@ -225,7 +224,7 @@ fn the_ref_of_this_branch() {
 fn the_packed_refs() {
     let needy = [
         &OF_FILES[..],
-        &["pushed", "integrated", "no-new-debt", "nothing-accumulated"],
+        &["pushed", "integrated", "nothing-accumulated"],
     ]
     .concat();
     survives(
@@ -240,8 +239,7 @@ fn the_packed_refs() {
 fn a_reflog() {
     let (repo, log) = (owing_everything(""), "ls .git/logs/HEAD");
     // What a log that is cut short still tells depends on where the cut falls, so that is not tried.
-    survives(&repo, log, &[Empty, Garbled], &[]);
-    survives(&repo, log, &[Folder, Forbidden], &["own-branch"]);
+    survives(&repo, log, &[Empty, Garbled, Folder, Forbidden], &[]);
 }
 
 #[test]
