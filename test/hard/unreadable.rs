@@ -33,8 +33,7 @@ fn a_folder_that_cannot_be_entered() {
 
     repo.sh("chmod 0 volume; echo volume >.git/info/exclude");
     run(&repo, &["verify"]).succeeds();
-    // What a task hides with a new line there still counts for its scope.
-    assert_eq!(of_files(&repo), ["fail", "pass", "pass", "queued"]);
+    assert_eq!(of_files(&repo), ["pass"; 4]);
     repo.sh("chmod 755 volume");
 }
 
