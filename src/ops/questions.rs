@@ -114,7 +114,8 @@ pub fn find_question<'a>(questions: &'a Questions, id_or_text: &str) -> Result<&
         None => {
             let mut matches = matching(questions.open(), id_or_text)?;
             if matches.is_empty() {
-                matches = matching(questions.entries.iter(), id_or_text)?;
+                // An exact old one must not stand in for a newer one that has just been answered.
+                matches = containing(questions.entries.iter(), id_or_text)?;
             }
             // An answer that only the safety copy has comes last, and is not the newer for it.
             let age = |it: &&Question| (it.asked_on, it.line.is_some() || it.answer.is_none());
@@ -179,8 +180,19 @@ fn pick<'a>(questions: &'a Questions, selector: &str) -> Result<&'a Question> {
     }
 }
 
-/// Those with exactly this text if there are any, else those that contain it in any letter case.
+/// Those with exactly this text if there are any, else those that contain it.
 fn matching<'a>(
+    questions: impl Iterator<Item = &'a Question>,
+    typed: &str,
+) -> Result<Vec<&'a Question>> {
+    let is_exact = |it: &&Question| text::one_line(&it.text) == text::one_line(typed);
+    let found = containing(questions, typed)?.into_iter();
+    let (exact, partial): (Vec<_>, Vec<_>) = found.partition(is_exact);
+    Ok(if exact.is_empty() { partial } else { exact })
+}
+
+/// Letter case does not count.
+fn containing<'a>(
     questions: impl Iterator<Item = &'a Question>,
     typed: &str,
 ) -> Result<Vec<&'a Question>> {
@@ -191,14 +203,8 @@ fn matching<'a>(
         );
     }
     let folded = typed.to_lowercase();
-    let (exact, partial): (Vec<_>, Vec<_>) = questions
-        .filter(|question| {
-            text::one_line(&question.text)
-                .to_lowercase()
-                .contains(&folded)
-        })
-        .partition(|it| text::one_line(&it.text) == typed);
-    Ok(if exact.is_empty() { partial } else { exact })
+    let has_it = |it: &&Question| text::one_line(&it.text).to_lowercase().contains(&folded);
+    Ok(questions.filter(has_it).collect())
 }
 
 fn as_id(selector: &str) -> Option<String> {

@@ -106,6 +106,8 @@ fn a_wait_for_a_text_prefers_an_open_question_to_an_exact_old_one() {
     repo.run(["question", "wait", "Deploy?", "--timeout", "0"])
         .exits(11)
         .says(&open);
+    repo.sh("donedeck question resolve 1 --answer no");
+    assert_eq!(repo.sh("donedeck question wait Deploy?"), "no");
 }
 
 #[test]
