@@ -44,7 +44,7 @@ impl FormKind for Tell {
     const TITLE: &'static str = "Tell the agent";
     const VERB: &'static str = "send";
 
-    fn body(&self, _: &Entry, r: &Renderer, width: usize) -> Vec<Text> {
+    fn body(&self, entry: &Entry, r: &Renderer, width: usize) -> Vec<Text> {
         let Some(agent) = &self.agent else {
             let note = "No agent runs there now. The message will wait for the next one.";
             return r.paragraph(Role::Muted, note, width);
@@ -55,12 +55,13 @@ impl FormKind for Tell {
             agent.last_message.as_deref().unwrap_or_default(),
             width,
         );
-        let state = format!(
-            "{} is {} · {}",
-            agent.kind.name(),
-            agent.state,
-            r.ago(agent.since)
-        );
+        let place = r.cx.find(&entry.subject.checkout);
+        let mut running = place.iter().flat_map(|place| place.checkout.agents());
+        let name = agent.kind.name();
+        let state = match running.find(|it| it.id == agent.id) {
+            Some(now) => format!("{name} is {} · {}", now.state, r.ago(now.since)),
+            None => format!("{name} has left. The message will wait for the next agent."),
+        };
         lines.extend(r.paragraph(Role::Muted, state, width));
         lines
     }
