@@ -57,7 +57,7 @@ pub struct View {
     /// Judge the other checkouts too
     #[arg(long)]
     pub all: bool,
-    /// Observe the forge first
+    /// Read the open pull requests from the forge first
     #[arg(long)]
     pub refresh: bool,
     /// The cockpit's theme: terminal, dark, light, mono or one of your own
@@ -76,7 +76,7 @@ pub enum Command {
     /// Print the status line, and again whenever it changes
     #[command(after_help = examples!["donedeck watch", "donedeck watch --json | jq --unbuffered -c .blocking"])]
     Watch(Watch),
-    /// Start a task, and take the census that it is measured against
+    /// Start a task; its work is measured from now
     #[command(after_help = examples!["donedeck start \"fix the callback\" --scope lib/auth,test/auth"])]
     Start(Start),
     /// Change the scope of the active task
@@ -315,7 +315,7 @@ pub struct Accept {
 
 #[derive(Debug, Subcommand)]
 pub enum Prs {
-    /// Observe the open pull requests and record the result
+    /// Read the open pull requests from the forge
     #[command(after_help = examples!["donedeck prs refresh"])]
     Refresh,
 }

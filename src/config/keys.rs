@@ -88,7 +88,7 @@ bindings! {
         Browse        "browse"         "o"               "browser"    "Open the pull request in the browser",
         Copy          "copy"           "y"               "copy"       "Copy the row's text, address or next command",
         Reread        "reread"         "r"               "reread"     "Read everything again",
-        Fetch         "fetch"          "R"               "fetch"      "Run git fetch and observe the forge",
+        Fetch         "fetch"          "R"               "fetch"      "Run git fetch and read the pull requests",
         Shell         "shell"          "!"               "shell"      "Open your shell in the current checkout",
         Back          "back"           "esc"             "back"       "Clear the filter, unzoom, or stop the run",
         Suspend       "suspend"        "ctrl-z"          "suspend"    "Suspend to the shell",

@@ -68,7 +68,7 @@ fn the_demo_has_the_trunk_and_agents_in_several_states() {
         .sees("3 waiting")
         .sees("Codex says");
     demo.sees("Claude wants to run")
-        .press("jja")
+        .press("gjja")
         .sees("y allow")
         .press("y");
     demo.sees("The old table is gone");

@@ -72,7 +72,7 @@ pub static CHECKS: &[Check] = &[
         .needed(Needed::ToBeReady),
     Check::new("nothing-accumulated", Reads::Refs(accumulated::judge))
         .asks("Is every branch and worktree made since the start gone?")
-        .from("the census at the start, or else the reflogs")
+        .from("what `start` noted, or else the reflogs")
         .about(About::Repository),
     Check::new("backlog-not-grown", Reads::Forge(backlog::judge))
         .asks("Is every pull request opened since the start closed?")

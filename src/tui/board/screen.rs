@@ -300,7 +300,10 @@ impl Screen for Board {
         self.done.refresh(cx);
         self.backlog.refresh(cx);
         self.history.update(cx);
-        self.focused().hold_selection();
+        // At launch the rows arrive in any order, and the selection is to stay at the top.
+        if cx.is_listed() {
+            self.focused().hold_selection();
+        }
         Step::Stay
     }
 

@@ -176,7 +176,7 @@ impl Row for MalformedRow {
 
     fn detail(&self, r: &Renderer, width: usize, _: usize) -> Detail {
         let number = format!("line {}", self.line.line);
-        let advice = r.advice(Action::Edit, "opens the store at that line");
+        let advice = r.advice(Action::Edit, "opens the file at that line");
         let lines = [
             r.flagged(Status::Fail, r.styled(Role::Bad, &self.line.reason), width),
             r.labelled(&number, r.plain(&self.line.text), width),
