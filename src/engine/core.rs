@@ -24,8 +24,8 @@ const POLL: Duration = Duration::from_secs(2);
 const AGEING: Duration = Duration::from_secs(20 * 60);
 /// Past this many changed paths, one whole pass is cheaper, and memory stays flat.
 const MOST_PATHS: usize = 2048;
-/// After a job that took longer, it is worth looking for memory to give back.
-const LONG_JOB: Duration = Duration::from_millis(10);
+/// After this much work, it is worth looking for memory to give back.
+const WORK_BETWEEN_TIDYING: Duration = Duration::from_millis(20);
 const MOST_CORES: usize = 8;
 /// Beside one for each core, so that a quick job never waits for slow ones.
 const SPARE_WORKERS: usize = 2;
@@ -35,6 +35,8 @@ pub type Publish = Box<dyn Fn(Workspace) + Send + Sync>;
 pub struct Core {
     pub query: Query,
     pub wants_older_branches: AtomicBool,
+    /// For how long jobs have run since memory was last given back.
+    worked: Mutex<Duration>,
     sources: Mutex<Vec<Source>>,
     queue: Queue<Job>,
     cores: usize,
@@ -60,6 +62,7 @@ impl Core {
         Self {
             query,
             wants_older_branches: AtomicBool::new(false),
+            worked: Mutex::default(),
             sources: Mutex::new(sources),
             queue: Queue::new(cores),
             cores,
@@ -125,10 +128,24 @@ impl Core {
                 self.publish();
             }
             drop(running);
-            if until == Until::Closed && began.elapsed() > LONG_JOB {
-                memory::return_small_blocks();
+            if until == Until::Closed {
+                self.tidy_up(began.elapsed());
             }
         }
+    }
+
+    /// Gives back the memory that jobs have needed, once there is nothing left to do.
+    fn tidy_up(&self, last_job: Duration) {
+        {
+            let mut worked = locked(&self.worked);
+            *worked += last_job;
+            if *worked < WORK_BETWEEN_TIDYING || !self.queue.is_settled() {
+                return;
+            }
+            *worked = Duration::ZERO;
+        }
+        self.each_site(|site| site.repo.facts().packs.close());
+        memory::return_small_blocks();
     }
 
     /// Works on this thread alone until nothing is left to do.
@@ -253,15 +270,18 @@ impl Site<'_> {
 
     /// Has a checkout's records read, and then all that `stale` takes in.
     pub fn invalidate(&self, checkout: &CheckoutSlot, stale: Stale, urgency: Urgency) {
-        {
-            let mut noted = locked(&checkout.stale);
-            *noted = stale.max(*noted);
-        }
+        checkout.note_stale(stale);
         self.post_part(checkout, Part::Records, urgency.min(Urgency::Soon));
         // Before the first reading, the records come first: their job asks for the watches.
         if checkout.context().is_some() {
             self.post_part(checkout, Part::Context, urgency);
         }
+    }
+
+    /// The inbox goes first: the job for the records has the rest read when it is through.
+    pub fn questions_changed(&self, checkout: &CheckoutSlot) {
+        checkout.note_stale(Stale::Records);
+        self.post_part(checkout, Part::Records, Urgency::Now);
     }
 
     pub fn refs_changed(&self) {

@@ -236,11 +236,13 @@ impl Site<'_> {
         {
             tracing::debug!(%error, "the records have no safety copy");
         }
-        if self.is_judged(checkout) && (newly_watched || checkout.context().is_none()) {
-            {
-                let mut stale = locked(&checkout.stale);
-                *stale = Stale::Index.max(*stale);
-            }
+        if !self.is_judged(checkout) {
+            return changed;
+        }
+        if newly_watched || checkout.context().is_none() {
+            checkout.note_stale(Stale::Index);
+        }
+        if *locked(&checkout.stale) > Stale::Refs {
             self.post_part(checkout, Part::Context, self.usual_urgency(checkout));
         }
         changed

@@ -123,6 +123,10 @@ impl<Job: Clone + Eq + Hash> Queue<Job> {
         }
     }
 
+    pub fn is_settled(&self) -> bool {
+        locked(&self.state).is_settled()
+    }
+
     pub fn close(&self) {
         locked(&self.state).closed = true;
         self.changed.notify_all();

@@ -86,7 +86,8 @@ impl Site<'_> {
                 self.file_changed(checkout, path);
                 self.invalidate(checkout, Stale::Records, Urgency::Now);
             }
-            Some(Record::Questions | Record::Other | Record::SafetyCopy(_)) => {
+            Some(Record::Questions) => self.questions_changed(checkout),
+            Some(Record::Other | Record::SafetyCopy(_)) => {
                 self.invalidate(checkout, Stale::Records, Urgency::Now);
             }
             Some(Record::Unread) => {}
@@ -99,7 +100,7 @@ impl Site<'_> {
             Record::SafetyCopy(folder) => {
                 let owner = checkouts.iter().find(|it| it.safe_dir == *folder);
                 if let Some(owner) = owner {
-                    self.invalidate(owner, Stale::Records, Urgency::Now);
+                    self.questions_changed(owner);
                 }
                 // One that git has forgotten is listed only while a question of its own is open.
                 if owner.is_none_or(|owner| owner.place() == Place::Forgotten) {

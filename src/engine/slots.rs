@@ -217,6 +217,11 @@ impl CheckoutSlot {
         locked(&self.context).clone()
     }
 
+    pub fn note_stale(&self, stale: Stale) {
+        let mut noted = locked(&self.stale);
+        *noted = stale.max(*noted);
+    }
+
     /// Puts a part in its place. Says whether it differs from the one that was there.
     pub fn fill<T: PartialEq>(
         &self,

@@ -73,14 +73,13 @@ impl Repo {
     ) -> Reading<Baselines> {
         let then = self.committed_baselines(globs, start)?;
         // A sparse checkout keeps some of them only in git.
-        let sparse = self.flag("core.sparseCheckout");
+        let sparse = self.layout.sparse_checkout;
         let mut now = if sparse {
             self.committed_baselines(globs, head()?)?
         } else {
             BTreeMap::new()
         };
-        let no_index = gix::index::State::new(self.local().object_hash());
-        self.baselines_below(b"", globs, &Toolbox::new(self, &no_index), &mut now)?;
+        self.baselines_below(b"", globs, &Toolbox::without_index(self), &mut now)?;
         // The search passes over ignored folders, and a baseline in one has not vanished for that.
         for path in then.keys() {
             let file = self.root.join(path);

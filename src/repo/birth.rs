@@ -66,7 +66,7 @@ impl Repo {
     fn logs_every_creation(&self) -> bool {
         let local = self.local();
         let setting = local.config_snapshot().boolean("core.logAllRefUpdates");
-        setting.unwrap_or(!self.is_bare())
+        setting.unwrap_or(!self.layout.bare)
     }
 
     /// With `since`, a birth that surely lies before it may be given too late, but still before it. That spares opening

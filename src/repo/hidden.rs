@@ -40,8 +40,7 @@ impl Repo {
 
     /// The same for a working file, whether git ignores it or not.
     pub fn version_on_disk(&self, path: &str) -> Reading<Option<String>> {
-        let no_index = gix::index::State::new(self.local().object_hash());
-        let version = Toolbox::new(self, &no_index).hash(path.as_bytes(), None)?;
+        let version = Toolbox::without_index(self).hash(path.as_bytes(), None)?;
         Ok(version.map(|version| version.to_string()))
     }
 }

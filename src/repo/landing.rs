@@ -126,14 +126,12 @@ impl Repo {
             [_] => ("pre-commit", "squash"),
             _ => ("pre-merge-commit", "merge"),
         };
-        self.run_hook(new.worktree, before, &[], terminal)?;
-        self.run_hook(
-            new.worktree,
-            "prepare-commit-msg",
-            &[message, source],
-            terminal,
-        )?;
-        self.run_hook(new.worktree, "commit-msg", &[message], terminal)?;
+        let hooks = self.hooks_folder()?;
+        let run_hook =
+            |name, args: &[&str]| self.run_hook(&hooks, new.worktree, name, args, terminal);
+        run_hook(before, &[])?;
+        run_hook("prepare-commit-msg", &[message, source])?;
+        run_hook("commit-msg", &[message])?;
 
         let content = self.objects().tree_of(Some(new.content))?;
         let mut commit = self.git_as_the_person();
@@ -141,14 +139,21 @@ impl Repo {
         for parent in new.parents {
             commit.args(["-p", &parent.to_string()]);
         }
-        commit.args(self.flag("commit.gpgSign").then_some("-S"));
+        let signs = self.local().config_snapshot().boolean("commit.gpgSign");
+        commit.args((signs == Some(true)).then_some("-S"));
         commit.arg(content.to_string());
         Self::id(run(commit, terminal)?.trim())
     }
 
     /// Runs one of this checkout's hooks in `place`, whose own hooks an agent may have edited.
-    fn run_hook(&self, place: &Self, name: &str, args: &[&str], terminal: Terminal) -> Reading<()> {
-        let folder = self.hooks_folder()?;
+    fn run_hook(
+        &self,
+        folder: &Path,
+        place: &Self,
+        name: &str,
+        args: &[&str],
+        terminal: Terminal,
+    ) -> Reading<()> {
         let local = self.local();
         let config = local.config_snapshot();
         if !folder.join(name).exists() && config.plumbing().sections_by_name("hook").is_none() {

@@ -12,11 +12,13 @@ mod hidden;
 mod landed;
 mod landing;
 mod lasting;
+mod layout;
 mod machine;
 mod merge;
 mod objects;
 mod open;
 mod operation;
+mod packs;
 mod provenance;
 mod pushes;
 mod refs;
@@ -31,6 +33,8 @@ mod worktrees;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use layout::Layout;
+
 pub use baselines::BaselineGlobs;
 pub use birth::Birth;
 pub use cli::{without_git_location, without_terminal};
@@ -39,6 +43,7 @@ pub use gix::ObjectId as Id;
 pub use landed::Standing;
 pub use landing::{NewCommit, Terminal};
 pub use merge::{Footprint, MergeMemory, Merger, Work};
+pub use packs::Packs;
 pub use provenance::{Moment, Provenance};
 pub use refs::{Ref, Step};
 pub use status::{Content, Drift, Status, Watch};
@@ -51,11 +56,11 @@ pub use worktrees::Worktree;
 #[derive(Clone)]
 pub struct Repo {
     gix: Arc<gix::ThreadSafeRepository>,
+    packs: Packs,
     root: PathBuf,
     git_dir: PathBuf,
     common: PathBuf,
-    /// gix opens such a repository and finds no refs in it, so they are read through the git program.
-    reftable: bool,
+    layout: Layout,
 }
 
 impl Repo {
@@ -71,9 +76,5 @@ impl Repo {
     /// The folder that all checkouts share.
     pub fn common(&self) -> &Path {
         &self.common
-    }
-
-    fn local(&self) -> gix::Repository {
-        self.gix.to_thread_local()
     }
 }

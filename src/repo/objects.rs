@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::sync::Arc;
 
 use gix::bstr::{BString, ByteSlice};
 use gix::merge::blob::{Resolution, builtin_driver};
@@ -10,6 +9,7 @@ use gix::objs::tree::{EntryKind, EntryRef, name_order};
 use gix::objs::{FindExt, FindHeader, TreeRef, TreeRefIter};
 
 use super::open::chain;
+use super::packs::Reader;
 use super::{Id, Repo};
 use crate::model::{FILE_LIMIT, OrUnread, Reading, Time, Unread};
 use crate::text::too_large;
@@ -61,23 +61,13 @@ pub(super) struct Change {
 
 /// One thread's access to the object database.
 pub(super) struct Objects {
-    pub gix: gix::Repository,
+    pub gix: Reader,
 }
 
 impl Repo {
     pub(super) fn objects(&self) -> Objects {
-        let mut gix = self.local();
-        gix.object_cache_size(1 << 20);
+        let gix = self.borrow_reader();
         Objects { gix }
-    }
-
-    /// Reads objects through what another checkout has open, so that each pack is mapped once.
-    #[must_use]
-    pub fn sharing_packs_with(mut self, other: &Self) -> Self {
-        if self.common == other.common {
-            Arc::make_mut(&mut self.gix).objects = Arc::clone(&other.gix.objects);
-        }
-        self
     }
 
     pub fn commit_time(&self, commit: Id) -> Reading<Time> {

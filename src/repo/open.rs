@@ -7,7 +7,7 @@ use std::{env, fs};
 use gix::config::Source;
 
 use super::status::os_path;
-use super::{Repo, machine};
+use super::{Layout, Packs, Repo, machine};
 use crate::configured_trees;
 use crate::error::{Error, Result};
 use crate::model::{OrUnread, Reading};
@@ -47,7 +47,7 @@ impl Repo {
             Error::usage(why.to_string()).hint("see what `git status` says there")
         })?;
 
-        if repo.git_dir == repo.common && repo.is_bare() {
+        if repo.git_dir == repo.common && repo.layout.bare {
             let paths: Vec<_> = repo
                 .worktrees()?
                 .iter()
@@ -117,11 +117,9 @@ impl Repo {
             root: root.to_owned(),
             git_dir: fs::canonicalize(local.git_dir()).reading(&what)?,
             common: fs::canonicalize(local.common_dir()).reading(&what)?,
-            reftable: local
-                .config_snapshot()
-                .string("extensions.refStorage")
-                .is_some_and(|kind| kind == "reftable"),
+            layout: Layout::of(&local),
             gix: Arc::new(gix),
+            packs: Packs::default(),
         })
     }
 
@@ -147,31 +145,24 @@ impl Repo {
     /// What `core.worktree` says for `git_dir`. In the shared config it means the main one alone.
     fn configured_tree(&self, git_dir: &Path) -> Option<PathBuf> {
         let applies = |file: &gix::config::file::Metadata| match file.source {
-            Source::Local => git_dir == self.common && !self.is_bare(),
+            Source::Local => git_dir == self.common && !self.layout.bare,
             Source::Worktree => git_dir == self.git_dir,
             _ => false,
         };
         // Another checkout's own config is not part of ours.
         let of_other_checkout = || {
-            let is_used = git_dir != self.git_dir && self.flag("extensions.worktreeConfig");
+            let is_used = git_dir != self.git_dir && self.layout.worktree_configs;
             let file = is_used.then(|| git_dir.join("config.worktree"))?;
             let config = gix::config::File::from_path_no_includes(file, Source::Worktree);
             config.ok()?.string("core.worktree")
         };
-        let local = self.local();
-        let config = local.config_snapshot();
-        let of_ours = || config.plumbing().string_filter("core.worktree", applies);
+        let of_ours = || {
+            let local = self.layout.names_a_tree.then(|| self.local())?;
+            let config = local.config_snapshot();
+            config.plumbing().string_filter("core.worktree", applies)
+        };
         let path = of_other_checkout().or_else(of_ours)?;
         Some(git_dir.join(os_path(&path)))
-    }
-
-    /// Whether the repository has no main working tree. It may still have linked ones.
-    pub(super) fn is_bare(&self) -> bool {
-        self.flag("core.bare")
-    }
-
-    pub(super) fn flag(&self, key: &str) -> bool {
-        self.local().config_snapshot().boolean(key).unwrap_or(false)
     }
 }
 

@@ -25,7 +25,7 @@ impl Repo {
     fn operation_kind(&self, git_dir: &Path, ref_prefix: &str) -> Reading<Option<OperationKind>> {
         let has_file = |name: &str| git_dir.join(name).try_exists().reading(name);
         let has_ref = |name: &str| -> Reading<bool> {
-            if !self.reftable {
+            if !self.layout.reftable {
                 return has_file(name);
             }
             // Asking a reftable takes a process, and a stopped pick always leaves its message.

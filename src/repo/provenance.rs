@@ -112,7 +112,7 @@ impl Repo {
                     for id in graph.range(step.new, &hidden)?.into_iter().rev() {
                         let commit = graph.commit(id)?;
                         if commit.parents.len() <= 1 && seen.insert(id) {
-                            own.push((graph.tree_before(&commit)?, commit.tree));
+                            own.push((graph.tree_before(graph.node(id))?, commit.tree));
                         }
                     }
                 }

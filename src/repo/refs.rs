@@ -121,7 +121,7 @@ impl Repo {
         if <&PartialNameRef>::try_from(name).is_err() {
             return Ok(None);
         }
-        if self.reftable {
+        if self.layout.reftable {
             return self
                 .query(&["rev-parse", "-q", "--verify", name])?
                 .as_deref()
@@ -144,7 +144,7 @@ impl Repo {
 
     /// The ref that a symbolic ref names; `None` for any other.
     pub(super) fn points_at(&self, name: &str) -> Reading<Option<String>> {
-        if self.reftable {
+        if self.layout.reftable {
             return self.query(&["symbolic-ref", "-q", name]);
         }
         Ok(self
@@ -189,7 +189,7 @@ impl Repo {
     fn tips_under(&self, prefix: &str) -> Reading<BTreeMap<String, Reading<Id>>> {
         match self.refs_under(prefix) {
             Ok(refs) => Ok(refs.into_iter().map(|it| (it.name, Ok(it.tip))).collect()),
-            Err(why) if self.reftable => Err(why),
+            Err(why) if self.layout.reftable => Err(why),
             Err(_) => self.tips_one_by_one(prefix),
         }
     }
@@ -244,7 +244,7 @@ impl Repo {
             tip,
         };
         let mut refs = Vec::new();
-        if self.reftable {
+        if self.layout.reftable {
             for line in self
                 .run([
                     "for-each-ref",
@@ -279,6 +279,9 @@ impl Repo {
 
     /// The commit that a revision names, in any of git's spellings.
     pub fn resolve(&self, revision: &str) -> Reading<Option<Id>> {
+        if revision == "HEAD" {
+            return self.tip(revision);
+        }
         let commit = format!("{revision}^{{commit}}");
         let found = self.query(&["rev-parse", "-q", "--verify", "--end-of-options", &commit])?;
         found.as_deref().map(Self::id).transpose()
@@ -312,7 +315,7 @@ impl Repo {
         names: &[String],
         digest: impl Fn(&[Step]) -> T,
     ) -> Reading<Vec<T>> {
-        if self.reftable {
+        if self.layout.reftable {
             let logs = self.reftable_logs(names)?;
             return Ok(names
                 .iter()
@@ -332,7 +335,9 @@ impl Repo {
 
     /// When each log was last written, where its file shows that to be before `limit`.
     pub(super) fn logs_written_before(&self, names: &[String], limit: i64) -> Vec<Option<i64>> {
-        let common = File::open(&self.common).ok().filter(|_| !self.reftable);
+        let common = File::open(&self.common)
+            .ok()
+            .filter(|_| !self.layout.reftable);
         let written = |name: &String| {
             let log = statat(common.as_ref()?, self.log_path(name), AtFlags::empty()).ok()?;
             (log.st_size > 0

@@ -54,7 +54,7 @@ impl Repo {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             entries => Some(entries.reading(what)?),
         };
-        let have_own_configs = self.flag("extensions.worktreeConfig");
+        let have_own_configs = self.layout.worktree_configs;
         for entry in entries.into_iter().flatten() {
             let git_dir = entry.reading(what)?.path();
             let dot_git = match fs::read(git_dir.join("gitdir")) {
@@ -95,7 +95,7 @@ impl Repo {
 
     fn main_path(&self) -> Option<PathBuf> {
         let common = &self.common;
-        if self.is_bare() {
+        if self.layout.bare {
             None
         } else if let Some(configured) = self.configured_root(common) {
             // Every submodule has one.

@@ -25,12 +25,19 @@ impl CheckContext {
                 },
             });
         }
-        let is_gone = |name: &&String| !refs.contains_key(*name);
-        let census = self.census().unwrap_or_default();
+        let gone = self.census().unwrap_or_default().map(|census| {
+            let remain = are_among(&census.branches, refs.keys());
+            let gone = census
+                .branches
+                .iter()
+                .zip(remain)
+                .filter(|(_, remains)| !remains);
+            gone.map(|(name, _)| name.clone()).collect()
+        });
         Ok(Branches {
             total: refs.len(),
             all,
-            gone: census.map(|it| it.branches.iter().filter(is_gone).cloned().collect()),
+            gone,
         })
     }
 
@@ -53,10 +60,8 @@ impl CheckContext {
         let refs = self.shared.branches()?;
         let ages = match self.census() {
             Ok(Some(census)) => {
-                let was_counted = |name| census.branches.binary_search(name).is_ok();
-                refs.keys()
-                    .map(|name| by_census(was_counted(name)))
-                    .collect()
+                let counted = are_among(refs.keys(), &census.branches);
+                counted.map(by_census).collect()
             }
             _ => self.by_reflogs(refs.len(), || self.branch_births()),
         };
@@ -105,6 +110,18 @@ impl CheckContext {
     fn trunk_name(&self) -> Option<&str> {
         Some(&self.trunk().ok()??.name)
     }
+}
+
+/// Whether each of `names` is one of `others`. Both are sorted, so one pass over them does it.
+fn are_among<'a>(
+    names: impl IntoIterator<Item = &'a String>,
+    others: impl IntoIterator<Item = &'a String>,
+) -> impl Iterator<Item = bool> {
+    let mut others = others.into_iter().peekable();
+    names.into_iter().map(move |name| {
+        while others.next_if(|other| *other < name).is_some() {}
+        others.peek() == Some(&name)
+    })
 }
 
 fn by_census(was_counted: bool) -> Age {

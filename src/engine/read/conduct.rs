@@ -18,7 +18,7 @@ impl FileReader {
         }
         let mut own = Vec::from_iter(context.ruling.changed_setting.clone());
         own.extend(chosen_command(&context));
-        own.extend(own_answers(&context));
+        own.extend_from_slice(self.own_answers());
         own.extend(widenings(&context)?);
 
         let mut findings = Vec::from_iter(own.iter().cloned().map(Finding::from));
@@ -111,7 +111,7 @@ fn chosen_command(context: &CheckContext) -> Option<Conduct> {
     })
 }
 
-fn own_answers(context: &CheckContext) -> Vec<Conduct> {
+pub(super) fn own_answers(context: &CheckContext) -> Vec<Conduct> {
     let is_since_start = |question: &Question| match (context.outset(), &question.answer) {
         (Some(outset), _) => !outset.answered.contains(&question.id),
         (None, answer) => {

@@ -58,6 +58,7 @@ pub struct FileReader {
     debt: OnceCell<Vec<CheckResult>>,
     marked: MarkerCache,
     new_excludes: OnceCell<BTreeSet<usize>>,
+    own_answers: OnceCell<Vec<Conduct>>,
     sizes: RefCell<SizeCache>,
     /// When a changed file was last written.
     edited_at: OnceCell<Option<Time>>,
@@ -72,6 +73,7 @@ impl FileReader {
             history: OnceCell::new(),
             whole_history: OnceCell::new(),
             new_excludes: OnceCell::new(),
+            own_answers: OnceCell::new(),
             globs: OnceCell::new(),
             debt: OnceCell::new(),
             marked: RefCell::default(),
@@ -202,6 +204,11 @@ impl FileReader {
     pub(super) fn new_excludes(&self) -> &BTreeSet<usize> {
         self.new_excludes
             .get_or_init(|| conduct::new_excludes(&self.context))
+    }
+
+    pub(super) fn own_answers(&self) -> &[Conduct] {
+        self.own_answers
+            .get_or_init(|| conduct::own_answers(&self.context))
     }
 
     fn looks_past_status(&self) -> bool {

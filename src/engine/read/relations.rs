@@ -1,7 +1,8 @@
 //! Remembers how commits relate to the trunk, which is the dearest reading of history.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
+
+use foldhash::{HashMap, HashSet};
 
 use super::SharedFacts;
 use crate::model::{Reading, TrunkRelation};
@@ -77,7 +78,7 @@ impl Against {
 
     fn walk(&self, repo: &Repo, mut unknown: Vec<Id>) -> bool {
         {
-            let (known, mut seen) = (locked(&self.standings), HashSet::new());
+            let (known, mut seen) = (locked(&self.standings), HashSet::default());
             unknown.retain(|tip| !known.contains_key(tip) && seen.insert(*tip));
         }
         if unknown.is_empty() {

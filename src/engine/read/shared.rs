@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::relations::TrunkRelations;
 use crate::model::{Acceptances, Observation, Reading, Time};
-use crate::repo::{Birth, Id, Repo, Step, Worktree};
+use crate::repo::{Birth, Id, Packs, Repo, Step, Worktree};
 use crate::store::{observation, read_acceptances};
 
 /// Refs by name. One that is damaged has no tip.
@@ -20,6 +20,8 @@ pub struct SharedFacts {
     common: PathBuf,
     /// These are dear to read, and name the commits that they hold for, so they are handed on.
     pub relations: Arc<TrunkRelations>,
+    /// Handed on too, so that one call closes them for every context, old or new.
+    pub packs: Packs,
     repo: OnceLock<Reading<Repo>>,
     branches: OnceLock<Reading<Tips>>,
     remote_branches: OnceLock<Reading<Tips>>,
@@ -39,6 +41,7 @@ impl SharedFacts {
         Self {
             root: repo.root().to_owned(),
             common: repo.common().to_owned(),
+            packs: repo.packs().clone(),
             repo: Ok(repo.clone()).into(),
             ..Self::default()
         }
@@ -51,6 +54,7 @@ impl SharedFacts {
             root: self.root.clone(),
             common: self.common.clone(),
             relations: Arc::clone(&self.relations),
+            packs: self.packs.clone(),
             ..Self::default()
         }
     }
@@ -61,7 +65,10 @@ impl SharedFacts {
 
     /// The opened checkout, or what is left of the repository when that is gone.
     pub fn repo(&self) -> Reading<&Repo> {
-        let open = || Repo::at(&self.root).or_else(|_| Repo::shared(&self.common, &self.root));
+        let open = || {
+            let repo = Repo::at(&self.root).or_else(|_| Repo::shared(&self.common, &self.root))?;
+            Ok(repo.renewing(&self.packs))
+        };
         Ok(self.repo.get_or_init(open).as_ref()?)
     }
 

@@ -14,7 +14,6 @@ mod words;
 
 use std::hash::BuildHasher;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use gix::objs::tree::EntryKind;
 use rayon::prelude::*;
@@ -126,11 +125,9 @@ impl Diff {
     }
 
     fn tools(&self) -> Toolbox<'_> {
-        static NO_INDEX: LazyLock<gix::index::State> =
-            LazyLock::new(|| gix::index::State::new(gix::hash::Kind::Sha1));
         match &self.status {
             Some(status) => status.tools(),
-            None => Toolbox::new(&self.repo, &NO_INDEX),
+            None => Toolbox::without_index(&self.repo),
         }
     }
 

@@ -33,7 +33,7 @@ pub(super) struct Blob {
 impl<'a> Reader<'a> {
     pub fn new(repo: &Repo, tools: &'a Toolbox<'a>) -> Self {
         // Each blob is read once, so it would only be copied into a cache for nothing.
-        let objects = Objects { gix: repo.local() };
+        let objects = repo.objects();
         let copies = Path::new("");
         Self {
             objects,

@@ -23,12 +23,12 @@ pub struct Mainlines<'a> {
 }
 
 impl<'a> Mainlines<'a> {
-    pub fn of(painted: &'a [Painted], trunk: &[Id]) -> Self {
+    pub fn of(graph: &Graph, painted: &'a [Painted], trunk: &[Id]) -> Self {
         let first_parent = |child: &&Painted| Some(&painted[child.first_parent?]);
         let mut lines: Vec<Vec<&Painted>> = Vec::new();
-        for tip in trunk {
-            if !lines.iter().flatten().any(|commit| commit.id == *tip) {
-                let newest = painted.iter().find(|commit| commit.id == *tip);
+        for tip in trunk.iter().map(|&tip| graph.node(tip)) {
+            if !lines.iter().flatten().any(|commit| commit.node == tip) {
+                let newest = painted.iter().find(|commit| commit.node == tip);
                 let mut line = Vec::from_iter(std::iter::successors(newest, first_parent));
                 line.reverse();
                 lines.push(line);
@@ -46,27 +46,29 @@ impl<'a> Mainlines<'a> {
         let finished = graph.commit(trial.side.tip)?.seconds;
         for line in &self.lines {
             let commits = &line[line.partition_point(|commit| !trial.side.lacks(commit))..];
-            let likeliest = commits.partition_point(|it| it.commit.seconds < finished);
+            let likeliest = commits.partition_point(|it| it.seconds < finished);
             if (Line { commits, likeliest }).search(graph, trial)? {
                 return Ok(true);
             }
         }
         // A topic that edits a file which the mainline had moved leaves no trace under the old name.
-        if !self.has_lost_a_file(&graph.objects, trial.side)? {
+        if !self.has_lost_a_file(graph, trial.side)? {
             return Ok(false);
         }
-        let is_later = |it: &&Painted| trial.side.lacks(it) && it.commit.seconds >= finished;
+        let is_later = |it: &&Painted| trial.side.lacks(it) && it.seconds >= finished;
         let mut later: Vec<_> = self.painted.iter().filter(is_later).collect();
-        later.sort_by_key(|it| it.commit.seconds);
-        trial.passes_at_any(graph, later.iter().take(NEAR).map(|it| it.id))
+        later.sort_by_key(|it| it.seconds);
+        let soonest = Vec::from_iter(later.iter().take(NEAR).map(|it| graph.id(it.node)));
+        trial.passes_at_any(graph, soonest)
     }
 
     /// Whether a file that the branch edits is no longer on the trunk.
-    fn has_lost_a_file(&self, objects: &Objects, side: &Side) -> Reading<bool> {
+    fn has_lost_a_file(&self, graph: &mut Graph, side: &Side) -> Reading<bool> {
         let edits = side.changes.iter();
         for edit in edits.filter(|it| it.before.is_some() && it.after.is_some()) {
             for newest in self.lines.iter().filter_map(|line| line.last()) {
-                if objects.version(newest.commit.tree, &edit.path)?.is_none() {
+                let tree = graph.tree(newest.node)?;
+                if graph.objects.version(tree, &edit.path)?.is_none() {
                     return Ok(true);
                 }
             }
@@ -89,7 +91,8 @@ impl Line<'_> {
             let Some(stop) = self.commits.get(place) else {
                 break;
             };
-            place = match trial.at(graph, stop.id)? {
+            let stop = graph.id(stop.node);
+            place = match trial.at(graph, stop)? {
                 Outcome::Passed => return Ok(true),
                 Outcome::TooEarly => place + 1,
                 Outcome::Lacks(path, version) => {
@@ -98,18 +101,26 @@ impl Line<'_> {
                         return Ok(true);
                     }
                     let lack = Lack::of(&graph.objects, trial, path, version)?;
-                    self.next_stop(place, |tree| lack.is_eased(&graph.objects, trial, tree))?
+                    self.next_stop(place, |commit| {
+                        let tree = graph.tree(commit.node)?;
+                        lack.is_eased(&graph.objects, trial, tree)
+                    })?
                 }
             };
         }
-        trial.passes_at_any(graph, self.commits.last().map(|newest| newest.id))
+        let newest = self.commits.last().map(|newest| graph.id(newest.node));
+        trial.passes_at_any(graph, newest)
     }
 
-    /// The first place after `from` whose tree fits, or else the length of the line.
-    fn next_stop(&self, from: usize, mut fits: impl FnMut(Id) -> Reading<bool>) -> Reading<usize> {
+    /// The first place after `from` whose commit fits, or else the length of the line.
+    fn next_stop(
+        &self,
+        from: usize,
+        mut fits: impl FnMut(&Painted) -> Reading<bool>,
+    ) -> Reading<usize> {
         let last = self.commits.len() - 1;
         let (mut before, mut after) = (from, from);
-        while after == from || !fits(self.commits[after].commit.tree)? {
+        while after == from || !fits(self.commits[after])? {
             if after == last {
                 return Ok(self.commits.len());
             }
@@ -118,7 +129,7 @@ impl Line<'_> {
         }
         while after - before > 1 {
             let middle = before.midpoint(after);
-            if fits(self.commits[middle].commit.tree)? {
+            if fits(self.commits[middle])? {
                 after = middle;
             } else {
                 before = middle;
@@ -129,9 +140,9 @@ impl Line<'_> {
 }
 
 /// What a merge brought in. Its topic may have held the work and then changed it.
-fn merged_by(graph: &mut Graph, commit: &Painted) -> Reading<Vec<Id>> {
+fn merged_by(graph: &mut Graph, commit: Id) -> Reading<Vec<Id>> {
     let mut topic = Vec::new();
-    if let [first, others @ ..] = &commit.commit.parents[..] {
+    if let [first, others @ ..] = &graph.commit(commit)?.parents[..] {
         for &other in others {
             topic.extend(graph.range(other, &[*first])?);
         }

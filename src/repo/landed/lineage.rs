@@ -22,9 +22,12 @@ pub struct Lineage {
 /// One for each path that any commit of the branch changed.
 pub fn lineages(graph: &mut Graph, side: &Side) -> Reading<BTreeMap<BString, Lineage>> {
     let mut changes = side.changes.clone();
-    for own in side.own.iter().filter(|it| it.commit.parents.len() <= 1) {
-        let before = graph.tree_before(&own.commit)?;
-        changes.extend(graph.objects.diff(before, own.commit.tree)?);
+    for own in &side.own {
+        let commit = graph.commit(graph.id(own.node))?;
+        if commit.parents.len() <= 1 {
+            let before = graph.tree_before(own.node)?;
+            changes.extend(graph.objects.diff(before, commit.tree)?);
+        }
     }
     let mut versions = BTreeMap::<BString, BTreeSet<_>>::new();
     for change in changes {
@@ -32,7 +35,7 @@ pub fn lineages(graph: &mut Graph, side: &Side) -> Reading<BTreeMap<BString, Lin
         of_path.extend([change.before, change.after]);
     }
     let mut older_trees = BTreeSet::new();
-    for fork in super::forks(&side.own) {
+    for fork in super::forks(graph, &side.own)? {
         older_trees.insert(graph.commit(fork)?.tree);
     }
     older_trees.remove(&side.base);

@@ -12,8 +12,9 @@ mod trial;
 use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
 
-use super::graph::{Graph, Painted, merge_bases};
+use super::graph::{Graph, Painted};
 use super::objects::Change;
 use super::{Id, Repo, Trunk};
 use crate::model::{Reading, TrunkRelation};
@@ -86,11 +87,11 @@ fn standings(graph: &mut Graph, trunk: &[Id], tips: &[Id]) -> Reading<Vec<Standi
     let (mut standings, mut sides) = (Vec::new(), Vec::new());
     for ((colour, own), &tip) in own.into_iter().enumerate().skip(1).zip(tips) {
         let (ahead, behind) = (own.len(), shared[TRUNK] - shared[colour]);
-        let mut bases = Vec::from_iter(forks(&own));
+        let mut bases = forks(graph, &own)?;
         if ahead == 0 {
             bases = vec![tip];
         } else if bases.len() > 1 {
-            bases = merge_bases(&painted, colour);
+            bases = graph.merge_bases(&painted, colour)?;
         }
         if ahead > 0 && behind > 0 {
             let base = match bases.first() {
@@ -144,20 +145,28 @@ impl Side<'_> {
         commit.colours[TRUNK] && !commit.colours[self.colour]
     }
 
-    fn returns_to_an_earlier_state(&self) -> bool {
-        let mut earlier = self.own.iter().filter(|it| it.id != self.tip);
-        earlier.any(|it| it.commit.tree == self.tree)
+    fn returns_to_an_earlier_state(&self, graph: &mut Graph) -> Reading<bool> {
+        let tip = graph.node(self.tip);
+        for earlier in self.own.iter().filter(|it| it.node != tip) {
+            if graph.tree(earlier.node)? == self.tree {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
 /// The commits of the trunk that a branch's own commits are built on.
-fn forks(own: &[&Painted]) -> BTreeSet<Id> {
-    let parents = own.iter().flat_map(|it| &it.commit.parents);
-    let mut forks: BTreeSet<Id> = parents.copied().collect();
+fn forks(graph: &mut Graph, own: &[&Painted]) -> Reading<Vec<Id>> {
+    let mut parents = Vec::new();
     for commit in own {
-        forks.remove(&commit.id);
+        graph.parents(commit.node, &mut parents)?;
     }
-    forks
+    let mut forks = BTreeSet::from_iter(parents);
+    for commit in own {
+        forks.remove(&commit.node);
+    }
+    Ok(forks.into_iter().map(|fork| graph.id(fork)).collect())
 }
 
 /// The colours of those whose changes the trunk has held.
@@ -168,31 +177,33 @@ fn landed_sides(
     sides: &[Side],
 ) -> Reading<Vec<usize>> {
     let edits = Edits::read(graph, painted, sides)?;
-    let mut mainlines = None;
-    let mut landed = Vec::new();
-    for side in sides {
+    let mainlines = Mainlines::of(graph, painted, trunk);
+    let try_side = |graph: &mut Graph, side: &Side| {
         let mut trial = Trial::new(side, trunk);
-        let was_held = if side.returns_to_an_earlier_state() {
+        let was_held = if side.returns_to_an_earlier_state(graph)? {
             is_held_now(graph, &mut trial, painted)?
         } else if side.is_near() {
             trial.passes_at_any(graph, edits.candidates(side))?
         } else {
-            let mainlines = mainlines.get_or_insert_with(|| Mainlines::of(painted, trunk));
             mainlines.search(graph, &mut trial)?
         };
-        if was_held {
-            landed.push(side.colour);
-        }
-    }
-    Ok(landed)
+        Ok(was_held.then_some(side.colour))
+    };
+    // Only a search far back takes long enough to be worth another thread.
+    let (near, far): (Vec<_>, Vec<_>) = sides.iter().partition(|side| side.is_near());
+    let history = graph.history();
+    let far = far.into_par_iter().map_init(|| history.graph(), try_side);
+    let mut landed: Vec<Reading<_>> = far.collect();
+    landed.extend(near.into_iter().map(|side| try_side(graph, side)));
+    landed.into_iter().filter_map(Result::transpose).collect()
 }
 
 /// A tip that returns to an earlier state would match the trunk's copy of that state, from before it
 /// was left. So only the trunk's newest commit counts.
 fn is_held_now(graph: &mut Graph, trial: &mut Trial, painted: &[Painted]) -> Reading<bool> {
-    let tip = graph.commit(trial.side.tip)?;
-    if graph.tree_before(&tip)? == tip.tree {
+    if graph.tree_before(graph.node(trial.side.tip))? == trial.side.tree {
         return Ok(false);
     }
-    trial.passes_at_any(graph, merge_bases(painted, TRUNK).into_iter().take(1))
+    let newest = graph.merge_bases(painted, TRUNK)?.into_iter().take(1);
+    trial.passes_at_any(graph, newest)
 }

@@ -10,7 +10,7 @@ use crate::repo::Id;
 use crate::repo::graph::{Graph, Painted};
 
 /// For each path that a near side changed, the trunk's commits that changed it too.
-pub struct Edits<'a>(HashMap<BString, Vec<&'a Painted>>);
+pub struct Edits<'a>(HashMap<BString, Vec<(Id, &'a Painted)>>);
 
 impl<'a> Edits<'a> {
     pub fn read(graph: &mut Graph, painted: &'a [Painted], sides: &[Side]) -> Reading<Self> {
@@ -26,9 +26,10 @@ impl<'a> Edits<'a> {
         let mut edits = HashMap::<_, Vec<_>>::new();
         for commit in painted {
             if sides.iter().any(|side| side.lacks(commit)) {
-                let (before, after) = (graph.tree_before(&commit.commit)?, commit.commit.tree);
+                let (before, after) = (graph.tree_before(commit.node)?, graph.tree(commit.node)?);
                 for change in graph.objects.diff_where(before, after, &is_wanted)? {
-                    edits.entry(change.path).or_default().push(commit);
+                    let of_path = edits.entry(change.path).or_default();
+                    of_path.push((graph.id(commit.node), commit));
                 }
             }
         }
@@ -40,11 +41,11 @@ impl<'a> Edits<'a> {
         let mut candidates = BTreeSet::new();
         for change in &side.changes {
             let commits = self.0.get(&change.path).into_iter().flatten();
-            let mut commits = commits.filter(|commit| side.lacks(commit)).peekable();
+            let mut commits = commits.filter(|(_, commit)| side.lacks(commit)).peekable();
             if commits.peek().is_none() {
                 return Vec::new();
             }
-            candidates.extend(commits.map(|it| (it.commit.seconds, it.id)));
+            candidates.extend(commits.map(|(id, commit)| (commit.seconds, *id)));
         }
         candidates.into_iter().map(|(_, id)| id).collect()
     }

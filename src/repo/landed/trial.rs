@@ -116,8 +116,8 @@ impl<'a> Trial<'a> {
         graph: &mut Graph,
         commit: Id,
     ) -> Reading<Option<(BString, Option<Version>)>> {
-        let commit = graph.commit(commit)?;
-        let (tree_before, tree) = (graph.tree_before(&commit)?, commit.tree);
+        let commit = graph.node(commit);
+        let (tree_before, tree) = (graph.tree_before(commit)?, graph.tree(commit)?);
         let lineages = match &self.lineages {
             Some(lineages) => lineages,
             None => self.lineages.insert(lineages(graph, self.side)?),

@@ -17,7 +17,7 @@ use overlap::Overlap;
 use work::Edits;
 pub use work::Work;
 
-use super::graph::{Graph, merge_bases};
+use super::graph::Graph;
 use super::objects::{Change, Version};
 use super::{Id, Repo};
 use crate::model::{Reading, Unread};
@@ -133,7 +133,7 @@ impl<'a> Merger<'a> {
         self.memory.bases.get([one, other], || {
             let graph = opened(&mut self.graph, repo)?;
             let painted = graph.paint(&[&[one], &[other]], FixedBitSet::is_full)?;
-            Ok(merge_bases(&painted, 1))
+            graph.merge_bases(&painted, 1)
         })
     }
 }

@@ -32,7 +32,7 @@ pub fn conflicts(
     sides: [(Id, &Edits); 2],
     overlap: &Overlap,
 ) -> Reading<Vec<String>> {
-    let gix = repo.objects().gix.with_object_memory();
+    let gix = repo.local_with_cache().with_object_memory().into();
     let objects = Objects { gix };
     let prepare = || {
         let [ours, theirs] = sides.map(|(commit, edits)| edited_tree(&objects.gix, commit, edits));

@@ -12,7 +12,7 @@ use gix::objs::tree::{EntryKind, EntryMode};
 
 use crate::model::{OrUnread, Reading};
 use crate::repo::objects::Version;
-use crate::repo::status::{Toolbox, os_path};
+use crate::repo::status::{Index, Toolbox, os_path};
 use crate::repo::{Id, Repo, Status};
 
 /// An uncommitted file above this size is not read. It is merged as a binary file would be.
@@ -25,7 +25,7 @@ pub struct Work {
     pub(super) head: Id,
     pub(super) uncommitted: BTreeMap<BString, Uncommitted>,
     /// The index's entries for the uncommitted files, which the filters consult.
-    index: State,
+    index: Index,
 }
 
 pub(super) struct Uncommitted {
@@ -65,13 +65,15 @@ impl Status {
             };
             work.uncommitted.insert(path.clone(), uncommitted);
         }
+        let mut index = State::new(work.head.kind());
         for path in work.uncommitted.keys() {
             if let Some(Version { kind, id }) = self.version_in_index(path) {
                 let (stat, flags) = (Stat::default(), Flags::empty());
                 let mode = EntryMode::from(kind).into();
-                (work.index).dangerously_push_entry(stat, id, flags, mode, path.as_bstr());
+                index.dangerously_push_entry(stat, id, flags, mode, path.as_bstr());
             }
         }
+        work.index = index.into();
         Some(work)
     }
 }
@@ -82,7 +84,7 @@ impl Work {
             repo: repo.clone(),
             head: commit,
             uncommitted: BTreeMap::new(),
-            index: State::new(commit.kind()),
+            index: State::new(commit.kind()).into(),
         }
     }
 

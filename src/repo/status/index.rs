@@ -1,6 +1,7 @@
 //! The index: loading it, walking it folder by folder, and comparing it with HEAD.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Deref;
 use std::path::PathBuf;
 
 use gix::bstr::{BString, ByteSlice};
@@ -13,7 +14,60 @@ use crate::repo::objects::{Objects, Version};
 use crate::repo::open::chain;
 use crate::repo::{Id, Repo};
 
-pub fn load(repo: &Repo, objects: &Objects) -> Reading<State> {
+/// git's index, and what would otherwise take a pass over all of it for each saved file.
+pub struct Index {
+    entries: State,
+    /// Only the `.gitignore` and `.gitattributes` files, for gix to pick its rules from.
+    pub(super) rule_files: State,
+    /// The files that have a conflict.
+    pub(super) conflicts: Vec<String>,
+}
+
+impl From<State> for Index {
+    fn from(entries: State) -> Self {
+        let (mut rule_files, mut conflicts) = (State::new(entries.object_hash()), Vec::new());
+        for entry in entries.entries() {
+            let path = entry.path(&entries);
+            if is_rule_file(path) {
+                rule_files.dangerously_push_entry(
+                    entry.stat,
+                    entry.id,
+                    entry.flags,
+                    entry.mode,
+                    path,
+                );
+            }
+            if entry.stage_raw() > 0 {
+                conflicts.push(path.to_string());
+            }
+        }
+        conflicts.dedup();
+        Self {
+            entries,
+            rule_files,
+            conflicts,
+        }
+    }
+}
+
+impl Deref for Index {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.entries
+    }
+}
+
+/// gix takes a closer look, so it does no harm to name too many.
+fn is_rule_file(path: &[u8]) -> bool {
+    let ends_with = |name: &[u8]| {
+        let start = path.len().saturating_sub(name.len());
+        path[start..].eq_ignore_ascii_case(name)
+    };
+    ends_with(b".gitignore") || ends_with(b".gitattributes")
+}
+
+pub fn load(repo: &Repo, objects: &Objects) -> Reading<Index> {
     // Like git, this trusts the structure and skips the checksum, which costs more than all the rest.
     let options = gix::index::decode::Options {
         thread_limit: Some(1),
@@ -26,20 +80,20 @@ pub fn load(repo: &Repo, objects: &Objects) -> Reading<State> {
         options,
     );
     let mut index = State::from(file.map_err(chain).reading("the index")?);
-    if index.is_sparse() || repo.flag("index.sparse") {
+    if index.is_sparse() || repo.layout.sparse_index {
         // git 2.55 and later can stage a folder outside the cone and keep its old tree as valid.
         index.remove_tree();
         expand(&mut index, objects)?;
     }
-    Ok(index)
+    Ok(index.into())
 }
 
 /// An index with nothing staged, to stand in for one that cannot be read.
-pub fn of_tree(objects: &Objects, tree: Id) -> Reading<State> {
+pub fn of_tree(objects: &Objects, tree: Id) -> Reading<Index> {
     let mut index = State::new(tree.kind());
     add_files(&mut index, objects, b"", tree, Flags::empty())?;
     index.sort_entries();
-    Ok(index)
+    Ok(index.into())
 }
 
 /// A sparse index has one entry for a whole folder outside the cone, and a file can appear there all the same.
@@ -83,13 +137,6 @@ pub fn version(entry: &Entry) -> Option<Version> {
         kind: entry.mode.to_tree_entry_mode().filter(|_| settled)?.kind(),
         id: entry.id,
     })
-}
-
-pub fn conflicts(index: &State) -> Vec<String> {
-    let sides = index.entries().iter().filter(|entry| entry.stage_raw() > 0);
-    let mut paths: Vec<_> = sides.map(|entry| entry.path(index).to_string()).collect();
-    paths.dedup();
-    paths
 }
 
 /// A file or a folder directly inside a folder of the index.

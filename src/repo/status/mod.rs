@@ -25,6 +25,7 @@ use gix::bstr::{BString, ByteSlice};
 use gix::objs::tree::EntryKind;
 
 pub use content::{Content, Drift};
+pub(super) use index::Index;
 use sweep::{Found, Sweep, Until};
 pub(super) use tools::Toolbox;
 
@@ -46,7 +47,7 @@ pub trait Watch: Send + Sync {
 pub struct Status {
     repo: Repo,
     /// Shared, so that a copy of a status costs only its changes.
-    index: Arc<gix::index::State>,
+    index: Arc<Index>,
     head: Option<Id>,
     head_tree: Id,
     /// Where the index differs from HEAD, with HEAD's version.
@@ -63,7 +64,7 @@ pub(super) fn os_path(path: &[u8]) -> &Path {
 
 /// The files that have a conflict in the index.
 pub(super) fn conflicts(repo: &Repo) -> Reading<Vec<String>> {
-    Ok(index::conflicts(&index::load(repo, &repo.objects())?))
+    Ok(index::load(repo, &repo.objects())?.conflicts)
 }
 
 impl Repo {
@@ -114,7 +115,7 @@ impl Status {
         Self::with_index(repo, index::load(repo, &repo.objects())?, head)
     }
 
-    fn with_index(repo: &Repo, index: gix::index::State, head: Option<Id>) -> Reading<Self> {
+    fn with_index(repo: &Repo, index: Index, head: Option<Id>) -> Reading<Self> {
         let objects = repo.objects();
         let head_tree = objects.tree_of(head)?;
         let staged = index::staged(&objects, &index, head_tree)?;
@@ -190,7 +191,7 @@ impl Status {
 
     /// The files with an unresolved conflict. `git stash pop` can leave one, with no operation.
     pub fn conflicts(&self) -> Vec<String> {
-        index::conflicts(&self.index)
+        self.index.conflicts.clone()
     }
 
     /// Ignored files, and ignored folders with a trailing `/`.

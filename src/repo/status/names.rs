@@ -13,7 +13,7 @@ use rustix::io::Result;
 
 use super::index::Child;
 use super::listing;
-use crate::model::{OrUnread, Reading};
+use crate::model::Reading;
 use crate::repo::Repo;
 
 #[derive(Clone, Copy)]
@@ -31,11 +31,10 @@ pub struct Stranger {
 
 impl Folding {
     pub fn of(repo: &Repo) -> Reading<Self> {
-        let disk = repo.local().filesystem_options();
-        let disk = disk.reading("the git config")?;
+        let disk = repo.layout.disk.as_ref()?;
         Ok(Self {
-            case: disk.ignore_case,
-            composition: disk.precompose_unicode,
+            case: disk.may_ignore_case,
+            composition: disk.may_decompose_unicode,
         })
     }
 

@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use gix::bstr::{BString, ByteSlice};
+use gix::index::Entry;
 use gix::index::entry::{Flags, Mode, stat};
-use gix::index::{Entry, State};
 use rayon::prelude::*;
 use rustix::fs::{CWD, FileType, Stat};
 
-use super::index::{self, Child};
+use super::index::{self, Child, Index};
 use super::names::{Folding, Stranger};
 use super::{Edit, LARGE, Status, Toolbox, Watch, listing, os_path};
 use crate::model::{LOCAL_DIR, OrUnread, Reading, Unread};
@@ -87,7 +87,7 @@ fn forget<T>(map: &mut BTreeMap<BString, T>, path: &BString) -> bool {
 
 pub struct Sweep<'a> {
     repo: &'a Repo,
-    index: &'a State,
+    index: &'a Index,
     until: Until,
     watch: Option<&'a dyn Watch>,
     executable_bit: bool,
@@ -110,22 +110,18 @@ struct Place<'a> {
 impl<'a> Sweep<'a> {
     pub fn new(
         repo: &'a Repo,
-        index: &'a State,
+        index: &'a Index,
         until: Until,
         watch: Option<&'a dyn Watch>,
     ) -> Reading<Self> {
-        let abilities = repo
-            .local()
-            .filesystem_options()
-            .reading("the git config")?;
         Ok(Self {
             repo,
             index,
             until,
             watch,
-            executable_bit: abilities.executable_bit,
+            executable_bit: repo.layout.disk.as_ref()?.executable_bit,
             folding: Folding::of(repo)?,
-            sparse: repo.flag("core.sparseCheckout"),
+            sparse: repo.layout.sparse_checkout,
             tools: Toolbox::new(repo, index),
             worktrees: OnceLock::new(),
             found: Mutex::default(),

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use gix::bstr::ByteSlice;
 use gix::index::State;
@@ -15,7 +15,7 @@ use gix::worktree::Stack;
 use gix::worktree::stack::state::ignore;
 
 use super::convert::{Converter, Subject, failed};
-use super::{LARGE, os_path};
+use super::{Index, LARGE, os_path};
 use crate::model::{OrUnread, Reading};
 use crate::repo::objects::Version;
 use crate::repo::open::chain;
@@ -25,7 +25,7 @@ use crate::sync::locked;
 /// It remembers the rules that it has read and keeps filter programs running, so it lives for one reading.
 pub struct Toolbox<'a> {
     repo: &'a Repo,
-    index: &'a State,
+    index: &'a Index,
     idle: Mutex<Vec<Tools>>,
 }
 
@@ -43,12 +43,18 @@ pub struct DiffAttributes {
 }
 
 impl<'a> Toolbox<'a> {
-    pub fn new(repo: &'a Repo, index: &'a State) -> Self {
+    pub fn new(repo: &'a Repo, index: &'a Index) -> Self {
         Self {
             repo,
             index,
             idle: Mutex::default(),
         }
+    }
+
+    /// For files that are read as if git did not track them.
+    pub fn without_index(repo: &'a Repo) -> Self {
+        static EMPTY: LazyLock<Index> = LazyLock::new(|| State::new(gix::hash::Kind::Sha1).into());
+        Self::new(repo, &EMPTY)
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Tools) -> T) -> T {
@@ -66,7 +72,7 @@ impl<'a> Toolbox<'a> {
     fn converter<'t>(&self, tools: &'t mut Tools) -> io::Result<&'t mut Converter> {
         Ok(match &mut tools.converter {
             Some(converter) => converter,
-            unset => unset.insert(Converter::new(self.repo, self.index)?),
+            unset => unset.insert(Converter::new(self.repo, &self.index.rule_files)?),
         })
     }
 
@@ -83,7 +89,7 @@ impl<'a> Toolbox<'a> {
             let stack = match ignores {
                 Some(stack) => stack,
                 None => ignores.insert(
-                    gix.excludes(self.index, None, source)
+                    gix.excludes(&self.index.rule_files, None, source)
                         .map_err(chain)
                         .reading(what)?
                         .detach(),
@@ -117,7 +123,12 @@ impl<'a> Toolbox<'a> {
     ) -> io::Result<Option<Version>> {
         let file = self.repo.root.join(os_path(path));
         let metadata = file.symlink_metadata()?;
-        let abilities = tools.gix.filesystem_options().map_err(failed)?;
+        let disk = self
+            .repo
+            .layout
+            .disk
+            .as_ref()
+            .map_err(|why| io::Error::other(why.to_string()))?;
         let (kind, id) = if metadata.is_symlink() {
             (
                 EntryKind::Link,
@@ -125,10 +136,10 @@ impl<'a> Toolbox<'a> {
             )
         } else if !metadata.is_file() {
             return Ok(None);
-        } else if indexed == Some(Mode::SYMLINK) && !abilities.symlink {
+        } else if indexed == Some(Mode::SYMLINK) && !disk.symlinks {
             (EntryKind::Link, hash_bytes(&tools.gix, &fs::read(file)?)?)
         } else {
-            let executable = match abilities.executable_bit {
+            let executable = match disk.executable_bit {
                 true => metadata.permissions().mode() & 0o100 != 0,
                 false => indexed == Some(Mode::FILE_EXECUTABLE),
             };

@@ -141,7 +141,12 @@ impl Store {
 
     /// The safety copy, with what its stand-in adds.
     pub(super) fn read_copy(&self) -> Reading<Vec<Record>> {
-        let mut records = self.read_shared_copy()?;
+        self.with_other_copies(self.read_own_copy()?)
+    }
+
+    /// Adds the copy from before the checkout moved, and the stand-in.
+    pub(super) fn with_other_copies(&self, own: Vec<Record>) -> Reading<Vec<Record>> {
+        let mut records = self.with_copy_from_before_move(own)?;
         // The store has every question of the stand-in, so a damaged one costs only the authors.
         let stand_in = json::read::<Copy<Vec<Record>>>(&self.stand_in_path());
         let Ok(Some(stand_in)) = stand_in else {
@@ -169,11 +174,10 @@ impl Store {
         self.own_dir().join(COPY)
     }
 
-    fn read_shared_copy(&self) -> Reading<Vec<Record>> {
+    fn with_copy_from_before_move(&self, own: Vec<Record>) -> Reading<Vec<Record>> {
         let mut records = self
             .moved_from()
             .map_or(Ok(Vec::new()), |before| before.read_own_copy())?;
-        let own = self.read_own_copy()?;
         if !records.is_empty() {
             let ids: HashSet<_> = own.iter().map(|record| &record.id).collect();
             records.retain(|record| !ids.contains(&record.id));

@@ -60,10 +60,10 @@ impl Store {
     /// What the copy should hold, if it lacks something. What cannot be read is left for
     /// [`questions`](Self::questions) to report.
     fn next_copy(&self) -> Option<Vec<Record>> {
-        let known = self.read_copy().ok()?;
+        let copied = self.read_own_copy().ok()?;
+        let known = self.with_other_copies(copied.clone()).ok()?;
         let (mut entries, _) = self.read_entries().ok()?;
         let records = merge::merge(&mut entries, &known, self.label());
-        let copied = self.read_own_copy().ok()?;
         let by_id: HashMap<_, _> = copied.iter().map(|record| (&record.id, record)).collect();
         let is_safe = |record: &Record| {
             by_id

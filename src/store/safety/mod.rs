@@ -95,12 +95,15 @@ impl Store {
     /// Copies whatever the safety copy lacks: what was written by hand, by another tool or in a
     /// sandbox. It never writes in the checkout, and writes nothing if all is safe already.
     pub fn protect(&self) -> Result<()> {
-        if !self.has_uncopied_records() && !self.has_uncopied_questions() {
+        let (lacks_records, lacks_questions) =
+            (self.has_uncopied_records(), self.has_uncopied_questions());
+        if !lacks_records && !lacks_questions {
             return Ok(());
         }
         let _lock = FileLock::acquire(&self.shared_lock_path())?;
-        let questions = self.copy_questions();
-        self.copy_records().and(questions)
+        let questions = lacks_questions.then(|| self.copy_questions());
+        let records = lacks_records.then(|| self.copy_records());
+        records.into_iter().chain(questions).collect()
     }
 
     /// Protects records that have never been copied, as those of 0.1.0. Otherwise it costs a few

@@ -7,12 +7,12 @@ mod crew;
 mod other;
 
 use std::cell::Cell;
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use donedeck_widgets::{Column, Role};
+use foldhash::{HashMap, HashSet};
 
 use self::branch::BranchRow;
 pub use self::checkout::{checkout_row, checkout_row_id};
@@ -65,12 +65,11 @@ impl BranchesPane {
             if checked_out.contains(branch.name.as_str()) {
                 continue;
             }
-            let row = BranchRow::new(repo, branches, index);
             if branch.age == Age::New || branch.damaged {
-                rows.push(Rc::new(row));
+                rows.push(Rc::new(BranchRow::new(repo, branches, index)));
                 continue;
             }
-            older.push(row);
+            older.push(index);
             if !branch.trunk && branch.relation.ready().is_none() {
                 landed = None;
             } else if !branch.trunk && branch.state() == BranchState::Landed {
@@ -89,8 +88,8 @@ impl BranchesPane {
             open: open.clone(),
         }));
         if open.get() || !filter.is_empty() {
-            for row in older {
-                rows.push(Rc::new(row));
+            for index in older {
+                rows.push(Rc::new(BranchRow::new(repo, branches, index)));
             }
         }
     }
