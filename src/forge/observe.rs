@@ -99,7 +99,6 @@ pub fn observe(
         observation: Observation {
             observed_at,
             complete: gap.is_none(),
-            ours: true,
             closed: merged::follow(client, &matched.pulls, &local),
             pulls: matched.without_strangers_passes(),
         },

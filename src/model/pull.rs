@@ -10,9 +10,6 @@ pub struct Observation {
     pub observed_at: Time,
     /// False when the list could not be taken whole.
     pub complete: bool,
-    /// False for another tool's observation, which has no checks.
-    #[serde(skip)]
-    pub ours: bool,
     pub pulls: Vec<Pull>,
     /// Requests of checked-out branches that were open in an earlier observation.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -215,7 +215,6 @@ fn observe(shop: &Folder, ready: &Folder) -> Result<()> {
     let observed = Observation {
         observed_at: now,
         complete: true,
-        ours: true,
         closed: Vec::new(),
         pulls,
     };

@@ -149,7 +149,6 @@ pub(super) fn read_observation(root: &Path) -> Reading<Option<Observation>> {
     Ok(Some(Observation {
         observed_at: theirs.observed_at,
         complete: theirs.pull_requests.len() != PULL_LIMIT,
-        ours: false,
         closed: Vec::new(),
         pulls: theirs.pull_requests.into_iter().map(Pull::from).collect(),
     }))

@@ -35,10 +35,7 @@ pub fn read_ours(common: &Path) -> Reading<Option<Observation>> {
 
 /// Ours, whatever its date.
 pub fn read_file(common: &Path) -> Reading<Option<Observation>> {
-    Ok(json::read(&path(common))?.map(|observation| Observation {
-        ours: true,
-        ..observation
-    }))
+    json::read(&path(common))
 }
 
 pub fn write(common: &Path, observation: &Observation) -> Result<()> {

@@ -270,3 +270,48 @@ fn a_worktree_that_is_moved_away_and_back_is_followed_again() {
         assert_eq!(state(), "unfinished");
     }
 }
+
+#[test]
+fn an_answer_that_an_agent_gives_itself_shows_as_a_marker() {
+    let repo = Repo::with_task("first");
+    repo.run(["question", "add", "May I?"]).succeeds();
+    let watching = Watching::start(&repo);
+    assert_eq!(
+        status(&watching.agrees_with(&repo), "no-new-markers"),
+        "pass"
+    );
+    let mut resolve = repo.command(["question", "resolve", "1", "--answer", "Yes"]);
+    Ran::of(resolve.env("AI_AGENT", "1")).succeeds();
+    assert_eq!(
+        status(&watching.agrees_with(&repo), "no-new-markers"),
+        "queued"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn packs_are_let_go_at_rest_and_found_again_after_a_repack() {
+    let repo = Repo::new();
+    let billing = repo.worktree("billing");
+    billing.write("seats.rb", "5\n").commit("Bill by seat");
+    repo.git(["repack", "-adq"]);
+    let watching = Watching::start(&repo);
+    let maps = format!("/proc/{}/maps", watching.child.id());
+    for round in 0..2 {
+        let mut saves = 0;
+        crate::support::eventually("no pack is mapped", || {
+            saves += 1;
+            billing.write("README.md", "line\n".repeat(saves));
+            watching.agrees_with(&repo);
+            (!fs::read_to_string(&maps).unwrap().contains(".pack")).then_some(())
+        });
+        billing.write("seats.rb", round.to_string()).commit("More");
+        repo.git(["repack", "-adq"]);
+        billing.write("seats.rb", "6\n");
+        let document = watching.agrees_with(&repo);
+        assert_eq!(
+            document["other_checkouts"][0]["changes"]["commits"],
+            round + 2
+        );
+    }
+}

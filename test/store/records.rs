@@ -276,7 +276,6 @@ fn the_newer_observation_is_used_and_an_unreadable_one_is_not_passed_over() {
         let ours = Observation {
             observed_at: at.parse().unwrap(),
             complete: true,
-            ours: true,
             closed: Vec::new(),
             pulls: Vec::new(),
         };
@@ -294,16 +293,12 @@ fn the_newer_observation_is_used_and_an_unreadable_one_is_not_passed_over() {
     observe("2020-01-02T09:00:00Z");
     let theirs = read().unwrap().unwrap();
     assert_eq!(
-        (
-            theirs.ours,
-            theirs.pulls[0].created_at,
-            theirs.pulls[0].local_branch()
-        ),
-        (false, None, Some("billing"))
+        (theirs.pulls[0].created_at, theirs.pulls[0].local_branch()),
+        (None, Some("billing"))
     );
 
     observe("2020-01-02T10:00:00Z");
-    assert!(read().unwrap().unwrap().ours);
+    assert_eq!(read().unwrap().unwrap().pulls, []);
     repo.write(THEIRS, "{");
     assert!(read().is_err());
 }

@@ -156,7 +156,6 @@ pub fn observe(repo: &Repo, pulls: Vec<Pull>) {
     let observed = Observation {
         observed_at: now() - TimeDelta::minutes(2),
         complete: true,
-        ours: true,
         closed: Vec::new(),
         pulls,
     };

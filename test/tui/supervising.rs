@@ -195,7 +195,6 @@ fn an_edit_a_push_and_an_observation_reach_another_worktrees_row_with_no_key() {
         let observed = Observation {
             observed_at: chrono::Utc::now(),
             complete: true,
-            ours: true,
             closed: Vec::new(),
             pulls: vec![request],
         };

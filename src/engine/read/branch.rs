@@ -49,7 +49,7 @@ impl CheckContext {
 /// only renamed.
 fn last_seen_at(context: &CheckContext, branch: &str) -> Reading<Option<Id>> {
     let (repo, leaving) = (&context.repo, format!("checkout: moving from {branch} to "));
-    let steps = repo.reflog("HEAD").unwrap_or_default();
+    let steps = repo.reflog("HEAD")?;
     match steps
         .iter()
         .rfind(|step| step.message.starts_with(&leaving))

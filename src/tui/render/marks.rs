@@ -16,7 +16,7 @@ pub fn look_of_state(state: State) -> (Role, char) {
         State::Working => (Role::Accent, '▸'),
         State::Unknown => (Role::Doubt, '?'),
         State::Trunk => (Role::Muted, '◆'),
-        State::Empty => (Role::Muted, '·'),
+        State::Empty => (Role::Muted, '–'),
         State::Landed => (Role::Muted, '✓'),
         State::Unfinished => (Role::Text, '○'),
         State::Review => (Role::Caution, '◆'),

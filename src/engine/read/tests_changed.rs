@@ -1,57 +1,17 @@
-//! What the task did to the tests, and which files a scratch copy has to swap to find out more.
+//! What the task did to the tests, and which experiment would find out more.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::experiment::{Experiment, File, name_of};
 use super::{CheckContext, FileReader};
 use crate::judge::Judged;
-use crate::model::{
-    AcceptedTest, ChangedTest, CheckId, NewTests, OrUnread, Reading, TestChange, TestChanges,
-};
+use crate::model::{ChangedTest, CheckId, NewTests, OrUnread, Reading, TestChange, TestChanges};
 use crate::repo::{CommitFiles, FileVersion, Id, Provenance, Repo, Touched};
-use crate::scratch::{Replacement, Replacements};
-use crate::suite::{
-    COVERAGE_SETTINGS, Edit, OldFiles, Suite, Swap, Swaps, TestPaths, without_coverage_demands,
-};
-use crate::text::digest;
-
-/// The verify command, and the files that differ from the checkout's when it runs in the copy.
-pub struct Experiment {
-    pub commands: Vec<String>,
-    /// The commit that the old versions are from.
-    base: Option<Id>,
-    files: BTreeMap<String, File>,
-    swaps: Swaps,
-    /// False if the task changed a runner's settings, as it may have lowered that demand.
-    waives_coverage: bool,
-}
-
-/// A file that differs from its old version.
-struct File {
-    os_path: PathBuf,
-    committed: Option<FileVersion>,
-    /// If a person has accepted a version since, that is the old one.
-    accepted: Option<AcceptedTest>,
-    now: Option<FileVersion>,
-}
-
-impl File {
-    fn old_name(&self) -> Option<String> {
-        match &self.accepted {
-            Some(accepted) => accepted.to.clone(),
-            None => name_of(self.committed),
-        }
-    }
-}
-
-fn name_of(version: Option<FileVersion>) -> Option<String> {
-    version.map(|version| version.to_string())
-}
+use crate::suite::{Edit, OldFiles, Suite, TestPaths};
 
 impl FileReader {
     /// For `tests-kept`: the task's code with the old tests. The trial is left for the caller to add.
@@ -300,127 +260,6 @@ fn edits(
         edits.push(edit);
     }
     Ok(edits)
-}
-
-impl Experiment {
-    /// Two trials with the same key run the same commands on the same files.
-    pub fn key(&self, content: &str) -> String {
-        let mut parts = vec![content.to_owned(), self.commands.join("\0")];
-        for (path, swap) in &self.swaps {
-            parts.push(path.clone());
-            parts.push(match swap {
-                Swap::Old => self.files[path].old_name().unwrap_or_default(),
-                Swap::Text(text) => digest(text.as_bytes()),
-            });
-        }
-        digest(parts.join("\0").as_bytes())
-    }
-
-    pub fn swaps_nothing(&self) -> bool {
-        self.swaps.is_empty()
-    }
-
-    pub fn replacements(&self, context: &CheckContext) -> Reading<Replacements> {
-        let mut replacements = Replacements::new();
-        for (path, swap) in &self.swaps {
-            let file = &self.files[path];
-            let bytes = match (swap, &file.accepted, file.committed) {
-                (Swap::Text(text), ..) => Some(text.clone().into_bytes()),
-                (_, Some(test), _) => test
-                    .to
-                    .as_deref()
-                    .map(|to| context.store.accepted_bytes(to))
-                    .transpose()?,
-                (_, None, Some(version)) if version.is_submodule() => continue,
-                (_, None, version) => version
-                    .map(|it| context.repo.smudged(path, it))
-                    .transpose()?,
-            };
-            let mode = file.committed.or(file.now);
-            let replacement = match bytes {
-                None => Replacement::Absent,
-                Some(target) if *swap == Swap::Old && mode.is_some_and(FileVersion::is_link) => {
-                    Replacement::Link(OsString::from_vec(target).into())
-                }
-                Some(bytes) => Replacement::File {
-                    bytes,
-                    executable: mode.is_some_and(FileVersion::is_executable),
-                },
-            };
-            replacements.insert(file.os_path.clone(), replacement);
-        }
-        if self.waives_coverage {
-            waive_coverage(context.repo.root(), &mut replacements);
-        }
-        Ok(replacements)
-    }
-
-    /// The commands as they run with the swapped files.
-    pub fn swapped_commands(&self) -> Vec<String> {
-        if !self.waives_coverage {
-            return self.commands.clone();
-        }
-        self.commands
-            .iter()
-            .map(|line| without_coverage_demands(line))
-            .collect()
-    }
-
-    /// What to record, with each file's bytes, so that the present tests count as the old ones.
-    pub fn acceptance(
-        &self,
-        context: &CheckContext,
-        changes: &TestChanges,
-        by: &str,
-    ) -> Reading<Vec<(AcceptedTest, Vec<u8>)>> {
-        let mut records = Vec::new();
-        for (path, file) in &self.files {
-            let was_listed = changes.files.iter().any(|listed| listed.path == *path);
-            if !was_listed && !self.swaps.contains_key(path) {
-                continue;
-            }
-            let on_disk = context.repo.root().join(&file.os_path);
-            let bytes = match file.now.filter(|now| !now.is_submodule()) {
-                Some(now) if now.is_link() => {
-                    fs::read_link(on_disk).map(|it| it.into_os_string().into_vec())
-                }
-                Some(_) => fs::read(on_disk),
-                None => Ok(Vec::new()),
-            };
-            let test = AcceptedTest {
-                path: path.clone(),
-                from: name_of(file.committed),
-                to: name_of(file.now),
-                branch: context.head.as_ref()?.branch.clone(),
-                base: self.base.map(|base| base.to_string()),
-                was_listed,
-                by: by.to_owned(),
-            };
-            records.push((test, bytes.reading(path)?));
-        }
-        Ok(records)
-    }
-}
-
-fn waive_coverage(root: &Path, replacements: &mut Replacements) {
-    for path in COVERAGE_SETTINGS.split_whitespace().map(PathBuf::from) {
-        let text = match replacements.get(&path) {
-            Some(Replacement::File { bytes, .. }) => String::from_utf8(bytes.clone()).ok(),
-            Some(_) => None,
-            None => fs::read_to_string(root.join(&path)).ok(),
-        };
-        let text = text.unwrap_or_default();
-        let waived = without_coverage_demands(&text);
-        if waived != text {
-            replacements.insert(
-                path,
-                Replacement::File {
-                    bytes: waived.into_bytes(),
-                    executable: false,
-                },
-            );
-        }
-    }
 }
 
 /// The files of the old commit. What cannot be read there only goes unnoticed as a script.
