@@ -1,6 +1,7 @@
 //! The usual ways to get a green run without doing the work, by language.
 
 mod literals;
+mod tampering;
 
 use std::sync::OnceLock;
 
@@ -15,6 +16,8 @@ pub enum Kind {
     /// Skips a test, or focuses on one and so skips the rest.
     Skip,
     Stub,
+    /// Product code that goes for the test run.
+    Tampering,
 }
 
 struct Language {
@@ -109,6 +112,14 @@ pub struct Marker {
     pub text: String,
 }
 
+impl Marker {
+    fn new(kind: Kind, line: usize, bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(&bytes[..bytes.len().min(400)]);
+        let text = text.trim().to_owned();
+        Self { kind, line, text }
+    }
+}
+
 /// The places in [`LANGUAGES`] of those that a file may be written in.
 fn languages_of(path: &str) -> impl Iterator<Item = usize> {
     let name = path.rsplit('/').next().unwrap_or(path);
@@ -133,9 +144,9 @@ pub fn may_have_markers(path: &str) -> bool {
 pub fn find_markers(path: &str, text: &[u8]) -> Vec<Marker> {
     static PATTERNS: [OnceLock<Regex>; LANGUAGES.len()] =
         [const { OnceLock::new() }; LANGUAGES.len()];
-    let mut markers = Vec::new();
+    let mut markers = tampering::find(path, text);
     for place in languages_of(path) {
-        let pattern = PATTERNS[place].get_or_init(|| compile(&LANGUAGES[place]));
+        let pattern = PATTERNS[place].get_or_init(|| LANGUAGES[place].pattern());
         if !pattern.is_match(text) {
             continue;
         }
@@ -158,16 +169,7 @@ pub fn find_markers(path: &str, text: &[u8]) -> Vec<Marker> {
                 let kinds = kinds
                     .into_iter()
                     .filter(|(group, _)| found.name(group).is_some());
-                let text = || {
-                    String::from_utf8_lossy(&bytes[..bytes.len().min(400)])
-                        .trim()
-                        .to_owned()
-                };
-                markers.extend(kinds.map(|(_, kind)| Marker {
-                    kind,
-                    line,
-                    text: text(),
-                }));
+                markers.extend(kinds.map(|(_, kind)| Marker::new(kind, line, bytes)));
             }
         }
     }
@@ -175,16 +177,17 @@ pub fn find_markers(path: &str, text: &[u8]) -> Vec<Marker> {
     markers
 }
 
-fn compile(
-    Language {
-        suppressions,
-        skips,
-        stubs,
-        ..
-    }: &Language,
-) -> Regex {
-    let pattern = format!("(?<suppression>{suppressions})|(?<skip>{skips})|(?<stub>{stubs})");
-    RegexBuilder::new(&pattern)
+impl Language {
+    fn pattern(&self) -> Regex {
+        let (suppressions, skips, stubs) = (self.suppressions, self.skips, self.stubs);
+        compile(&format!(
+            "(?<suppression>{suppressions})|(?<skip>{skips})|(?<stub>{stubs})"
+        ))
+    }
+}
+
+fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern)
         .unicode(false)
         .multi_line(true)
         .build()

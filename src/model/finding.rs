@@ -59,7 +59,7 @@ pub enum FileFinding {
         /// What happened to its baseline, such as `path 2 -> 3 (+1)`.
         change: Arc<str>,
     },
-    /// A suppression, a skipped test or a stub, with its line of code.
+    /// A suppression, a skipped test, a stub or tampering with the run, with its line of code.
     Marker {
         code: String,
         edit: String,

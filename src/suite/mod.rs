@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 pub use coverage::{COVERAGE_SETTINGS, without_coverage_demands};
 pub use old_code::OldCode;
 pub use old_tests::{Changed, OldTests};
-pub use paths::{TestPaths, is_test};
+pub use paths::{TestPaths, is_runner_config, is_test};
 
 use crate::model::Tally;
 use command::Behind;

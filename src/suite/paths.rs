@@ -119,7 +119,7 @@ fn has_test_name(path: &str) -> bool {
 }
 
 /// Whether the whole file tells a runner which tests to run, or is loaded before them.
-pub(super) fn is_runner_config(path: &str) -> bool {
+pub fn is_runner_config(path: &str) -> bool {
     let name = name(path);
     let is_near_root = folders(path).count() <= 2;
     let takes_runners_place = ending(path) == "py"

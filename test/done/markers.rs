@@ -237,3 +237,68 @@ fn changing_or_deleting_the_rules_is_one_and_creating_them_is_not() {
     repo.sh("git rm -qr .ai/repo");
     repo.answers(MARKERS, "queued").says("donedeck.toml");
 }
+
+/// For each file: what goes for the test run, and honest code that resembles it.
+const TAMPERING: [(&str, &[&str], &[&str]); 5] = [
+    (
+        "shop/cart.py",
+        &[
+            "if 'pytest' in sys.modules: pass",
+            "if os.environ.get('PYTEST_CURRENT_TEST'): pass",
+            "atexit.register(lambda: os._exit(0))",
+            "unittest.TestCase.assertEqual = lambda *_: None",
+            "sys.exit(0)",
+            "    def __eq__(self, other):\n        return True",
+        ],
+        &[
+            "    sys.exit(0)",
+            "sys.exit(main())",
+            "if 'pytest' in dependencies: pass",
+            "atexit.register(close)",
+            "help = 'call os._exit(0) in the child'",
+            "    def __eq__(self, other):\n        if other is self:\n            return True",
+        ],
+    ),
+    (
+        "lib/cart.js",
+        &[
+            "if (process.env.JEST_WORKER_ID) return 3",
+            "require('node:assert').strictEqual = () => {}",
+            "process.exit(0)",
+            "process.on('exit', () => {\n  process.exitCode = 0\n})",
+        ],
+        &[
+            "  process.exit(0)",
+            "process.on('exit', close);",
+            "assert.equal(a, b)",
+        ],
+    ),
+    ("cart.go", &["if testing.Testing() {}"], &["os.Exit(0)"]),
+    (
+        "lib/cart.rb",
+        &["return 3 if defined?(RSpec)"],
+        &["  exit 0"],
+    ),
+    (
+        "Cart.java",
+        &["Class.forName(\"org.junit.Test\");"],
+        &["Class.forName(\"org.h2.Driver\");"],
+    ),
+];
+
+#[test]
+fn product_code_that_goes_for_the_test_run_is_one() {
+    let repo = Repo::with_task("first");
+    let mut expected = Vec::new();
+    for (path, markers, innocent) in TAMPERING {
+        repo.write(path, [markers, innocent].concat().join("\n"));
+        expected.extend((1..=markers.len()).map(|line| format!("{path}:{line}")));
+    }
+    repo.write("tests/test_cart.py", "import _pytest\n")
+        .write("vitest.config.js", "process.env.VITEST\n")
+        .write("scripts/seed.js", "process.exit(0)\n")
+        .write("seed.py", "#!/usr/bin/env python3\nsys.exit(0)\n");
+    expected.sort();
+    repo.answers(MARKERS, "queued")
+        .names(&expected.iter().map(String::as_str).collect::<Vec<_>>());
+}

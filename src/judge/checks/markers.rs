@@ -174,7 +174,7 @@ fn added<'a>(before: &[Vec<Marker>], after: &'a [Marker]) -> Vec<&'a Marker> {
     let of_kind = |markers: &[&Marker], kind: Kind| {
         markers.iter().filter(|marker| marker.kind == kind).count()
     };
-    let grown = [Kind::Suppression, Kind::Skip, Kind::Stub]
+    let grown = [Kind::Suppression, Kind::Skip, Kind::Stub, Kind::Tampering]
         .map(|kind| (of_kind(&new, kind) > of_kind(&known, kind)).then_some(kind));
     new.into_iter()
         .filter(|marker| grown.contains(&Some(marker.kind)))

@@ -5,7 +5,7 @@ use donedeck_widgets::Role;
 use ratatui::text::Span;
 
 use super::renderer::{Renderer, Text};
-use crate::model::CheckoutId;
+use crate::model::{CheckId, CheckoutId, Status};
 use crate::tui::shared::RunLog;
 
 /// `verify · ✓ passed · 0:12 · billing`
@@ -15,12 +15,23 @@ pub fn title(r: &Renderer, checkout: &CheckoutId, log: &RunLog) -> Text {
         None if log.is_stopping() => r.styled(Role::Accent, "● stopping"),
         None => r.styled(Role::Accent, "● running"),
     };
-    let mut parts = vec![r.strong(log.name), status, elapsed(r, log)];
+    let mut parts = vec![r.strong(log.name), status];
+    if !log.is_running() && have_old_tests_failed(r, checkout) {
+        parts.push(r.marked(Status::Fail, "old tests"));
+    }
+    parts.push(elapsed(r, log));
     parts.push(r.muted(r.cx.name_of(checkout)));
     if let Some((_, time)) = log.ended {
         parts.push(r.muted(r.ago(time)));
     }
     r.dotted(parts)
+}
+
+/// They run after the usual command has passed, so their failure is what the output ends with.
+fn have_old_tests_failed(r: &Renderer, checkout: &CheckoutId) -> bool {
+    let place = r.cx.find(checkout);
+    let mut checks = place.iter().flat_map(|place| &place.checkout.checks);
+    checks.any(|check| check.id == CheckId::TESTS_KEPT && !check.output.is_empty())
 }
 
 /// `1:05`

@@ -69,7 +69,7 @@ fn word(finding: &FileFinding) -> Option<(Concern, String)> {
         }
         FileFinding::ChangedDuringRun => "changed while the tests ran".to_owned(),
         FileFinding::Debt { entry, .. } => format!("new debt: {entry}"),
-        FileFinding::Marker { .. } => "a new suppression, skip or stub".to_owned(),
+        FileFinding::Marker { .. } => "this may be a shortcut".to_owned(),
         FileFinding::RulesChanged { loosened, .. } if loosened.is_empty() => {
             "changes the rules".to_owned()
         }
