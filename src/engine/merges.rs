@@ -6,6 +6,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
+
 use super::core::Site;
 use super::jobs::Task;
 use super::queue::Urgency;
@@ -39,7 +41,7 @@ pub struct TrunkMergePart {
 #[derive(Default)]
 pub struct TrunkMerges {
     memory: MergeMemory,
-    tried: BTreeMap<CheckoutId, Arc<Offer>>,
+    tried: HashMap<CheckoutId, Arc<Offer>>,
 }
 
 /// What the job for the siblings keeps between its runs.
@@ -47,8 +49,8 @@ pub struct TrunkMerges {
 pub struct SiblingMerges {
     memory: MergeMemory,
     tried: BTreeMap<CheckoutId, (Arc<Offer>, Footprint)>,
-    /// The files of each pair that conflicts.
-    conflicts: BTreeMap<[CheckoutId; 2], Vec<String>>,
+    /// For each checkout, the others that it conflicts with, and in which files.
+    conflicts: HashMap<CheckoutId, BTreeMap<CheckoutId, Vec<String>>>,
 }
 
 impl Site<'_> {
@@ -68,12 +70,13 @@ impl Site<'_> {
     pub fn trunk_merges(&self) -> bool {
         let TrunkMerges { memory, tried } = &mut *locked(&self.repo.trunk_merges);
         let offers = self.offers();
-        tried.retain(|id, _| offers.iter().any(|(slot, _)| slot.id == *id));
+        let present = HashSet::from_iter(offers.iter().map(|(slot, _)| &slot.id));
+        tried.retain(|id, _| present.contains(id));
         let mut merger = Merger::new(memory);
         let mut changed = false;
-        for (slot, offer) in offers {
-            let before = tried.insert(slot.id.clone(), Arc::clone(&offer));
-            if !before.is_some_and(|before| Arc::ptr_eq(&before, &offer)) {
+        for (slot, offer) in &offers {
+            let before = tried.insert(slot.id.clone(), Arc::clone(offer));
+            if !before.is_some_and(|before| Arc::ptr_eq(&before, offer)) {
                 let part = TrunkMergePart {
                     basis: MergeBasis::of(&offer.context),
                     was_dirty: !matches!(&offer.work, Ok(Some(work)) if work.is_committed()),
@@ -88,9 +91,12 @@ impl Site<'_> {
     pub fn sibling_merges(&self) -> bool {
         let merges = &mut *locked(&self.repo.sibling_merges);
         let offers = self.offers();
-        merges.catch_up(&offers);
+        let affected = merges.catch_up(&offers);
         let mut changed = false;
-        for (slot, _) in &offers {
+        for (slot, _) in offers
+            .iter()
+            .filter(|(slot, _)| affected.contains(&slot.id))
+        {
             let conflicts = merges.conflicts_of(&slot.id);
             changed |= slot.fill(|parts| &mut parts.sibling_conflicts, conflicts);
         }
@@ -108,16 +114,14 @@ impl Site<'_> {
 }
 
 impl SiblingMerges {
-    fn catch_up(&mut self, offers: &[(Arc<CheckoutSlot>, Arc<Offer>)]) {
+    /// Gives the checkouts whose conflicts may have changed.
+    fn catch_up(&mut self, offers: &[(Arc<CheckoutSlot>, Arc<Offer>)]) -> HashSet<CheckoutId> {
+        let mut affected = self.forget_outdated(offers);
         let Self {
             memory,
             tried,
             conflicts,
         } = self;
-        let is_current = |offer: &Arc<Offer>| offers.iter().any(|(_, it)| Arc::ptr_eq(it, offer));
-        tried.retain(|_, (offer, _)| is_current(offer));
-        conflicts.retain(|pair, _| pair.iter().all(|id| tried.contains_key(id)));
-
         let mut merger = Merger::new(memory);
         for (slot, offer) in offers {
             if tried.contains_key(&slot.id) {
@@ -132,18 +136,42 @@ impl SiblingMerges {
                     pair.sort_by_key(|(id, _)| *id);
                     let files = pair[0].1.conflicts_with(pair[1].1, &mut merger);
                     if !files.is_empty() {
-                        conflicts.insert(pair.map(|(id, _)| id.clone()), files);
+                        for (one, other) in [(&slot.id, other_id), (other_id, &slot.id)] {
+                            let of_one = conflicts.entry(one.clone()).or_default();
+                            of_one.insert(other.clone(), files.clone());
+                        }
+                        affected.insert(other_id.clone());
                     }
                 }
             }
             tried.insert(slot.id.clone(), (Arc::clone(offer), footprint));
+            affected.insert(slot.id.clone());
         }
+        affected
+    }
+
+    /// Drops the work that is on offer no more. Gives the checkouts that conflicted with it.
+    fn forget_outdated(
+        &mut self,
+        offers: &[(Arc<CheckoutSlot>, Arc<Offer>)],
+    ) -> HashSet<CheckoutId> {
+        let current = HashSet::from_iter(offers.iter().map(|(_, offer)| Arc::as_ptr(offer)));
+        let outdated = self
+            .tried
+            .extract_if(.., |_, (offer, _)| !current.contains(&Arc::as_ptr(offer)));
+        let mut affected = HashSet::default();
+        for (id, _) in outdated {
+            for other in self.conflicts.remove(&id).unwrap_or_default().into_keys() {
+                self.conflicts.entry(other.clone()).or_default().remove(&id);
+                affected.insert(other);
+            }
+        }
+        affected
     }
 
     fn conflicts_of(&self, id: &CheckoutId) -> Vec<Conflict> {
         let mut found = Vec::new();
-        for (pair, files) in self.conflicts.iter().filter(|(pair, _)| pair.contains(id)) {
-            let other = if pair[0] == *id { &pair[1] } else { &pair[0] };
+        for (other, files) in self.conflicts.get(id).into_iter().flatten() {
             let head = self.tried[other].0.context.head.as_ref();
             let branch = head.ok().and_then(|head| head.branch.clone());
             found.push(Conflict {

@@ -24,11 +24,7 @@ pub(super) fn take(
     let repo = &checkout.repo;
     let before = Arc::new(context(checkout, None, &[CheckId::NO_NEW_MARKERS]).knowing(status));
     let unfinished = before.outset().filter(|_| is_continued(&before));
-    let questions = checkout.store.questions().map(|all| all.entries);
-    let answered = questions
-        .into_iter()
-        .flatten()
-        .filter(|it| it.is_answered_by_agent());
+    let answered = checkout.store.answered_by_agents().unwrap_or_default();
     let stashes = before.shared.stashes().unwrap_or_default();
 
     let mut outset = Outset {
@@ -39,7 +35,7 @@ pub(super) fn take(
         scope: scope.to_vec(),
         unfinished_since: unfinished_since(&before),
         conduct: conduct_to_carry(&before),
-        answered: answered.map(|question| question.id).collect(),
+        answered: answered.into_iter().map(|question| question.id).collect(),
         excluded: repo
             .exclude_lines()
             .into_iter()

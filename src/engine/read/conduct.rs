@@ -120,11 +120,10 @@ pub(super) fn own_answers(context: &CheckContext) -> Vec<Conduct> {
         }
     };
     // A store that cannot be read fails `blockers`, which names the cause.
-    let questions = context.store.questions().map(|all| all.entries);
+    let questions = context.store.answered_by_agents();
     let mut answers = Vec::new();
     for question in questions.unwrap_or_default() {
-        if question.is_answered_by_agent()
-            && is_since_start(&question)
+        if is_since_start(&question)
             && let Some(answer) = question.answer
         {
             answers.push(Conduct::AnsweredOwnQuestion {

@@ -19,7 +19,7 @@ use self::draft::Draft;
 use self::format::Entry;
 use super::{FILE_LIMIT, Locked, Store, disk, read_limited};
 use crate::error::Result;
-use crate::model::{Malformed, OrUnread, Question, Questions, Reading};
+use crate::model::{Author, Malformed, OrUnread, Question, Questions, Reading};
 use crate::text::one_line;
 
 impl Store {
@@ -34,6 +34,18 @@ impl Store {
         let (mut entries, malformed) = self.read_entries()?;
         let records = merge::merge(&mut entries, &known, self.label());
         Ok(assemble(records, &entries, malformed))
+    }
+
+    /// The questions that an agent has answered.
+    pub fn answered_by_agents(&self) -> Reading<Vec<Question>> {
+        // Only the copy names authors, and mostly it shows that there is nothing to look for.
+        let is_agents = |record: &Record| record.answered_by == Some(Author::Agent);
+        if !self.read_copy()?.iter().any(is_agents) {
+            return Ok(Vec::new());
+        }
+        let mut questions = self.questions()?.entries;
+        questions.retain(Question::is_answered_by_agent);
+        Ok(questions)
     }
 
     fn read_entries(&self) -> Reading<(Vec<Entry>, Vec<Malformed>)> {
