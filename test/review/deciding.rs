@@ -59,7 +59,7 @@ fn a_row_in_review_opens_at_the_finding_and_accepts_just_what_was_shown() {
     let mut pty = reviewing(&repo, "fix");
     pty.sees("review").sees("81 + import os  # noqa");
     assert!(
-        cursor_line(&pty).contains("a new suppression"),
+        cursor_line(&pty).contains("may be a shortcut"),
         "{}",
         pty.text()
     );

@@ -49,12 +49,14 @@ impl CheckContext {
 /// only renamed.
 fn last_seen_at(context: &CheckContext, branch: &str) -> Reading<Option<Id>> {
     let (repo, leaving) = (&context.repo, format!("checkout: moving from {branch} to "));
-    let steps = repo.reflog("HEAD")?;
-    match steps
-        .iter()
-        .rfind(|step| step.message.starts_with(&leaving))
-    {
-        Some(step) => Ok(step.old),
-        None => repo.tip(&format!("refs/heads/{branch}")),
+    let steps = repo.reflog("HEAD");
+    let mut known_steps = steps.iter().flatten();
+    if let Some(step) = known_steps.rfind(|step| step.message.starts_with(&leaving)) {
+        return Ok(step.old);
+    }
+    match repo.tip(&format!("refs/heads/{branch}"))? {
+        Some(tip) => Ok(Some(tip)),
+        // Only the reflog tells a branch that was renamed from one that was left and deleted.
+        None => steps.map(|_| None),
     }
 }

@@ -167,7 +167,8 @@ fn a_last_message_is_in_the_inbox_until_it_is_seen_and_a_reply_is_followed_until
     cockpit
         .stops_seeing("Claude says")
         .press("d")
-        .sees("[draft message] Yes, rename it");
+        .sees("[draft message] Yes, rename it")
+        .stops_seeing("[not arrived]");
     assert_eq!(claude.does("UserPromptSubmit"), json!({}));
     cockpit
         .press("\r")
