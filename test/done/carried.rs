@@ -213,6 +213,9 @@ fn a_task_is_completed_only_where_its_work_is() {
     ] {
         finish_after(moves).succeeds();
     }
+    finish_after("git switch -qc other main; git branch -qD fix; echo torn > .git/logs/HEAD")
+        .exits(10)
+        .says("own-branch");
     let repo = Repo::new();
     repo.sh(&format!(
         "git branch older; touch more; {COMMIT}; donedeck start a; git switch -q older"

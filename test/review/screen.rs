@@ -98,7 +98,10 @@ fn it_follows_edits_and_commits_without_losing_the_place() {
     };
     let before = height(&pty);
 
-    agent.write("a.txt", numbered("new", 40) + &agent.read("a.txt"));
+    // In one step: a file that is caught empty has no line to stay on.
+    let longer = agent.beside("longer");
+    agent.write(&longer, numbered("new", 40) + &agent.read("a.txt"));
+    std::fs::rename(longer, agent.path("a.txt")).unwrap();
     agent.write("0-first.txt", "sorts before the others\n");
     is_on(pty.sees("0-first.txt"), "90 + alpha 50 mended");
     assert_eq!(height(&pty), before);

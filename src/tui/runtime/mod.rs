@@ -151,7 +151,7 @@ impl Cockpit {
             tokio::select! {
                 biased;
                 signal = sources.signals.next() => self.signalled(signal),
-                Some(message) = sources.messages.recv() => self.receive(message, &mut sources)?,
+                Some(message) = sources.messages.recv() => self.receive(message, &mut sources).await?,
                 changed = sources.workspaces.changed() => {
                     changed.doing("go on watching the repository")?;
                     self.take_workspace(&mut sources);
@@ -188,11 +188,12 @@ impl Cockpit {
         }
     }
 
-    fn receive(&mut self, message: Message, sources: &mut Sources) -> Result<()> {
+    async fn receive(&mut self, message: Message, sources: &mut Sources) -> Result<()> {
         match message {
             Message::Input(_, read_at) if read_at < self.pace.seen_from => {}
             Message::Input(input, _) => self.handle(Event::Input(input)),
             Message::Returned => {
+                sources.signals.forget_interrupts().await;
                 self.ending |= self.terminal.take().is_err();
                 // The program's result comes before any key that follows it.
                 let mut updates = Vec::new();

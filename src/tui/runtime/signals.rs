@@ -1,6 +1,7 @@
 //! The signals that the cockpit acts on.
 
 use std::io;
+use std::task::{Context, Waker};
 
 use rustix::process::Signal as Number;
 use tokio::signal::unix::{self, SignalKind, signal};
@@ -25,6 +26,16 @@ impl Signals {
             on(Number::WINCH)?,
             on(Number::CONT)?,
         ]))
+    }
+
+    /// Drops a Ctrl-c that has arrived and is not yet told of.
+    pub async fn forget_interrupts(&mut self) {
+        // The runtime looks for signals only when it gets a turn.
+        tokio::task::yield_now().await;
+        let [_, _, interrupt, quit, ..] = &mut self.0;
+        for signal in [interrupt, quit] {
+            _ = signal.poll_recv(&mut Context::from_waker(Waker::noop()));
+        }
     }
 
     pub async fn next(&mut self) -> Signal {
