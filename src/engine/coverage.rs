@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
@@ -286,6 +286,16 @@ impl Watch for FileWatch {
             locked(&checkout.nested_git_folders).insert(folder.to_owned());
         }
         self.coverage.cover_files(&self.id, folder);
+    }
+
+    fn prepare(&self, folders: Vec<PathBuf>) {
+        if folders.len() > 1 {
+            let _asking = locked(&self.coverage.asking);
+            if !self.coverage.is_polled(&self.id) {
+                let purpose = Purpose::Files(self.id.clone());
+                self.coverage.watcher.cover_in_one_go(folders, &purpose);
+            }
+        }
     }
 
     fn ignored(&self, folder: &Path) {

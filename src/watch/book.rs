@@ -22,6 +22,10 @@ impl Book {
         !self.trees.is_empty() && path.ancestors().any(|above| self.trees.contains(above))
     }
 
+    pub fn has_folder(&self, folder: &Path) -> bool {
+        self.folders.contains_key(folder)
+    }
+
     /// False if the folder is not watched yet.
     pub fn add_purpose(&mut self, folder: &Path, purpose: &Purpose) -> bool {
         let Some(purposes) = self.folders.get_mut(folder) else {

@@ -12,7 +12,7 @@ use std::{env, io};
 
 use notify::event::ModifyKind;
 use notify::{
-    Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode,
+    Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode,
     Watcher as _,
 };
 use rustix::process::{Resource, getrlimit, setrlimit};
@@ -157,6 +157,36 @@ impl Watcher {
             locked(&self.book).forget(&folder);
         }
         watched
+    }
+
+    /// Each request to notify is a round trip to its thread, so this asks for many folders at once.
+    /// Those that it fails on are left for [`cover`](Self::cover), which deals with the cause.
+    pub fn cover_in_one_go(&self, mut folders: Vec<PathBuf>, purpose: &Purpose) {
+        if self.strategy == Strategy::Recursive {
+            return;
+        }
+        folders.retain(|folder| {
+            !locked(&self.book).has_folder(folder)
+                && folder.symlink_metadata().is_ok_and(|it| it.is_dir())
+        });
+        if folders.is_empty() {
+            return;
+        }
+        for folder in &folders {
+            locked(&self.book).add_folder(folder, purpose);
+        }
+        let requests = folders.iter().map(PathOp::watch_non_recursive).collect();
+        let outcome = locked(&self.notify)
+            .as_mut()
+            .map(|it| it.update_paths(requests));
+        let watched = match outcome {
+            Some(Ok(())) => folders.len(),
+            Some(Err(error)) if error.origin.is_some() => folders.len() - 1 - error.remaining.len(),
+            _ => 0,
+        };
+        for folder in &folders[watched..] {
+            locked(&self.book).forget(folder);
+        }
     }
 
     /// Stops telling of what is below a folder, apart from the folders that are asked for by name.

@@ -40,6 +40,8 @@ const LARGE: u64 = 1 << 20;
 pub trait Watch: Send + Sync {
     /// Called before the folder is listed.
     fn enter(&self, folder: &Path);
+    /// These are about to be entered, if they are folders. It only serves speed.
+    fn prepare(&self, _folders: Vec<PathBuf>) {}
     fn ignored(&self, folder: &Path);
 }
 

@@ -199,6 +199,15 @@ impl<'a> Sweep<'a> {
         let strangers = self.folding.strangers(folder, &children);
         let strangers = strangers.reading(format_args!("the folder ./{}", prefix.as_bstr()))?;
 
+        if let Some(watch) = self.watch {
+            let folders = children.iter().filter(|child| child.is_folder);
+            watch.prepare(
+                folders
+                    .map(|it| self.repo.root.join(os_path(it.path)))
+                    .collect(),
+            );
+        }
+
         let tracked = |child: &Child| {
             let place = Place {
                 folder,
