@@ -30,7 +30,7 @@ fn pictures() {
     demo.press("\r").sees("Answered");
 
     demo.press("3").click("refunds").press("\r");
-    draw("review", demo.sees("a new suppression"));
+    draw("review", demo.sees("may be a shortcut"));
     demo.press("q").sees("Questions");
 
     demo.click("tested, merges")
