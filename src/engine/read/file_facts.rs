@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::FileReader;
 use super::touches::Touches;
+use super::{Experiment, FileReader};
 use crate::judge::{DebtFacts, FileFacts, Judged, MarkedFile, Span, TouchedFile, WorkflowEdit};
 use crate::model::{
     Baselines, Conduct, Finding, NewTests, Operation, Reading, Rules, Run, Runs, TaskRecord,
-    TestChanges, Texts, Unread,
+    TestChanges, Texts, Trial, Unread,
 };
 
 impl DebtFacts for FileReader {
@@ -66,6 +66,12 @@ impl<'a> Pass<'a> {
             touches: Touches::new(reader),
             content: OnceCell::new(),
         }
+    }
+
+    /// The result of running an experiment on this content, if that has been done.
+    fn trial_of(&self, experiment: &Experiment) -> Reading<Option<Trial>> {
+        let store = &self.reader.context.store;
+        Ok(store.trial(&experiment.key(self.content()?)))
     }
 }
 
@@ -171,11 +177,7 @@ impl FileFacts for Pass<'_> {
     fn test_changes(&self) -> Judged<TestChanges> {
         let (mut changes, experiment) = self.reader.old_tests()?;
         if !changes.files.is_empty() {
-            changes.trial = self
-                .reader
-                .context
-                .store
-                .trial(&experiment.key(self.content()?));
+            changes.trial = self.trial_of(&experiment)?;
         }
         Ok(changes)
     }
@@ -183,11 +185,7 @@ impl FileFacts for Pass<'_> {
     fn new_tests(&self) -> Judged<NewTests> {
         let (mut tests, experiment) = self.reader.old_code()?;
         if !tests.files.is_empty() {
-            tests.trial = self
-                .reader
-                .context
-                .store
-                .trial(&experiment.key(self.content()?));
+            tests.trial = self.trial_of(&experiment)?;
         }
         Ok(tests)
     }
