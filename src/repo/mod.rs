@@ -48,7 +48,7 @@ pub use packs::Packs;
 pub use provenance::{Moment, Provenance};
 pub use reflogs::Step;
 pub use refs::Ref;
-pub use status::{Content, Drift, Status, Watch};
+pub use status::{Content, Drift, Refreshed, Status, Watch};
 pub use touched::Touched;
 pub use trunk::Trunk;
 pub use versions::{CommitFiles, FileVersion};

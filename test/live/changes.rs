@@ -39,6 +39,21 @@ fn a_folder_that_is_no_longer_ignored_is_watched() {
 }
 
 #[test]
+fn an_ignored_file_that_steers_the_tests_shows_when_it_comes_and_goes() {
+    let repo = Repo::new();
+    repo.write(".gitignore", "conftest.py\n")
+        .write("test_a.py", "def test_a():\n    assert a\n")
+        .commit("Add a test");
+    repo.run(["start", "first"]).succeeds();
+    let watching = Watching::start(&repo);
+    assert_eq!(status(&watching.agrees_with(&repo), "tests-kept"), "pass");
+    repo.write("conftest.py", "collect_ignore = ['test_a.py']\n");
+    assert_eq!(status(&watching.agrees_with(&repo), "tests-kept"), "queued");
+    fs::remove_file(repo.path("conftest.py")).unwrap();
+    assert_eq!(status(&watching.agrees_with(&repo), "tests-kept"), "pass");
+}
+
+#[test]
 fn the_person_s_own_config_and_ignore_file_are_followed() {
     let repo = Repo::with_task("first");
     repo.write("notes.txt", "")

@@ -2,6 +2,7 @@
 
 mod changes;
 mod limit;
+mod paths;
 mod random;
 pub mod steps;
 #[cfg(target_os = "linux")]

@@ -13,6 +13,8 @@ const FILES: &[&str] = &[
     "out/d.log",
     "new/er/est/e.rs",
     "README.md",
+    "conftest.py",
+    "tests/test_c.py",
 ];
 const FOLDERS: &[&str] = &["lib", "lib/deep", "out", "new", "new/er", "moved"];
 const TEXTS: &[&str] = &["one", "two", "todo!()", "x  # noqa"];
@@ -22,7 +24,7 @@ const IGNORE_FILES: &[&str] = &[
     "new/.gitignore",
     "$MAIN/.git/info/exclude",
 ];
-const IGNORED: &[&str] = &["", "out/", "*.rs", "deep", "new", "er/", "*"];
+const IGNORED: &[&str] = &["", "out/", "*.rs", "*.py", "deep", "new", "er/", "*"];
 const BRANCHES: &[&str] = &["main", "one", "left", "team/two", "team/far/three"];
 const WORKTREES: &[&str] = &[
     "$MAIN/../left",
@@ -106,6 +108,7 @@ const RULING: &[&str] = &[
 pub fn workshop() -> Repo {
     let repo = Repo::new();
     repo.write("lib/b.rs", "b\n").write("lib/deep/c.py", "c\n");
+    repo.write("tests/test_c.py", "def test_c():\n    assert c\n");
     repo.write(".ai/repo/lint-baseline.txt", "old\n")
         .commit("Add a library");
     repo.share();

@@ -16,6 +16,7 @@ use crate::engine::slots::Stale;
 use crate::judge::{Facts, Judged};
 use crate::model::{ChangeSize, CheckResult, Conduct, Head, Load, Reading, Time, Unread};
 use crate::repo::{BaselineGlobs, Provenance, SizeCache, Status, Watch, Work};
+use crate::suite::Suite;
 
 /// How many changed files are asked for their time at first. After that, events tell.
 const MOST_FILES_DATED: usize = 256;
@@ -119,9 +120,12 @@ impl FileReader {
             _ => None,
         };
         match refreshed {
-            Some(true) => self.edited_at = Some(chrono::Utc::now()).into(),
-            // A file that git ignores matters if it was hidden, or was uncommitted work.
-            Some(false) => return debt_changed || self.looks_past_status(),
+            Some(it) if it.has_content => self.edited_at = Some(chrono::Utc::now()).into(),
+            // A file that git ignores matters if a runner loads it, or it was hidden or uncommitted work.
+            Some(it) => {
+                let steers_tests = it.ignored.iter().any(|it| Suite::is_loaded_unasked(it));
+                return debt_changed || steers_tests || self.looks_past_status();
+            }
             None => drop(self.status.take()),
         }
         true

@@ -11,7 +11,7 @@ use gix::bstr::{BString, ByteSlice};
 use rustix::fs::CWD;
 
 use super::names::Folding;
-use super::{Status, index, listing, os_path};
+use super::{Status, Toolbox, index, listing, os_path};
 use crate::model::Reading;
 
 /// A change to one of these can change how everything in its folder is read.
@@ -21,9 +21,14 @@ const GOVERNING: [&str; 3] = [".git", ".gitignore", ".gitattributes"];
 type Spellings = HashMap<Vec<u8>, BTreeSet<Vec<u8>>>;
 
 /// The fewest paths whose reading takes in all of these changes.
-pub fn paths_to_read(status: &Status, changed: &BTreeSet<PathBuf>) -> Reading<Vec<BString>> {
+pub fn paths_to_read(
+    status: &Status,
+    tools: &Toolbox,
+    changed: &BTreeSet<PathBuf>,
+) -> Reading<Vec<BString>> {
     let mut events = Events {
         status,
+        tools,
         folding: Folding::of(&status.repo)?,
         folders: HashMap::default(),
     };
@@ -36,6 +41,7 @@ pub fn paths_to_read(status: &Status, changed: &BTreeSet<PathBuf>) -> Reading<Ve
 
 struct Events<'a> {
     status: &'a Status,
+    tools: &'a Toolbox<'a>,
     folding: Folding,
     folders: HashMap<PathBuf, Spellings>,
 }
@@ -60,16 +66,27 @@ impl Events<'_> {
         affected
     }
 
-    /// The root, or a folder that is neither a repository of its own nor out of reach.
+    /// The root, or a folder that a whole pass lists: no repository of its own, not out of reach,
+    /// and not ignored as a whole.
     fn is_plain_folder(&self, path: &Path) -> bool {
         if path.as_os_str().is_empty() {
             return true;
         }
         let folder = self.status.repo.root.join(path);
-        let unread = &self.status.found.unread;
+        let path = path.as_os_str().as_bytes();
         folder.symlink_metadata().is_ok_and(|it| it.is_dir())
             && !folder.join(".git").exists()
-            && !unread.contains_key(path.as_os_str().as_bytes().as_bstr())
+            && !self.status.found.unread.contains_key(path.as_bstr())
+            && !self.is_or_was_ignored_whole(path)
+    }
+
+    /// An ignored folder is looked into only while it holds a tracked file.
+    fn is_or_was_ignored_whole(&self, folder: &[u8]) -> bool {
+        let Status { index, found, .. } = self.status;
+        let prefix = BString::from([folder, b"/"].concat());
+        let holds_tracked_files = || index.prefixed_entries(prefix.as_bstr()).is_some();
+        found.ignored.contains_key(&prefix)
+            || (!holds_tracked_files() && self.tools.is_ignored(folder, true) != Ok(false))
     }
 
     /// An event may spell a name as the program that opened the file did. `None` if it could mean

@@ -57,6 +57,24 @@ pub struct Status {
     found: Found,
 }
 
+/// What the paths that were read again held, before or after.
+#[derive(Default)]
+pub struct Refreshed {
+    /// Anything that git would not ignore, and that is not as committed.
+    pub has_content: bool,
+    pub ignored: Vec<String>,
+}
+
+impl Refreshed {
+    fn note(&mut self, found: &Found) {
+        self.has_content |= !found.edits.is_empty()
+            || !found.nested.is_empty()
+            || !found.added_worktrees.is_empty();
+        let ignored = found.ignored.keys().map(ToString::to_string);
+        self.ignored.extend(ignored);
+    }
+}
+
 /// A path whose working file differs from the index. It may be huge, so it is hashed on demand.
 type Edit = OnceLock<Reading<Option<Version>>>;
 
@@ -143,21 +161,22 @@ impl Status {
         Ok(next)
     }
 
-    /// Reads only these paths again, each with all that lies below it. Says whether they can matter at all.
+    /// Reads only these paths again, each with all that lies below it.
     pub fn refresh(
         &mut self,
         paths: &BTreeSet<PathBuf>,
         watch: Option<&dyn Watch>,
-    ) -> Reading<bool> {
-        let roots = events::paths_to_read(self, paths)?;
-        let found = Sweep::new(&self.repo, &self.index, Until::TheEnd, watch)?.over(&roots)?;
-        let forgot = roots.iter().filter(|root| self.found.forget(root)).count();
-        let matters = forgot > 0
-            || !found.edits.is_empty()
-            || !found.nested.is_empty()
-            || !found.added_worktrees.is_empty();
+    ) -> Reading<Refreshed> {
+        let sweep = Sweep::new(&self.repo, &self.index, Until::TheEnd, watch)?;
+        let roots = events::paths_to_read(self, &sweep.tools, paths)?;
+        let found = sweep.over(&roots)?;
+        let mut refreshed = Refreshed::default();
+        for root in &roots {
+            refreshed.note(&self.found.take_out(root));
+        }
+        refreshed.note(&found);
         self.found.absorb(found);
-        Ok(matters)
+        Ok(refreshed)
     }
 
     /// Whether this was taken against `head`, and no rebase has moved away from it since.
@@ -223,7 +242,7 @@ impl Status {
     pub fn overlook(&mut self, paths: &[String]) {
         for path in paths.iter().map(|path| BString::from(path.as_str())) {
             if self.is_untracked(&path) {
-                self.found.forget(&path);
+                self.found.take_out(&path);
             }
         }
     }

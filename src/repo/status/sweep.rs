@@ -47,13 +47,15 @@ pub struct Found {
 }
 
 impl Found {
-    /// Drops what is known of a path and all below it. Says whether any of that was content.
-    pub fn forget(&mut self, path: &BString) -> bool {
-        forget(&mut self.ignored, path);
-        forget(&mut self.unread, path);
-        forget(&mut self.edits, path)
-            | forget(&mut self.nested, path)
-            | forget(&mut self.added_worktrees, path)
+    /// What is known of a path and all below it.
+    pub fn take_out(&mut self, path: &BString) -> Self {
+        Self {
+            edits: take_out(&mut self.edits, path),
+            nested: take_out(&mut self.nested, path),
+            ignored: take_out(&mut self.ignored, path),
+            added_worktrees: take_out(&mut self.added_worktrees, path),
+            unread: take_out(&mut self.unread, path),
+        }
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -73,16 +75,15 @@ impl Found {
     }
 }
 
-fn forget<T>(map: &mut BTreeMap<BString, T>, path: &BString) -> bool {
-    let before = map.len();
+fn take_out<T>(map: &mut BTreeMap<BString, T>, path: &BString) -> BTreeMap<BString, T> {
     if path.is_empty() {
-        map.clear();
+        return std::mem::take(map);
     }
-    map.remove(path);
     // `0` is the byte after `/`.
     let [from, to] = [b"/", b"0"].map(|end| BString::from([&path[..], end].concat()));
-    map.extract_if(from..to, |_, _| true).for_each(drop);
-    map.len() < before
+    let mut taken: BTreeMap<_, _> = map.extract_if(from..to, |_, _| true).collect();
+    taken.extend(map.remove_entry(path));
+    taken
 }
 
 pub struct Sweep<'a> {
@@ -93,7 +94,7 @@ pub struct Sweep<'a> {
     executable_bit: bool,
     folding: Folding,
     sparse: bool,
-    tools: Toolbox<'a>,
+    pub tools: Toolbox<'a>,
     worktrees: OnceLock<Reading<Vec<PathBuf>>>,
     found: Mutex<Found>,
     finished: AtomicBool,
