@@ -113,7 +113,7 @@ fn someone_must_answer(questions: &Questions) -> bool {
 fn is_news(checkout: &Checkout, task_id: &str, failing: &[CheckResult]) -> Result<bool> {
     let ids: Vec<_> = failing.iter().map(|check| check.id.as_str()).collect();
     let ids = ids.join(" ");
-    let findings = failing.iter().flat_map(|check| &check.findings);
+    let findings = failing.iter().flat_map(|check| &*check.findings);
     let subjects: BTreeSet<_> = findings.map(Finding::subject).collect();
     let mut hasher = DefaultHasher::new();
     subjects.hash(&mut hasher);

@@ -64,7 +64,7 @@ impl Core {
             wants_older_branches: AtomicBool::new(false),
             worked: Mutex::default(),
             sources: Mutex::new(sources),
-            queue: Queue::new(cores),
+            queue: Queue::new(cores, cores),
             cores,
             coverage: None,
             lookout: None,
@@ -90,10 +90,10 @@ impl Core {
                     core.route(&change);
                 }
             };
-            // Work in the background leaves half of the machine to the agents.
+            // A person waits for the first reading. Later ones leave half the machine to the agents.
             let cold = Self::cold(sources, query);
             Self {
-                queue: Queue::new(cold.cores.div_ceil(2)),
+                queue: Queue::new(cold.cores, cold.cores.div_ceil(2)),
                 coverage: Some(Arc::new(Coverage::new(tell))),
                 lookout: Lookout::new(read_agents),
                 publish: Mutex::new(Some(publish)),
@@ -181,7 +181,7 @@ impl Core {
         workspace
     }
 
-    fn publish(&self) {
+    pub fn publish(&self) {
         // Under the lock, so that an older workspace cannot overtake a newer one.
         if let Some(publish) = &*locked(&self.publish) {
             publish(self.workspace());
@@ -256,6 +256,12 @@ impl Site<'_> {
     pub fn post(&self, task: Task, urgency: Urgency) {
         let repo = self.number;
         self.core.queue.post(Job { repo, task }, urgency);
+    }
+
+    /// Only a job may call this.
+    pub fn post_for_afterwards(&self, task: Task) {
+        let repo = self.number;
+        self.core.queue.post_for_afterwards(Job { repo, task });
     }
 
     /// Has the `needed` jobs of this repository done. False if they are not by the deadline.

@@ -12,7 +12,8 @@ use super::queue::Urgency;
 use super::read::{self, CheckContext, FileReader, FilesPart, ForgePart, Frame, Place, RefsPart};
 use super::slots::{CheckoutSlot, Stale};
 use super::{Others, Query};
-use crate::model::{Age, CheckoutId, Load, Reading, Unread};
+use crate::model::{Age, CheckoutId, Load, Questions, Reading, Unread};
+use crate::store::Protection;
 use crate::sync::locked;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +72,8 @@ impl Site<'_> {
 
     /// For the first frame, which does not wait for the watches.
     pub fn read_first_records(&self) {
-        self.fill_records(&self.repo.opened);
+        let opened = &self.repo.opened;
+        self.fill_records(opened, || opened.store.questions());
     }
 
     /// Says whether there is anything new to show.
@@ -229,13 +231,10 @@ impl Site<'_> {
     fn records(&self, checkout: &CheckoutSlot) -> bool {
         let coverage = self.core.coverage.as_ref();
         let newly_watched = coverage.is_some_and(|it| it.cover_records(checkout));
-        let changed = self.fill_records(checkout);
-        // Before it is shown: whatever a person has seen has to outlast `git clean`.
-        if coverage.is_some()
-            && let Err(error) = checkout.store.protect()
-        {
-            tracing::debug!(%error, "the records have no safety copy");
-        }
+        let changed = match coverage {
+            Some(_) => self.show_and_protect_records(checkout),
+            None => self.fill_records(checkout, || checkout.store.questions()),
+        };
         if !self.is_judged(checkout) {
             return changed;
         }
@@ -248,9 +247,31 @@ impl Site<'_> {
         changed
     }
 
-    fn fill_records(&self, checkout: &CheckoutSlot) -> bool {
-        let (facts, place) = (self.repo.facts(), checkout.place());
-        let records = read::records(&facts, &checkout.store, &place, &self.core.query);
+    /// Whatever a person sees has to outlast `git clean`, but showing it need not wait for the disk.
+    /// Says whether something new is still to be shown.
+    fn show_and_protect_records(&self, checkout: &CheckoutSlot) -> bool {
+        let mut protection = Protection::default();
+        let mut changed = self.fill_records(checkout, || {
+            let questions;
+            (questions, protection) = checkout.store.protected_questions();
+            questions
+        });
+        if protection.has_to_flush() && mem::take(&mut changed) {
+            self.core.publish();
+        }
+        if let Err(error) = protection.complete() {
+            tracing::debug!(%error, "the records have no safety copy");
+        }
+        changed
+    }
+
+    fn fill_records(
+        &self,
+        checkout: &CheckoutSlot,
+        questions: impl FnOnce() -> Reading<Questions>,
+    ) -> bool {
+        let (facts, place, query) = (self.repo.facts(), checkout.place(), &self.core.query);
+        let records = read::records(&facts, &checkout.store, &place, query, questions);
         checkout.fill(|parts| &mut parts.records, records)
     }
 

@@ -10,7 +10,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::core::Site;
 use super::jobs::Task;
-use super::queue::Urgency;
 use super::read::{CheckContext, FileReader};
 use super::slots::{CheckoutParts, CheckoutSlot};
 use crate::model::{CheckoutId, Conflict, Load, Reading, TrunkMerge};
@@ -57,13 +56,13 @@ impl Site<'_> {
     /// Takes a checkout's newest work, and has it merged when there is time. `None` withdraws it.
     pub fn offer(&self, slot: &CheckoutSlot, offer: Option<Offer>) {
         *locked(&slot.offer) = offer.map(Arc::new);
-        self.post(Task::TrunkMerges, Urgency::Later);
+        self.post_for_afterwards(Task::TrunkMerges);
         self.post_sibling_merges();
     }
 
     pub fn post_sibling_merges(&self) {
         if self.core.query.merges_siblings() {
-            self.post(Task::SiblingMerges, Urgency::Later);
+            self.post_for_afterwards(Task::SiblingMerges);
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 use std::sync::{Condvar, Mutex, PoisonError};
+use std::thread;
 use std::time::Instant;
 
 use crate::sync::locked;
@@ -31,14 +32,16 @@ pub struct Queue<Job> {
     /// Wakes the workers.
     changed: Condvar,
     job_ended: Condvar,
-    /// How many `Later` jobs may run at once.
-    most_later: usize,
 }
 
 struct State<Job> {
     line: BTreeMap<Ticket, Job>,
     tickets: HashMap<Job, Ticket>,
     running: HashMap<Job, Urgency>,
+    /// How many `Later` jobs may run at once.
+    most_later: usize,
+    /// What that becomes when the first reading is complete.
+    most_later_afterwards: usize,
     issued: u64,
     closed: bool,
 }
@@ -51,11 +54,13 @@ pub struct Running<'a, Job: Clone + Eq + Hash> {
 }
 
 impl<Job: Clone + Eq + Hash> Queue<Job> {
-    pub fn new(most_later: usize) -> Self {
+    pub fn new(most_later: usize, most_later_afterwards: usize) -> Self {
         let state = State {
             line: BTreeMap::new(),
             tickets: HashMap::new(),
             running: HashMap::new(),
+            most_later,
+            most_later_afterwards,
             issued: 0,
             closed: false,
         };
@@ -63,7 +68,6 @@ impl<Job: Clone + Eq + Hash> Queue<Job> {
             state: Mutex::new(state),
             changed: Condvar::new(),
             job_ended: Condvar::new(),
-            most_later,
         }
     }
 
@@ -72,6 +76,12 @@ impl<Job: Clone + Eq + Hash> Queue<Job> {
         if locked(&self.state).line_up(job, urgency) {
             self.changed.notify_one();
         }
+    }
+
+    /// For a job to post what can wait until it has ended. It wakes no worker, who would take a
+    /// core from whoever is about to show the result.
+    pub fn post_for_afterwards(&self, job: Job) {
+        locked(&self.state).line_up(job, Urgency::Later);
     }
 
     /// Hurries the jobs that are `needed`, and sleeps until none of them waits or runs. False if
@@ -107,9 +117,14 @@ impl<Job: Clone + Eq + Hash> Queue<Job> {
         let mut state = locked(&self.state);
         loop {
             if state.closed || (until == Until::Settled && state.is_settled()) {
+                // The others go home too.
+                self.changed.notify_all();
                 return None;
             }
-            if let Some((job, urgency)) = state.start_next(self.most_later) {
+            if let Some((job, urgency)) = state.start_next() {
+                if state.next_ticket().is_some() {
+                    self.changed.notify_one();
+                }
                 return Some(Running {
                     job,
                     urgency,
@@ -153,14 +168,23 @@ impl<Job: Clone + Eq + Hash> State<Job> {
         true
     }
 
-    fn start_next(&mut self, most_later: usize) -> Option<(Job, Urgency)> {
+    fn end(&mut self, job: &Job) {
+        self.running.remove(job);
+        if self.is_settled() {
+            self.most_later = self.most_later_afterwards;
+        }
+    }
+
+    /// That of the job which is to run next, if one may start now.
+    fn next_ticket(&self) -> Option<Ticket> {
         let mut line = self.line.iter();
         let (&ticket, _) = line.find(|(_, job)| !self.running.contains_key(job))?;
-        let (urgency, _) = ticket;
         let later = self.running.values().filter(|it| **it == Urgency::Later);
-        if urgency == Urgency::Later && later.count() >= most_later {
-            return None;
-        }
+        (ticket.0 != Urgency::Later || later.count() < self.most_later).then_some(ticket)
+    }
+
+    fn start_next(&mut self) -> Option<(Job, Urgency)> {
+        let ticket @ (urgency, _) = self.next_ticket()?;
         let job = self.line.remove(&ticket)?;
         self.tickets.remove(&job);
         self.running.insert(job.clone(), urgency);
@@ -170,8 +194,11 @@ impl<Job: Clone + Eq + Hash> State<Job> {
 
 impl<Job: Clone + Eq + Hash> Drop for Running<'_, Job> {
     fn drop(&mut self) {
-        locked(&self.queue.state).running.remove(&self.job);
-        self.queue.changed.notify_all();
+        locked(&self.queue.state).end(&self.job);
+        // Otherwise its worker comes back for the next job, and wakes another if there are more.
+        if thread::panicking() {
+            self.queue.changed.notify_all();
+        }
         self.queue.job_ended.notify_all();
     }
 }
@@ -186,7 +213,7 @@ mod tests {
 
     #[test]
     fn jobs_run_by_urgency_and_wait_only_once() {
-        let queue = Queue::new(1);
+        let queue = Queue::new(1, 1);
         for job in ['a', 'b', 'c', 'a'] {
             queue.post(job, Urgency::Later);
         }
@@ -197,7 +224,7 @@ mod tests {
 
     #[test]
     fn a_job_that_is_posted_while_it_runs_runs_again_afterwards() {
-        let queue = Queue::new(1);
+        let queue = Queue::new(1, 1);
         queue.post('a', Urgency::Now);
         let first = queue.take(Until::Settled).unwrap();
         queue.post('a', Urgency::Now);

@@ -176,7 +176,7 @@ impl<'a> Checklist<'a> {
             status: verdict.status,
             lacks_start: verdict.lack == Some(Lack::Start),
             evidence: one_line(&verdict.evidence),
-            findings: verdict.findings,
+            findings: verdict.findings.into(),
             output: verdict.output,
             source: verdict.source.unwrap_or_else(|| source.to_owned()),
             remediation: verdict.remediation,

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Acceptable, Author, Conduct, Finding, FindingKey};
@@ -90,7 +92,7 @@ pub struct CheckResult {
     pub lacks_start: bool,
     /// One line, which names the first few findings.
     pub evidence: String,
-    pub findings: Vec<Finding>,
+    pub findings: Arc<[Finding]>,
     /// The last lines of the run in the scratch copy that failed.
     pub output: Vec<String>,
     pub source: String,

@@ -61,11 +61,9 @@ fn context(checkout: &Checkout, since: Option<&str>, ids: &[CheckId]) -> CheckCo
 }
 
 fn findings(context: &Arc<CheckContext>) -> Vec<Finding> {
-    let checks = engine::read_from(context).opened.checks.clone();
-    checks
-        .into_iter()
-        .flat_map(|check| check.findings)
-        .collect()
+    let state = engine::read_from(context);
+    let checks = state.opened.checks.iter();
+    checks.flat_map(|check| check.findings.to_vec()).collect()
 }
 
 /// Whether the new task goes on with the work of one that did not complete.
@@ -229,7 +227,7 @@ pub(super) fn strays(context: &CheckContext, checks: &[CheckResult]) -> Result<V
     // Those of another branch are still there when it is checked out again.
     strays.retain(|stray| stray.branch != branch || listed(stray));
 
-    for finding in &scope.findings {
+    for finding in &*scope.findings {
         if let Finding::File { path, .. } = finding
             && !strays
                 .iter()

@@ -113,9 +113,10 @@ impl Wait {
     }
 
     fn look(&mut self) -> Result<()> {
-        let (id, mut questions) = (&self.question.id, self.store.questions()?);
+        let (questions, protection) = self.store.protected_questions();
         // Where the git folder cannot be written, the wait still has to work.
-        self.store.protect().ok();
+        protection.complete().ok();
+        let (id, mut questions) = (&self.question.id, questions?);
         if ops::find_question(&questions, id).is_err() {
             // A worktree that is moved takes its questions along.
             let elsewhere = self

@@ -365,7 +365,7 @@ fn first_entry(bytes: &[u8], hash: gix::hash::Kind) -> Reading<Option<(EntryRef<
 }
 
 /// The outcome of a merge in which at most one side has something to say.
-fn trivial_merge<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
+pub(super) fn trivial_merge<T: PartialEq>(base: T, ours: T, theirs: T) -> Option<T> {
     if base == ours || ours == theirs {
         Some(theirs)
     } else {

@@ -141,6 +141,12 @@ pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
 
 /// Puts the next content of `path` on disk beside it.
 pub fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
+    let staged = stage_unflushed(path, bytes, mode)?;
+    staged.as_file().sync_all()?;
+    Ok(staged)
+}
+
+pub fn stage_unflushed(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     let staged = builder
         .permissions(Permissions::from_mode(mode))
@@ -150,7 +156,6 @@ pub fn stage(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> 
         file.set_permissions(old.permissions())?;
     }
     file.write_all(bytes)?;
-    file.sync_all()?;
     Ok(staged)
 }
 

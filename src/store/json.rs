@@ -22,17 +22,23 @@ struct Numbered<'a, T> {
 
 /// The file's content, or `None` if there is no file.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Reading<Option<T>> {
-    read_within(path, FILE_LIMIT)
+    let bytes = read_limited(path, FILE_LIMIT)?;
+    bytes.map(|bytes| decode(&bytes, path)).transpose()
 }
 
-pub(super) fn read_within<T: DeserializeOwned>(path: &Path, limit: u64) -> Reading<Option<T>> {
-    let Some(bytes) = read_limited(path, limit)? else {
-        return Ok(None);
-    };
-    match schema(&bytes).reading(path.display())? {
-        ..=SCHEMA => serde_json::from_slice(&bytes).reading(path.display()),
+/// `path` is where the bytes are from.
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], path: &Path) -> Reading<T> {
+    match schema(bytes).reading(path.display())? {
+        ..=SCHEMA => serde_json::from_slice(bytes).reading(path.display()),
         newer => Err(from_the_future(newer)).reading(path.display()),
     }
+}
+
+pub(super) fn encode<T: Serialize>(content: &T) -> io::Result<Vec<u8>> {
+    let schema = SCHEMA;
+    let mut bytes = serde_json::to_vec(&Numbered { schema, content })?;
+    bytes.push(b'\n');
+    Ok(bytes)
 }
 
 /// Replaces the file atomically, creating its folder. `content` is a struct or a map.
@@ -49,13 +55,8 @@ pub fn write<T: Serialize>(path: &Path, content: &T) -> Result<()> {
         return Err(Error::internal(message).hint("upgrade donedeck"));
     }
     let write = || -> io::Result<()> {
-        let mut bytes = serde_json::to_vec(&Numbered {
-            schema: SCHEMA,
-            content,
-        })?;
-        bytes.push(b'\n');
         disk::make_dirs(disk::parent(path))?;
-        disk::replace(path, &bytes, disk::ORDINARY)
+        disk::replace(path, &encode(content)?, disk::ORDINARY)
     };
     write().writing(path)
 }

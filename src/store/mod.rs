@@ -27,6 +27,7 @@ mod yaml;
 
 use std::path::{Path, PathBuf};
 
+pub use self::safety::Protection;
 pub use acceptances::read_acceptances;
 pub use disk::read_limited;
 pub use event::{Event, Mark};

@@ -104,6 +104,14 @@ impl<'a> Suite<'a> {
         self.role_by_path(path) != Role::Product || may_be_helper(path) || is_vite_config(path)
     }
 
+    /// Whether the [`old_tests`](Self::old_tests) are the same without this edit.
+    pub fn can_overlook(&self, edit: &Edit) -> bool {
+        match self.role_by_path(&edit.path) {
+            Role::Rust => rust::leaves_tests_alone(edit),
+            _ => self.role(edit) == Role::Product,
+        }
+    }
+
     /// A test's data goes back whole, so it need not be read either. It may be large.
     pub fn needs_text(&self, path: &str) -> bool {
         self.concerns(path) && (paths::is_code(path) || self.role_by_path(path) != Role::Test)

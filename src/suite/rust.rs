@@ -147,6 +147,30 @@ pub fn restore<'a>(edits: &[&'a Edit], old_files: &dyn OldFiles) -> Vec<Restored
     restored
 }
 
+/// Whether an edit is of the product alone, so that the old tests can take it for no edit at all.
+pub fn leaves_tests_alone(edit: &Edit) -> bool {
+    let (old_text, new_text) = (edit.old_text(), edit.new_text());
+    let (old, new) = (Source::new(old_text), Source::new(new_text));
+    let declared = |source: &Source| {
+        let Outline {
+            declarations,
+            conditional_declarations,
+            ..
+        } = &source.outline;
+        [declarations, conditional_declarations]
+            .map(|items| Vec::from_iter(items.iter().map(|item| item.title.clone())))
+    };
+    let keeps_switch = |(switch, _): &(&str, &str)| {
+        new_text.matches(switch).count() <= old_text.matches(switch).count()
+    };
+    edit.new.is_some()
+        && !old.outline.is_all_tests
+        && old.grafts(|_| true) == new.grafts(|_| true)
+        && declared(&old) == declared(&new)
+        && doctests::examples(&edit.path, old_text) == doctests::examples(&edit.path, new_text)
+        && TEST_SWITCHES.iter().all(keeps_switch)
+}
+
 /// The old test items that belong in one file: its own that stayed, and those that moved there.
 fn grafts_for(index: usize, files: &[File], homes: &[Homes]) -> Vec<Graft> {
     let (own, moved) = (&files[index].old, &homes[index]);

@@ -9,6 +9,7 @@ use donedeck_widgets::{Role, Scroll, Theme, cut, hang, print, to_ascii};
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Margin, Position, Rect, Size};
+use ratatui::style::Style;
 
 use super::board::Board;
 use super::dialogs::Quit;
@@ -286,7 +287,10 @@ impl App {
         let r = Renderer::new(&self.cx, &look.theme);
         let area = frame.area();
         let buffer = frame.buffer_mut();
-        buffer.set_style(area, look.theme.style(Role::Text));
+        let background = look.theme.style(Role::Text);
+        if background != Style::new() {
+            buffer.set_style(area, background);
+        }
         let mut cursor = None;
         if area.width >= LEAST_SIZE.width && area.height >= LEAST_SIZE.height {
             cursor = self.draw_stack(&r, area, buffer);

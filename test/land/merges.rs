@@ -55,10 +55,13 @@ fn moves() -> impl Strategy<Value = String> {
 }
 
 fn by_us(ours: &Repo, theirs: &Repo) -> Vec<String> {
+    remembering(&mut MergeMemory::default(), ours, theirs)
+}
+
+fn remembering(memory: &mut MergeMemory, ours: &Repo, theirs: &Repo) -> Vec<String> {
     let [ours, theirs] = [ours, theirs].map(|it| repo::Repo::at(it.root()).unwrap());
     let work = |repo: &repo::Repo| repo.status(None).unwrap().work().unwrap();
-    let mut memory = MergeMemory::default();
-    let mut merger = Merger::new(&mut memory);
+    let mut merger = Merger::new(memory);
     merger.conflicts(&work(&ours), &work(&theirs)).unwrap()
 }
 
@@ -129,6 +132,26 @@ fn attributes_apply_and_no_merge_driver_runs() {
     other.sh("echo b >>NEWS; echo b >>lock; printf '1\\n2\\n3\\nb\\n' >dos; git commit -qam Work");
     assert_eq!(by_us(&repo, &other), ["lock"]);
     assert!(!repo.has("ran"));
+}
+
+#[test]
+fn what_is_remembered_of_a_file_gives_way_to_an_edit_and_to_new_attributes() {
+    let repo = Repo::new();
+    repo.sh("seq 9 >a; seq 9 >b; git add -A; git commit -qm Files");
+    let other = repo.worktree("other");
+    other.sh("echo theirs | tee -a a >>b; git commit -qam Work");
+    let memory = &mut MergeMemory::default();
+    for (step, conflicts) in [
+        ("echo ours | tee -a a >>b", &["a", "b"][..]),
+        ("(echo ours; seq 9) >a", &["b"]),
+        ("git commit -qam Work", &["b"]),
+        ("echo 'b merge=union' >.gitattributes", &[]),
+        ("echo 'a binary' >.git/info/attributes", &["a"]),
+        ("cp ../other/a a", &[]),
+    ] {
+        repo.sh(step);
+        assert_eq!(remembering(memory, &repo, &other), conflicts, "{step}");
+    }
 }
 
 #[test]

@@ -54,6 +54,23 @@ fn an_ignored_file_that_steers_the_tests_shows_when_it_comes_and_goes() {
 }
 
 #[test]
+fn a_rust_file_whose_tests_were_left_alone_is_looked_at_again_with_each_save() {
+    let file = |product: u32, expected: u32| {
+        format!(
+            "pub fn a() -> u32 {{ {product} }}\n#[test]\nfn t() {{ assert_eq!(a(), {expected}); }}\n"
+        )
+    };
+    let repo = Repo::new();
+    repo.save("src/lib.rs", file(1, 1));
+    repo.run(["start", "first"]).succeeds();
+    let watching = Watching::start(&repo);
+    for (product, expected, kept) in [(2, 1, "pass"), (2, 2, "queued"), (3, 1, "pass")] {
+        repo.write("src/lib.rs", file(product, expected));
+        assert_eq!(status(&watching.agrees_with(&repo), "tests-kept"), kept);
+    }
+}
+
+#[test]
 fn the_person_s_own_config_and_ignore_file_are_followed() {
     let repo = Repo::with_task("first");
     repo.write("notes.txt", "")

@@ -173,6 +173,37 @@ fn a_copy_that_is_one_write_behind_changes_no_id() {
 }
 
 #[test]
+fn what_was_read_to_be_shown_is_safe_before_its_copy_is_flushed() {
+    let repo = Repo::new();
+    let store = repo.store();
+    let first = ask(&store, "First?");
+    repo.append(STORE, "- [unresolved] t-1 — By hand? (2027-01-02)\n");
+    let (shown, protection) = store.protected_questions();
+    assert!(protection.has_to_flush());
+    // As if the cockpit were killed now.
+    drop(protection);
+    repo.git(["clean", "-fdx"]);
+    assert_eq!(open_texts(&store), ["First?", "By hand?"]);
+    assert_eq!(ids(&store)[1], shown.unwrap().entries[1].id);
+
+    resolve(&store, &first.id, "yes");
+    repo.git(["clean", "-fdx"]);
+    assert_eq!(open_texts(&store), ["By hand?"]);
+}
+
+#[test]
+fn a_next_copy_that_a_power_failure_tore_is_passed_over() {
+    let repo = Repo::new();
+    let store = repo.store();
+    ask(&store, "First?");
+    for torn in ["", "{\"schema\":1,\"entr"] {
+        repo.write(store.safe_dir().join("questions.next.json"), torn);
+        repo.git(["clean", "-fdx"]);
+        assert_eq!(open_texts(&store), ["First?"]);
+    }
+}
+
+#[test]
 fn a_damaged_or_newer_copy_is_unread_and_is_not_overwritten() {
     for content in ["{\"schema\":1,\"entr", "{\"schema\":2,\"entries\":[]}"] {
         let repo = Repo::new();

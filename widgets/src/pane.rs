@@ -1,9 +1,9 @@
 //! The frame around one part of the screen.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
 use ratatui::text::Line;
-use ratatui::widgets::{Block, BorderType, Widget};
 
 use crate::{Role, Theme, cut, print};
 
@@ -38,13 +38,10 @@ impl<'a> Pane<'a> {
         } else {
             Role::Border
         });
-        let boxed = self.boxed && area.height > 1;
+        let boxed = self.boxed && area.height > 1 && area.width > 1;
         let inner = if boxed {
-            let block = Block::bordered()
-                .border_type(BorderType::Rounded)
-                .border_style(style);
-            (&block).render(area, buffer);
-            block.inner(area)
+            draw_box(area, style, buffer);
+            area.inner(Margin::new(1, 1))
         } else {
             let rule = if self.focused { "━" } else { "─" };
             buffer.set_string(area.x, area.y, rule.repeat(area.width.into()), style);
@@ -112,4 +109,27 @@ impl<'a> Pane<'a> {
         );
         width
     }
+}
+
+/// ratatui's own box also visits every cell inside, which is a fifth of the time of a frame.
+fn draw_box(area: Rect, style: Style, buffer: &mut Buffer) {
+    let mut set = |x, y, symbol| {
+        if let Some(cell) = buffer.cell_mut((x, y)) {
+            cell.set_symbol(symbol).set_style(style);
+        }
+    };
+    let (left, right) = (area.left(), area.right() - 1);
+    let (top, bottom) = (area.top(), area.bottom() - 1);
+    for x in left..right {
+        set(x, top, "─");
+        set(x, bottom, "─");
+    }
+    for y in top..bottom {
+        set(left, y, "│");
+        set(right, y, "│");
+    }
+    set(left, top, "╭");
+    set(right, top, "╮");
+    set(left, bottom, "╰");
+    set(right, bottom, "╯");
 }

@@ -74,6 +74,10 @@ impl Column {
         }
     }
 
+    pub fn wraps(&self) -> bool {
+        self.wraps
+    }
+
     #[must_use]
     pub const fn right(self) -> Self {
         Self {

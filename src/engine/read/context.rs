@@ -9,7 +9,7 @@ use crate::engine::Query;
 use crate::error::{Error, Result};
 use crate::judge::{Checklist, Decisions, Judged, Selection, Verdict};
 use crate::model::{
-    Census, CheckId, Head, Reading, Rules, Runs, Start, StartedFrom, TaskRecord, Time,
+    Census, CheckId, Head, Reading, Rules, Runs, Start, StartedFrom, Stray, TaskRecord, Time,
     TrunkRelation, Unread,
 };
 use crate::repo::{Id, Repo, Standing, Status, Trunk};
@@ -34,6 +34,7 @@ pub struct CheckContext {
     against: Reading<Option<Arc<Against>>>,
     census: OnceLock<Reading<Option<Census>>>,
     runs: OnceLock<Reading<Runs>>,
+    strays: OnceLock<Reading<Vec<Stray>>>,
 }
 
 impl CheckContext {
@@ -73,6 +74,7 @@ impl CheckContext {
             against: Ok(None),
             census: OnceLock::new(),
             runs: OnceLock::new(),
+            strays: OnceLock::new(),
         };
         context.measure_against(tried_trunk.as_deref());
         context.hold_to_rules();
@@ -187,6 +189,10 @@ impl CheckContext {
 
     pub fn runs(&self) -> Reading<&Runs> {
         Ok(self.runs.get_or_init(|| self.store.runs()).as_ref()?)
+    }
+
+    pub(super) fn strays(&self) -> Reading<&[Stray]> {
+        Ok(self.strays.get_or_init(|| self.store.strays()).as_ref()?)
     }
 
     /// The verify command that was used last in this checkout.

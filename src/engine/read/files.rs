@@ -6,6 +6,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::file_facts::Pass;
 use super::origin::Origin;
 use super::touches::MarkerCache;
@@ -54,6 +56,8 @@ pub struct FileReader {
     globs: OnceCell<Reading<BaselineGlobs>>,
     debt: OnceCell<Vec<CheckResult>>,
     pub(super) marked: MarkerCache,
+    /// The touched files that were found to have no bearing on the old tests, until they change.
+    pub(super) overlooked_by_tests: RefCell<HashSet<String>>,
     new_excludes: OnceCell<BTreeSet<usize>>,
     own_answers: OnceCell<Vec<Conduct>>,
     sizes: RefCell<SizeCache>,
@@ -74,6 +78,7 @@ impl FileReader {
             globs: OnceCell::new(),
             debt: OnceCell::new(),
             marked: RefCell::default(),
+            overlooked_by_tests: RefCell::default(),
             sizes: RefCell::default(),
             edited_at: OnceCell::new(),
         }
@@ -112,13 +117,18 @@ impl FileReader {
         if debt_changed {
             self.debt.take();
         }
-        let is_stale = |file: &str| Path::new(file).ancestors().any(|it| paths.contains(it));
-        self.marked.get_mut().retain(|(_, file), _| !is_stale(file));
 
         let refreshed = match self.status.get_mut() {
             Some(Ok(status)) => status.refresh(paths, self.watch.as_deref()).ok(),
             _ => None,
         };
+        let is_unchanged = |file: &str| refreshed.as_ref().is_some_and(|it| !it.takes_in(file));
+        self.marked
+            .get_mut()
+            .retain(|(_, file), _| is_unchanged(file));
+        self.overlooked_by_tests
+            .get_mut()
+            .retain(|file| is_unchanged(file));
         match refreshed {
             Some(it) if it.has_content => self.edited_at = Some(chrono::Utc::now()).into(),
             // A file that git ignores matters if a runner loads it, or it was hidden or uncommitted work.

@@ -81,6 +81,9 @@ pub fn open(facts: &SharedFacts, root: &Path, place: &Place) -> Reading<Repo> {
     if place.is_gone() {
         return Err(Unread::new("this checkout was removed"));
     }
+    if let Some(opened) = facts.opened().filter(|opened| opened.root() == root) {
+        return Ok(opened.clone());
+    }
     match (Repo::at(root), facts.repo()) {
         (Ok(repo), Ok(opened)) => Ok(repo.sharing_packs_with(opened)),
         (Err(_), Ok(opened)) if *place == Place::Unlisted => Ok(opened.clone()),
@@ -100,7 +103,14 @@ pub struct Records {
     pub checks: Vec<CheckResult>,
 }
 
-pub fn records(facts: &SharedFacts, store: &Store, place: &Place, query: &Query) -> Records {
+/// `questions` is called when the other records have been read.
+pub fn records(
+    facts: &SharedFacts,
+    store: &Store,
+    place: &Place,
+    query: &Query,
+    questions: impl FnOnce() -> Reading<Questions>,
+) -> Records {
     let head = match place {
         Place::Registered(worktree) => facts.repo().and_then(|repo| repo.head_of(worktree)),
         Place::Unlisted => facts.repo().and_then(Repo::head),
@@ -109,7 +119,9 @@ pub fn records(facts: &SharedFacts, store: &Store, place: &Place, query: &Query)
             commit: None,
         }),
     };
-    let (task, questions) = (store.task(), store.questions().map(Arc::new));
+    let task = store.task();
+    let awaited_finish = awaited_finish(facts, store, &task);
+    let questions = questions().map(Arc::new);
     let went_on = match (task.as_ref().map(TaskRecord::latest), &head, &questions) {
         (Ok(Some(task)), Ok(head), Ok(questions)) if query.panes && gave_up(task) => {
             went_on(store, task, head, questions) == Ok(true)
@@ -122,7 +134,7 @@ pub fn records(facts: &SharedFacts, store: &Store, place: &Place, query: &Query)
     Records {
         gone: place.is_gone(),
         locked: place.is_locked(),
-        awaited_finish: awaited_finish(facts, store, &task),
+        awaited_finish,
         head,
         task,
         questions,

@@ -22,7 +22,8 @@ pub struct SharedFacts {
     pub relations: Arc<TrunkRelations>,
     /// Handed on too, so that one call closes them for every context, old or new.
     pub packs: Packs,
-    repo: OnceLock<Reading<Repo>>,
+    opened: OnceLock<Option<Repo>>,
+    remains: OnceLock<Reading<Repo>>,
     branches: OnceLock<Reading<Tips>>,
     remote_branches: OnceLock<Reading<Tips>>,
     /// Good for the start that they were read for, and for any later one.
@@ -42,7 +43,7 @@ impl SharedFacts {
             root: repo.root().to_owned(),
             common: repo.common().to_owned(),
             packs: repo.packs().clone(),
-            repo: Ok(repo.clone()).into(),
+            opened: Some(repo.clone()).into(),
             ..Self::default()
         }
     }
@@ -63,13 +64,19 @@ impl SharedFacts {
         &self.common
     }
 
+    /// `None` if it cannot be opened any more.
+    pub fn opened(&self) -> Option<&Repo> {
+        let open = || Some(Repo::at(&self.root).ok()?.renewing(&self.packs));
+        self.opened.get_or_init(open).as_ref()
+    }
+
     /// The opened checkout, or what is left of the repository when that is gone.
     pub fn repo(&self) -> Reading<&Repo> {
-        let open = || {
-            let repo = Repo::at(&self.root).or_else(|_| Repo::shared(&self.common, &self.root))?;
-            Ok(repo.renewing(&self.packs))
-        };
-        Ok(self.repo.get_or_init(open).as_ref()?)
+        if let Some(opened) = self.opened() {
+            return Ok(opened);
+        }
+        let open = || Ok(Repo::shared(&self.common, &self.root)?.renewing(&self.packs));
+        Ok(self.remains.get_or_init(open).as_ref()?)
     }
 
     pub fn branches(&self) -> Reading<&Tips> {

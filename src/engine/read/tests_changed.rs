@@ -19,16 +19,20 @@ impl FileReader {
         let context = &*self.context();
         let (base, history) = (context.origin()?.commit, self.whole_history()?);
         let (paths, commands) = (TestPaths::new(&context.rules.tests)?, commands_of(context));
-        let old = Commit::new(&context.repo, base)?;
+        let old = Commit::new(&context.repo, base);
         let suite = Suite::new(&paths, &commands, &old);
 
         // What was uncommitted at the start counts too, so a new start forgives nothing.
         let mut touched = self.status()?.touched(history, None)?;
-        touched.retain(|file| suite.concerns(&file.path));
+        let mut overlooked = self.overlooked_by_tests.borrow_mut();
+        touched.retain(|file| !overlooked.contains(&file.path) && suite.concerns(&file.path));
         let mut files = self.versions(&touched, history)?;
         self.add_hidden_files(&mut files)?;
         let accepted = apply_acceptances(context, base, &mut files)?;
-        let tests = suite.old_tests(&edits(context, &suite, &files, &touched)?);
+        let mut edits = edits(context, &suite, &files, &touched)?;
+        let idle = edits.extract_if(.., |edit| suite.can_overlook(edit));
+        overlooked.extend(idle.map(|edit| edit.path));
+        let tests = suite.old_tests(&edits);
 
         let mut changes = TestChanges {
             lost: tests.lost,
@@ -79,7 +83,7 @@ impl FileReader {
         let context = &*self.context();
         let (base, history) = (context.start_commit()?, self.history()?);
         let (paths, commands) = (TestPaths::new(&context.rules.tests)?, commands_of(context));
-        let old = Commit::new(&context.repo, base)?;
+        let old = Commit::new(&context.repo, base);
         let suite = Suite::new(&paths, &commands, &old);
 
         let touched = self.status()?.touched(history, context.census()?)?;
@@ -263,29 +267,36 @@ fn edits(
 }
 
 /// The files of the old commit. What cannot be read there only goes unnoticed as a script.
-struct Commit {
-    files: CommitFiles,
-    paths: OnceCell<Reading<Vec<String>>>,
+struct Commit<'a> {
+    repo: &'a Repo,
+    id: Option<Id>,
+    files: OnceCell<Option<CommitFiles>>,
+    paths: OnceCell<Option<Vec<String>>>,
 }
 
-impl Commit {
-    fn new(repo: &Repo, id: Option<Id>) -> Reading<Self> {
-        Ok(Self {
-            files: repo.files_at(id)?,
+impl<'a> Commit<'a> {
+    fn new(repo: &'a Repo, id: Option<Id>) -> Self {
+        Self {
+            repo,
+            id,
+            files: OnceCell::new(),
             paths: OnceCell::new(),
-        })
+        }
+    }
+
+    fn files(&self) -> Option<&CommitFiles> {
+        let open = || self.repo.files_at(self.id).ok();
+        self.files.get_or_init(open).as_ref()
     }
 }
 
-impl OldFiles for Commit {
+impl OldFiles for Commit<'_> {
     fn text(&self, path: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.files.text(path)?).into_owned())
+        Some(String::from_utf8_lossy(&self.files()?.text(path)?).into_owned())
     }
 
     fn paths(&self) -> Option<&[String]> {
-        self.paths
-            .get_or_init(|| self.files.paths())
-            .as_deref()
-            .ok()
+        let list = || self.files()?.paths().ok();
+        self.paths.get_or_init(list).as_deref()
     }
 }

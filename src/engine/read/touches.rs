@@ -117,7 +117,7 @@ impl<'a> Touches<'a> {
             return Ok(Vec::new());
         }
         let (repo, mut left) = (&context.repo, Vec::new());
-        for stray in context.store.strays()? {
+        for stray in context.strays()? {
             let mut touched = self.touched(Span::Whole)?.iter();
             if !touched.any(|file| judge::holds(&stray.path, &file.path)) {
                 continue;
@@ -135,7 +135,7 @@ impl<'a> Touches<'a> {
                 }
             }
             if !left.contains(&stray.path) {
-                left.push(stray.path);
+                left.push(stray.path.clone());
             }
         }
         Ok(left)

@@ -2,11 +2,11 @@
 
 mod narrow;
 mod overlap;
+mod remembered;
 mod trees;
 mod work;
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -14,16 +14,14 @@ use gix::bstr::BString;
 
 pub use overlap::Footprint;
 use overlap::Overlap;
-use work::Edits;
+use remembered::Remembered;
+use work::Edit;
 pub use work::Work;
 
 use super::graph::Graph;
-use super::objects::{Change, Version};
+use super::objects::{Change, Version, trivial_merge};
 use super::{Id, Repo};
 use crate::model::{Reading, Unread};
-
-/// How many values of one kind are kept however long ago they were used.
-const ALWAYS_KEPT: usize = 128;
 
 /// Tries any number of merges in one repository, reading each commit once.
 pub struct Merger<'a> {
@@ -35,20 +33,25 @@ pub struct Merger<'a> {
 /// What earlier merges found, by content, so none of it can go stale.
 #[derive(Default)]
 pub struct MergeMemory {
-    bases: Remembered<[Id; 2], Vec<Id>>,
-    changes: Remembered<[Id; 2], Arc<Vec<Change>>>,
-    conflicts: Remembered<[Content; 2], Vec<String>>,
+    bases: Remembered<[Id; 2], Vec<Id>, 4096>,
+    /// Sorted by path. These are large.
+    changes: Remembered<[Id; 2], Arc<[Change]>, 128>,
+    /// Whether it conflicts.
+    files: Remembered<(Attributes, SharedFile), bool, 4096>,
+    tangles: Remembered<(Attributes, [Content; 2]), Vec<String>, 1024>,
 }
 
-/// A commit, and the uncommitted edits that bear on one merge.
+/// What [`Work::attributes`] gives.
+type Attributes = u64;
+
+/// A file that both sides wrote to, with the base's version, ours and theirs.
+type SharedFile = (BString, [Option<Version>; 3]);
+
+/// A commit, and the uncommitted edits on top of it.
 type Content = (Id, Vec<(BString, Option<Version>)>);
 
 impl<'a> Merger<'a> {
-    /// Keeps the memory from growing, by forgetting what has not been asked for lately.
     pub fn new(memory: &'a mut MergeMemory) -> Self {
-        memory.bases.forget_unused();
-        memory.changes.forget_unused();
-        memory.conflicts.forget_unused();
         let graph = None;
         Self { graph, memory }
     }
@@ -65,23 +68,67 @@ impl<'a> Merger<'a> {
         ours: &Work,
         theirs: &Work,
     ) -> Reading<Vec<String>> {
-        let overlap = match bases[..] {
+        let base = match *bases {
             [] => return Err(Unread::new("there is no shared history to merge")),
-            [base] if ours.is_just(base) || theirs.is_just(base) => Overlap::Nothing,
-            [base] => self.since(base, ours)?.overlap(&self.since(base, theirs)?),
-            _ => Overlap::Tangled,
+            [base] if ours.is_just(base) || theirs.is_just(base) => return Ok(Vec::new()),
+            [base] => base,
+            _ => return self.conflicts_of_trees(bases, ours, theirs),
         };
-        if overlap == Overlap::Nothing {
-            return Ok(Vec::new());
+        let (our_changes, their_changes) = (self.since(base, ours)?, self.since(base, theirs)?);
+        let sides = [(ours, &*our_changes), (theirs, &*their_changes)];
+        let [our_paths, their_paths] = sides.map(|(work, changes)| Footprint::of(changes, work));
+        match our_paths.overlap(&their_paths) {
+            Overlap::Files(files) => self.conflicts_in_files(&files, sides),
+            Overlap::Tangled => self.conflicts_of_trees(bases, ours, theirs),
         }
+    }
 
-        let our_edits = ours.edits(|path| overlap.bears_on(path))?;
-        let their_edits = theirs.edits(|path| overlap.bears_on(path))?;
+    /// Each file merges by itself, so only those are tried whose versions have not met before.
+    fn conflicts_in_files(
+        &mut self,
+        paths: &BTreeSet<BString>,
+        [(ours, our_changes), (theirs, their_changes)]: [(&Work, &[Change]); 2],
+    ) -> Reading<Vec<String>> {
+        let (mut conflicts, mut untried) = (BTreeSet::new(), Vec::new());
+        let (mut edits, their_edits) = (ours.edits_of(paths)?, theirs.edits_of(paths)?);
+        for path in paths {
+            let [base, our_version] = ours.versions(path, our_changes);
+            let [_, their_version] = theirs.versions(path, their_changes);
+            if trivial_merge(base, our_version, their_version).is_some() {
+                continue;
+            }
+            let file = (path.clone(), [base, our_version, their_version]);
+            match self.memory.files.known(&(ours.attributes(), file.clone())) {
+                Some(true) => _ = conflicts.insert(path.to_string()),
+                Some(false) => {}
+                None => untried.push(file),
+            }
+        }
+        if !untried.is_empty() {
+            edits.extend(their_edits);
+            let found = trees::conflicts_in_files(&ours.repo, &untried, &edits)?;
+            for file in untried {
+                let does_conflict = found.contains(&file.0.to_string());
+                self.memory
+                    .files
+                    .remember((ours.attributes(), file), does_conflict);
+            }
+            conflicts.extend(found);
+        }
+        Ok(conflicts.into_iter().collect())
+    }
+
+    fn conflicts_of_trees(
+        &mut self,
+        bases: &[Id],
+        ours: &Work,
+        theirs: &Work,
+    ) -> Reading<Vec<String>> {
+        let (our_edits, their_edits) = (ours.edits()?, theirs.edits()?);
         let key = [content(ours, &our_edits), content(theirs, &their_edits)];
-        self.memory.conflicts.get(key, || {
-            tracing::debug!(ours = %ours.head, theirs = %theirs.head, "trial merge");
+        self.memory.tangles.get((ours.attributes(), key), || {
             let sides = [(ours.head, &our_edits[..]), (theirs.head, &their_edits[..])];
-            trees::conflicts(&ours.repo, bases, sides, &overlap)
+            trees::conflicts(&ours.repo, bases, sides)
         })
     }
 
@@ -116,16 +163,19 @@ impl<'a> Merger<'a> {
 
     /// What the work has changed since `base`; without one, only what is uncommitted.
     pub fn footprint(&mut self, work: &Work, base: Option<Id>) -> Reading<Footprint> {
-        self.since(base.unwrap_or(work.head), work)
+        let committed = self.since(base.unwrap_or(work.head), work)?;
+        Ok(Footprint::of(&committed, work))
     }
 
-    fn since(&mut self, base: Id, work: &Work) -> Reading<Footprint> {
-        let committed = self.memory.changes.get([base, work.head], || {
+    /// What the work has committed since `base`, sorted by path.
+    fn since(&mut self, base: Id, work: &Work) -> Reading<Arc<[Change]>> {
+        self.memory.changes.get([base, work.head], || {
             let graph = opened(&mut self.graph, &work.repo)?;
             let (before, after) = (graph.commit(base)?.tree, graph.commit(work.head)?.tree);
-            graph.objects.diff(before, after).map(Arc::new)
-        })?;
-        Ok(Footprint::of(&committed, work))
+            let mut changes = graph.objects.diff(before, after)?;
+            changes.sort_by(|a, b| a.path.cmp(&b.path));
+            Ok(changes.into())
+        })
     }
 
     /// The newest commits that both have, newest first. Branches that merged each other have several.
@@ -145,41 +195,10 @@ fn opened<'g>(graph: &'g mut Option<Graph>, repo: &Repo) -> Reading<&'g mut Grap
     }
 }
 
-fn content(work: &Work, edits: &Edits) -> Content {
+fn content(work: &Work, edits: &[Edit]) -> Content {
     let versions = edits.iter().map(|(path, file)| {
         let version = file.as_ref().map(|file| file.version);
         ((*path).clone(), version)
     });
     (work.head, versions.collect())
-}
-
-/// Values that are kept for as long as they are asked for.
-struct Remembered<K, V> {
-    /// Each value, and whether it was asked for lately.
-    values: HashMap<K, (V, bool)>,
-}
-
-impl<K, V> Default for Remembered<K, V> {
-    fn default() -> Self {
-        let values = HashMap::new();
-        Self { values }
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Remembered<K, V> {
-    fn get(&mut self, key: K, work_out: impl FnOnce() -> Reading<V>) -> Reading<V> {
-        if let Some((value, used)) = self.values.get_mut(&key) {
-            *used = true;
-            return Ok(value.clone());
-        }
-        let value = work_out()?;
-        self.values.insert(key, (value.clone(), true));
-        Ok(value)
-    }
-
-    fn forget_unused(&mut self) {
-        if self.values.len() > ALWAYS_KEPT {
-            self.values.retain(|_, (_, used)| std::mem::take(used));
-        }
-    }
 }

@@ -9,26 +9,26 @@ use gix::bstr::{BString, ByteSlice};
 use gix::objs::tree::Editor;
 use gix::objs::{Tree, Write};
 
+use super::SharedFile;
 use super::overlap::has_any_below;
 use crate::model::{OrUnread, Reading};
 use crate::repo::Id;
 use crate::repo::objects::{Change, Objects};
 use crate::repo::open::chain;
 
-/// The trees with nothing in them but these files.
-pub fn to_files(objects: &Objects, trees: [Id; 3], files: &BTreeSet<BString>) -> Reading<[Id; 3]> {
-    let narrow = |tree| {
+/// Trees with nothing in them but these files.
+pub fn to_files(objects: &Objects, files: &[SharedFile]) -> Reading<[Id; 3]> {
+    let narrow = |side: usize| {
         let mut editor = editor(objects, Tree::empty());
-        for path in files {
-            if let Some(file) = objects.version(tree, path)? {
+        for (path, versions) in files {
+            if let Some(file) = versions[side] {
                 let names = path.split_str("/").map(ByteSlice::as_bstr);
                 written(editor.upsert(names, file.kind, file.id))?;
             }
         }
         written(editor.write(|tree| objects.gix.objects.write(tree)))
     };
-    let [base, ours, theirs]: [Reading<Id>; 3] = trees.map(narrow);
-    Ok([base?, ours?, theirs?])
+    Ok([narrow(0)?, narrow(1)?, narrow(2)?])
 }
 
 /// The trees without the files that one side removed and the other has no interest in. Whether such a

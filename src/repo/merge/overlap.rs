@@ -16,23 +16,11 @@ pub struct Footprint {
     removed: BTreeSet<BString>,
 }
 
-#[derive(PartialEq, Eq)]
 pub(super) enum Overlap {
-    Nothing,
     /// Both wrote to these files, and no other file plays a part.
     Files(BTreeSet<BString>),
     /// A rename, or a file in a folder's place, may bring any two paths together.
     Tangled,
-}
-
-impl Overlap {
-    pub fn bears_on(&self, path: &BString) -> bool {
-        match self {
-            Self::Nothing => false,
-            Self::Files(files) => files.contains(path),
-            Self::Tangled => true,
-        }
-    }
 }
 
 impl Footprint {
@@ -46,7 +34,7 @@ impl Footprint {
             );
         }
         for (path, file) in &work.uncommitted {
-            footprint.note(path, file.is_in_head, work.has_file(path));
+            footprint.note(path, file.in_head.is_some(), work.has_file(path));
         }
         footprint
     }
@@ -70,12 +58,7 @@ impl Footprint {
         if self.disturbs(other) || other.disturbs(self) {
             return Overlap::Tangled;
         }
-        let shared: BTreeSet<_> = self.all.intersection(&other.all).cloned().collect();
-        if shared.is_empty() {
-            Overlap::Nothing
-        } else {
-            Overlap::Files(shared)
-        }
+        Overlap::Files(self.all.intersection(&other.all).cloned().collect())
     }
 
     fn disturbs(&self, other: &Self) -> bool {

@@ -13,9 +13,8 @@ use gix::merge::plumbing::tree::{Context, Options, Outcome, TreatAsUnresolved};
 use gix::objs::{Kind, Write};
 use gix::worktree::stack::state::attributes::Source;
 
-use super::narrow;
-use super::overlap::Overlap;
-use super::work::Edits;
+use super::work::Edit;
+use super::{SharedFile, narrow};
 use crate::model::{OrUnread, Reading};
 use crate::repo::objects::Objects;
 use crate::repo::open::chain;
@@ -26,24 +25,41 @@ use crate::repo::{Id, Repo};
 const LABEL: &str = "donedeck-side";
 
 /// The conflicts of two commits, each with its edits. The attributes are those of `repo`'s checkout.
-pub fn conflicts(
-    repo: &Repo,
-    bases: &[Id],
-    sides: [(Id, &Edits); 2],
-    overlap: &Overlap,
-) -> Reading<Vec<String>> {
-    let gix = repo.local_with_cache().with_object_memory().into();
-    let objects = Objects { gix };
+pub fn conflicts(repo: &Repo, bases: &[Id], sides: [(Id, &[Edit]); 2]) -> Reading<Vec<String>> {
+    let objects = in_memory(repo);
     let prepare = || {
         let [ours, theirs] = sides.map(|(commit, edits)| edited_tree(&objects.gix, commit, edits));
         let mut tools = Tools::new(&objects.gix)?;
         Ok(([tools.base_tree(bases)?, ours?, theirs?], tools))
     };
-    let (trees, mut tools) = prepare().map_err(chain).reading("the merge")?;
-    let trees = match overlap {
-        Overlap::Files(files) => narrow::to_files(&objects, trees, files)?,
-        _ => narrow::to_renames_that_matter(&objects, trees)?,
-    };
+    let (trees, tools) = prepare().map_err(chain).reading("the merge")?;
+    let trees = narrow::to_renames_that_matter(&objects, trees)?;
+    merge_trees(repo, &objects, tools, trees)
+}
+
+/// Those of the files that conflict. `edits` have the bytes of the versions that git does not hold.
+pub fn conflicts_in_files(
+    repo: &Repo,
+    files: &[SharedFile],
+    edits: &[Edit],
+) -> Reading<Vec<String>> {
+    let objects = in_memory(repo);
+    let tools = store_bytes(&objects.gix, edits).and_then(|()| Tools::new(&objects.gix));
+    let tools = tools.map_err(chain).reading("the merge")?;
+    merge_trees(repo, &objects, tools, narrow::to_files(&objects, files)?)
+}
+
+fn in_memory(repo: &Repo) -> Objects {
+    let gix = repo.local_with_cache().with_object_memory().into();
+    Objects { gix }
+}
+
+fn merge_trees(
+    repo: &Repo,
+    objects: &Objects,
+    mut tools: Tools,
+    trees: [Id; 3],
+) -> Reading<Vec<String>> {
     let outcome = tools.merge(repo.root(), trees);
     let paths = outcome.and_then(|outcome| conflicted_paths(&outcome));
     let paths = paths.map_err(chain).reading("the merge")?;
@@ -59,7 +75,7 @@ pub fn conflicts(
     Ok(files)
 }
 
-fn edited_tree(gix: &gix::Repository, commit: Id, edits: &Edits) -> gix::Result<Id> {
+fn edited_tree(gix: &gix::Repository, commit: Id, edits: &[Edit]) -> gix::Result<Id> {
     let tree = gix.find_commit(commit)?.tree_id()?.detach();
     if edits.is_empty() {
         return Ok(tree);
@@ -70,15 +86,23 @@ fn edited_tree(gix: &gix::Repository, commit: Id, edits: &Edits) -> gix::Result<
     for (path, _) in edits.iter().filter(|(_, file)| file.is_none()) {
         editor.remove_if_leaf(path.split_str("/").map(ByteSlice::as_bstr))?;
     }
+    store_bytes(gix, edits)?;
     for (path, file) in edits {
         let Some(file) = file else { continue };
-        let (kind, id) = (file.version.kind, file.version.id);
-        if let Some(bytes) = &file.bytes {
-            gix.objects.write_buf_with_known_id(Kind::Blob, bytes, id)?;
-        }
-        editor.upsert(path.split_str("/").map(ByteSlice::as_bstr), kind, id)?;
+        let names = path.split_str("/").map(ByteSlice::as_bstr);
+        editor.upsert(names, file.version.kind, file.version.id)?;
     }
     editor.write(|tree| gix.objects.write(tree))
+}
+
+fn store_bytes(gix: &gix::Repository, edits: &[Edit]) -> gix::Result<()> {
+    for file in edits.iter().filter_map(|(_, file)| *file) {
+        if let Some(bytes) = &file.bytes {
+            gix.objects
+                .write_buf_with_known_id(Kind::Blob, bytes, file.version.id)?;
+        }
+    }
+    Ok(())
 }
 
 struct Tools<'a> {

@@ -1,7 +1,10 @@
 //! One side of a trial merge: a commit, and what a checkout holds on top of it.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use gix::bstr::{BString, ByteSlice};
@@ -11,7 +14,7 @@ use gix::objs::Kind;
 use gix::objs::tree::{EntryKind, EntryMode};
 
 use crate::model::{OrUnread, Reading};
-use crate::repo::objects::Version;
+use crate::repo::objects::{Change, Version};
 use crate::repo::status::{Index, Toolbox, os_path};
 use crate::repo::{Id, Repo, Status};
 
@@ -26,10 +29,14 @@ pub struct Work {
     pub(super) uncommitted: BTreeMap<BString, Uncommitted>,
     /// The index's entries for the uncommitted files, which the filters consult.
     index: Index,
+    /// They can say how a file is merged.
+    attribute_files: Vec<PathBuf>,
+    attributes: OnceLock<u64>,
 }
 
 pub(super) struct Uncommitted {
-    pub is_in_head: bool,
+    pub in_head: Option<Version>,
+    is_there: OnceLock<bool>,
     /// `None` within, for a file that is deleted.
     file: OnceLock<Reading<Option<File>>>,
 }
@@ -40,7 +47,8 @@ pub(super) struct File {
     pub bytes: Option<Vec<u8>>,
 }
 
-pub(super) type Edits<'a> = [(&'a BString, Option<&'a File>)];
+/// `None` for a file that is deleted.
+pub(super) type Edit<'a> = (&'a BString, Option<&'a File>);
 
 impl Status {
     /// `None` before the first commit.
@@ -60,7 +68,8 @@ impl Status {
                 Ok(version.map(|version| File { version, bytes }))
             });
             let uncommitted = Uncommitted {
-                is_in_head: self.version_in_head(path).is_some(),
+                in_head: self.version_in_head(path),
+                is_there: OnceLock::new(),
                 file: file.map_or_else(OnceLock::new, OnceLock::from),
             };
             work.uncommitted.insert(path.clone(), uncommitted);
@@ -74,6 +83,13 @@ impl Status {
             }
         }
         work.index = index.into();
+        let rule_files = self
+            .tracked_rule_files()
+            .chain(self.changed_paths().map(AsRef::as_ref));
+        let attribute_files = rule_files.filter(|path| path.ends_with(b".gitattributes"));
+        work.attribute_files = attribute_files
+            .map(|path| os_path(path).to_owned())
+            .collect();
         Some(work)
     }
 }
@@ -85,6 +101,8 @@ impl Work {
             head: commit,
             uncommitted: BTreeMap::new(),
             index: State::new(commit.kind()).into(),
+            attribute_files: Vec::new(),
+            attributes: OnceLock::new(),
         }
     }
 
@@ -101,28 +119,69 @@ impl Work {
         self.head == commit && self.is_committed()
     }
 
+    /// The same for two checkouts whose attributes are.
+    pub(super) fn attributes(&self) -> u64 {
+        *self.attributes.get_or_init(|| {
+            let mut hasher = DefaultHasher::new();
+            let private = self.repo.common().join("info/attributes");
+            for path in self.attribute_files.iter().chain([&private]) {
+                let file = self.repo.root.join(path);
+                let bytes = file.is_file().then(|| fs::read(file).ok());
+                (path, bytes).hash(&mut hasher);
+            }
+            hasher.finish()
+        })
+    }
+
     pub(super) fn has_file(&self, path: &BString) -> bool {
-        match self.uncommitted[path].file.get() {
+        let uncommitted = &self.uncommitted[path];
+        match uncommitted.file.get() {
             Some(Ok(file)) => file.is_some(),
-            _ => {
+            _ => *uncommitted.is_there.get_or_init(|| {
                 let found = self.repo.root.join(os_path(path)).symlink_metadata();
                 found.is_ok_and(|it| !it.is_dir())
-            }
+            }),
         }
     }
 
-    /// The uncommitted files that are `wanted`, in the order of their paths.
-    pub(super) fn edits(
+    /// All the uncommitted files, in the order of their paths.
+    pub(super) fn edits(&self) -> Reading<Vec<Edit<'_>>> {
+        self.edits_of(self.uncommitted.keys())
+    }
+
+    /// Those among these files that are uncommitted.
+    pub(super) fn edits_of<'p>(
         &self,
-        wanted: impl Fn(&BString) -> bool,
-    ) -> Reading<Vec<(&BString, Option<&File>)>> {
+        paths: impl IntoIterator<Item = &'p BString>,
+    ) -> Reading<Vec<Edit<'_>>> {
         let tools = Toolbox::new(&self.repo, &self.index);
         let mut edits = Vec::new();
-        for (path, uncommitted) in self.uncommitted.iter().filter(|(path, _)| wanted(path)) {
-            let file = uncommitted.file.get_or_init(|| self.read(path, &tools));
-            edits.push((path, file.as_ref()?.as_ref()));
+        for path in paths {
+            if let Some((path, uncommitted)) = self.uncommitted.get_key_value(path) {
+                let file = uncommitted.file.get_or_init(|| self.read(path, &tools));
+                edits.push((path, file.as_ref()?.as_ref()));
+            }
         }
         Ok(edits)
+    }
+
+    /// What a changed file was before the `committed` changes, and what it is now. If it is
+    /// uncommitted, it has to be among the edits that were read.
+    pub(super) fn versions(&self, path: &BString, committed: &[Change]) -> [Option<Version>; 2] {
+        let place = committed.binary_search_by(|change| change.path.cmp(path));
+        let change = place.ok().map(|place| &committed[place]);
+        let Some(uncommitted) = self.uncommitted.get(path) else {
+            return change.map_or([None; 2], |change| [change.before, change.after]);
+        };
+        let now = uncommitted
+            .file
+            .get()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .next();
+        let before = change.map_or(uncommitted.in_head, |change| change.before);
+        [before, now.map(|file| file.version)]
     }
 
     fn read(&self, path: &BString, tools: &Toolbox) -> Reading<Option<File>> {

@@ -21,7 +21,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gix::bstr::{BString, ByteSlice};
+use gix::bstr::{BStr, BString, ByteSlice};
 use gix::objs::tree::EntryKind;
 
 pub use content::{Content, Drift};
@@ -60,12 +60,20 @@ pub struct Status {
 /// What the paths that were read again held, before or after.
 #[derive(Default)]
 pub struct Refreshed {
+    /// They are spelled as a whole pass spells them, and may be folders above those that were named.
+    paths: BTreeSet<PathBuf>,
     /// Anything that git would not ignore, and that is not as committed.
     pub has_content: bool,
     pub ignored: Vec<String>,
 }
 
 impl Refreshed {
+    pub fn takes_in(&self, file: &str) -> bool {
+        Path::new(file)
+            .ancestors()
+            .any(|it| self.paths.contains(it))
+    }
+
     fn note(&mut self, found: &Found) {
         self.has_content |= !found.edits.is_empty()
             || !found.nested.is_empty()
@@ -173,6 +181,7 @@ impl Status {
         let mut refreshed = Refreshed::default();
         for root in &roots {
             refreshed.note(&self.found.take_out(root));
+            refreshed.paths.insert(os_path(root).to_owned());
         }
         refreshed.note(&found);
         self.found.absorb(found);
@@ -257,6 +266,12 @@ impl Status {
 
     pub(super) fn changed_paths(&self) -> impl Iterator<Item = &BString> {
         self.staged.keys().chain(self.found.edits.keys())
+    }
+
+    /// The `.gitignore` and `.gitattributes` files of the index.
+    pub(super) fn tracked_rule_files(&self) -> impl Iterator<Item = &BStr> {
+        let files = &self.index.rule_files;
+        files.entries().iter().map(|entry| entry.path(files))
     }
 
     pub(super) fn is_worktree(&self, path: &BString) -> bool {

@@ -29,9 +29,9 @@ pub struct Toolbox<'a> {
     idle: Mutex<Vec<Tools>>,
 }
 
+#[derive(Default)]
 struct Tools {
-    gix: gix::Repository,
-    ignores: Option<Stack>,
+    ignores: Option<(Stack, gix::Repository)>,
     converter: Option<Converter>,
 }
 
@@ -59,11 +59,7 @@ impl<'a> Toolbox<'a> {
 
     fn with<T>(&self, work: impl FnOnce(&mut Tools) -> T) -> T {
         let idle = locked(&self.idle).pop();
-        let mut tools = idle.unwrap_or_else(|| Tools {
-            gix: self.repo.local(),
-            ignores: None,
-            converter: None,
-        });
+        let mut tools = idle.unwrap_or_default();
         let result = work(&mut tools);
         locked(&self.idle).push(tools);
         result
@@ -84,16 +80,16 @@ impl<'a> Toolbox<'a> {
 
     pub fn is_ignored(&self, path: &[u8], is_folder: bool) -> Reading<bool> {
         let what = format_args!("the ignore rules for {}", path.as_bstr());
-        self.with(|Tools { gix, ignores, .. }| {
-            let source = ignore::Source::WorktreeThenIdMappingIfNotSkipped;
-            let stack = match ignores {
-                Some(stack) => stack,
-                None => ignores.insert(
-                    gix.excludes(&self.index.rule_files, None, source)
-                        .map_err(chain)
-                        .reading(what)?
-                        .detach(),
-                ),
+        self.with(|Tools { ignores, .. }| {
+            let (stack, gix) = match ignores {
+                Some(ignores) => ignores,
+                None => {
+                    let source = ignore::Source::WorktreeThenIdMappingIfNotSkipped;
+                    let gix = self.repo.local();
+                    let stack = gix.excludes(&self.index.rule_files, None, source);
+                    let stack = stack.map_err(chain).reading(what)?.detach();
+                    ignores.insert((stack, gix))
+                }
             };
             let mode = if is_folder { Mode::DIR } else { Mode::FILE };
             Ok(stack
@@ -132,12 +128,12 @@ impl<'a> Toolbox<'a> {
         let (kind, id) = if metadata.is_symlink() {
             (
                 EntryKind::Link,
-                hash_bytes(&tools.gix, fs::read_link(file)?.as_os_str().as_bytes())?,
+                hash_bytes(self.repo, fs::read_link(file)?.as_os_str().as_bytes())?,
             )
         } else if !metadata.is_file() {
             return Ok(None);
         } else if indexed == Some(Mode::SYMLINK) && !disk.symlinks {
-            (EntryKind::Link, hash_bytes(&tools.gix, &fs::read(file)?)?)
+            (EntryKind::Link, hash_bytes(self.repo, &fs::read(file)?)?)
         } else {
             let executable = match disk.executable_bit {
                 true => metadata.permissions().mode() & 0o100 != 0,
@@ -217,6 +213,6 @@ impl<'a> Toolbox<'a> {
     }
 }
 
-fn hash_bytes(gix: &gix::Repository, bytes: &[u8]) -> io::Result<Id> {
-    gix::objs::compute_hash(gix.object_hash(), Kind::Blob, bytes).map_err(failed)
+fn hash_bytes(repo: &Repo, bytes: &[u8]) -> io::Result<Id> {
+    gix::objs::compute_hash(repo.gix.objects.object_hash(), Kind::Blob, bytes).map_err(failed)
 }

@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -16,6 +18,9 @@ use crate::store::disk::{self, Writing};
 use crate::store::{FILE_LIMIT, Locked, Store, TEXT_LIMIT, json, read_limited, shared_dir};
 
 const COPY: &str = "questions.json";
+/// The copy's next content, which counts from the moment that it is there. It takes the copy's
+/// place once it is flushed, so a power failure can damage only this file.
+const NEXT_COPY: &str = "questions.next.json";
 /// Names the checkout while a question is open there, so that finding those that wait need not parse any copy.
 const WAITING: &str = "waiting";
 /// What that file is renamed to when nothing waits, so that an answer is still found once its checkout is gone.
@@ -187,31 +192,75 @@ impl Store {
     }
 
     pub(super) fn read_own_copy(&self) -> Reading<Vec<Record>> {
-        match json::read_within::<Copy<Vec<Record>>>(&self.safe_dir().join(COPY), COPY_LIMIT) {
-            Ok(copy) => Ok(copy.map(|copy| copy.entries).unwrap_or_default()),
-            Err(unread) => Err(Unread::new(format!(
-                "{unread} (it is the safety copy of the questions)"
-            ))),
+        self.decode_copy(self.bytes_of_copy()?.as_deref())
+    }
+
+    pub(super) fn bytes_of_copy(&self) -> Reading<Option<Vec<u8>>> {
+        let dir = self.safe_dir();
+        match read_limited(&dir.join(NEXT_COPY), COPY_LIMIT) {
+            Ok(Some(next)) if serde_json::from_slice::<IgnoredAny>(&next).is_ok() => Ok(Some(next)),
+            _ => read_limited(&dir.join(COPY), COPY_LIMIT).map_err(about_the_copy),
         }
     }
 
-    pub(super) fn write_copy(&self, entries: &[Record]) -> Result<()> {
+    pub(super) fn decode_copy(&self, bytes: Option<&[u8]>) -> Reading<Vec<Record>> {
+        let Some(bytes) = bytes else {
+            return Ok(Vec::new());
+        };
+        let copy = json::decode::<Copy<Vec<Record>>>(bytes, &self.safe_dir().join(COPY));
+        Ok(copy.map_err(about_the_copy)?.entries)
+    }
+
+    /// The caller holds the lock in the git directory until the copy is flushed.
+    pub(super) fn write_copy(&self, entries: &[Record]) -> Result<UnflushedCopy> {
         let dir = self.safe_dir();
-        let (flag, waits) = (
-            dir.join(WAITING),
-            entries.iter().any(|record| record.answer.is_none()),
-        );
+        let flag = dir.join(WAITING);
+        let waits = entries.iter().any(|record| record.answer.is_none());
+        disk::make_dirs(&dir).writing(&dir)?;
         if waits && !flag.exists() {
-            disk::make_dirs(&dir)
-                .and_then(|()| disk::replace(&flag, self.label(), disk::ORDINARY))
-                .writing(&flag)?;
+            disk::replace(&flag, self.label(), disk::ORDINARY).writing(&flag)?;
         }
-        json::write(&dir.join(COPY), &Copy { entries })?;
-        if !waits && flag.exists() {
+        let write = || -> io::Result<File> {
+            let bytes = json::encode(&Copy { entries })?;
+            let staged = disk::stage_unflushed(&dir.join(COPY), &bytes, disk::ORDINARY)?;
+            Ok(staged.persist(dir.join(NEXT_COPY))?)
+        };
+        Ok(UnflushedCopy {
+            file: write().writing(&dir.join(COPY))?,
+            store: self.clone(),
+            waits,
+        })
+    }
+}
+
+/// A copy that outlasts `git clean` and a kill, and not yet a power failure.
+#[must_use]
+pub struct UnflushedCopy {
+    file: File,
+    store: Store,
+    /// Whether a question in it is open.
+    waits: bool,
+}
+
+impl UnflushedCopy {
+    pub fn flush(self) -> Result<()> {
+        let dir = self.store.safe_dir();
+        let (copy, flag) = (dir.join(COPY), dir.join(WAITING));
+        let put_in_place = || -> io::Result<()> {
+            self.file.sync_all()?;
+            fs::rename(dir.join(NEXT_COPY), &copy)?;
+            disk::sync(&dir)
+        };
+        put_in_place().writing(&copy)?;
+        if !self.waits && flag.exists() {
             fs::rename(&flag, dir.join(ANSWERED)).writing(&flag)?;
         }
-        self.drop_copy_from_before_move()
+        self.store.drop_copy_from_before_move()
     }
+}
+
+fn about_the_copy(why: Unread) -> Unread {
+    Unread::new(format!("{why} (it is the safety copy of the questions)"))
 }
 
 impl Locked<'_> {
@@ -223,7 +272,7 @@ impl Locked<'_> {
         let written = if is_current {
             Ok(())
         } else {
-            store.write_copy(entries)
+            store.write_copy(entries).and_then(UnflushedCopy::flush)
         };
         if !self.writes_in_checkout() {
             return written;

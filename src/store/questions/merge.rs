@@ -3,8 +3,9 @@
 //! The store decides about every line that it has: an unresolved line is open whatever the copy says, because an
 //! old buffer saved over an answer cannot be told from the same text asked again. The copy adds what the store lacks.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::{HashMap, HashMapExt, HashSet};
 use sha2::{Digest, Sha256};
 
 use super::copy::{Record, hex};

@@ -8,13 +8,14 @@ mod moving;
 mod replaced;
 mod wording;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use chrono::{SubsecRound, Utc};
+use foldhash::HashMap;
 pub use wording::{AnswerText, QuestionText};
 
 use self::copy::Record;
+pub(super) use self::copy::UnflushedCopy;
 use self::draft::Draft;
 use self::format::Entry;
 use super::{FILE_LIMIT, Locked, Store, disk, read_limited};
@@ -57,32 +58,53 @@ impl Store {
             .reading(path.display())
     }
 
-    pub(super) fn has_uncopied_questions(&self) -> bool {
-        self.next_copy().is_some()
-    }
-
-    /// The caller holds the lock in the git directory.
-    pub(super) fn copy_questions(&self) -> Result<()> {
-        match self.next_copy() {
-            Some(records) => self.write_copy(&records),
-            None => Ok(()),
-        }
-    }
-
-    /// What the copy should hold, if it lacks something. What cannot be read is left for
-    /// [`questions`](Self::questions) to report.
-    fn next_copy(&self) -> Option<Vec<Record>> {
-        let copied = self.read_own_copy().ok()?;
-        let known = self.with_other_copies(copied.clone()).ok()?;
-        let (mut entries, _) = self.read_entries().ok()?;
+    /// The questions as they are now, to be copied.
+    pub(super) fn sight_questions(&self) -> Reading<Sighting> {
+        let copy = self.bytes_of_copy()?;
+        let copied = self.decode_copy(copy.as_deref())?;
+        let known = self.with_other_copies(copied.clone())?;
+        let (mut entries, malformed) = self.read_entries()?;
         let records = merge::merge(&mut entries, &known, self.label());
         let by_id: HashMap<_, _> = copied.iter().map(|record| (&record.id, record)).collect();
         let is_safe = |record: &Record| {
-            by_id
-                .get(&record.id)
-                .is_some_and(|it| it.says_all_of(record))
+            let copied = by_id.get(&record.id);
+            copied.is_some_and(|it| it.says_all_of(record))
         };
-        (!records.iter().all(is_safe)).then_some(records)
+        Ok(Sighting {
+            is_safe: records.iter().all(is_safe),
+            copy,
+            records,
+            entries,
+            malformed,
+        })
+    }
+
+    /// The caller holds the lock in the git directory.
+    pub(super) fn copy_questions(&self, seen: &Sighting) -> Result<Option<UnflushedCopy>> {
+        if seen.is_safe {
+            Ok(None)
+        } else if self.bytes_of_copy()? == seen.copy {
+            self.write_copy(&seen.records).map(Some)
+        } else {
+            // Another has written the copy meanwhile, perhaps with an answer.
+            self.copy_questions(&self.sight_questions()?)
+        }
+    }
+}
+
+/// One reading of the questions, with what it takes to bring their safety copy up to it.
+pub(super) struct Sighting {
+    /// Whether the copy has all of it already.
+    pub is_safe: bool,
+    copy: Option<Vec<u8>>,
+    records: Vec<Record>,
+    entries: Vec<Entry>,
+    malformed: Vec<Malformed>,
+}
+
+impl Sighting {
+    pub fn into_questions(self) -> Questions {
+        assemble(self.records, &self.entries, self.malformed)
     }
 }
 

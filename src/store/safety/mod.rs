@@ -7,6 +7,7 @@
 
 mod file;
 mod log;
+mod protect;
 mod stash;
 
 use std::collections::BTreeSet;
@@ -19,8 +20,9 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 
 pub(super) use self::log::LogPart;
+pub use self::protect::Protection;
 use super::disk::{self, Writing};
-use super::{FileLock, Locked, Store, json, majordomus, name_part, read_limited, shared_dir};
+use super::{Locked, Store, json, majordomus, name_part, read_limited, shared_dir};
 use crate::error::Result;
 use crate::model::{Reading, Time};
 
@@ -92,33 +94,6 @@ impl Places {
 }
 
 impl Store {
-    /// Copies whatever the safety copy lacks: what was written by hand, by another tool or in a
-    /// sandbox. It never writes in the checkout, and writes nothing if all is safe already.
-    pub fn protect(&self) -> Result<()> {
-        let (lacks_records, lacks_questions) =
-            (self.has_uncopied_records(), self.has_uncopied_questions());
-        if !lacks_records && !lacks_questions {
-            return Ok(());
-        }
-        let _lock = FileLock::acquire(&self.shared_lock_path())?;
-        let questions = lacks_questions.then(|| self.copy_questions());
-        let records = lacks_records.then(|| self.copy_records());
-        records.into_iter().chain(questions).collect()
-    }
-
-    /// Protects records that have never been copied, as those of 0.1.0. Otherwise it costs a few
-    /// `stat` calls. Reading must work where nothing can be written, so a failure is only logged.
-    pub fn protect_first_time(&self) {
-        let is_due = self.own_dir().exists() && self.mirror().is_some_and(|it| !it.dir.exists());
-        // Whoever holds the lock makes the copy.
-        if is_due
-            && let Ok(Some(_lock)) = FileLock::try_acquire(&self.shared_lock_path())
-            && let Err(error) = self.copy_records().and(self.copy_questions())
-        {
-            tracing::debug!("the records have no safety copy: {error}");
-        }
-    }
-
     /// Where the record with this path in the checkout is to be read now.
     pub fn locate(&self, path: &Path) -> PathBuf {
         match self.places(path) {

@@ -10,7 +10,7 @@ use super::row::{Detail, Filter, Row, RowAction, RowId, Rows};
 use crate::config::Action;
 use crate::judge::holds_back;
 use crate::model::{
-    CheckId, CheckResult, CheckoutId, CheckoutState, QUESTIONS_PATH, StartedFrom, Status,
+    CheckId, CheckResult, CheckoutId, CheckoutState, QUESTIONS_PATH, RepoState, StartedFrom, Status,
 };
 use crate::text::{count, short};
 use crate::tui::dialogs::forms;
@@ -37,7 +37,10 @@ pub struct DonePane {
 impl DonePane {
     /// What the longest checkout needs, so that its height does not follow the selection.
     pub fn most_lines(cx: &Context) -> usize {
-        let lengths = cx.places().map(|place| rows_of(&place).len());
+        let lengths = cx
+            .workspace()
+            .checkouts()
+            .map(|(repo, it)| count_rows(repo, it));
         lengths.fold(LEAST_LINES, Ord::max)
     }
 }
@@ -121,7 +124,17 @@ fn rows_of(place: &Place) -> Rows {
         rows.push(Rc::new(Heading("the whole repository".into())));
         rows.extend(shared);
     }
+    debug_assert_eq!(rows.len(), count_rows(&place.repo, checkout));
     rows
+}
+
+/// Each frame asks this of every checkout, so it makes no rows.
+fn count_rows(repo: &RepoState, checkout: &CheckoutState) -> usize {
+    let judged = || checkout.checks.iter().filter(|check| !check.lacks_start);
+    let without_start = usize::from(judged().count() < checkout.checks.len());
+    let heading = usize::from(judged().any(|check| !check.is_own()));
+    let warnings = checkout.warnings.len() + repo.warnings.len();
+    judged().count() + checkout.pending.len() + without_start + warnings + heading
 }
 
 /// What the checks measure from.

@@ -227,10 +227,11 @@ impl<C: Content + ?Sized> Pane<C> {
     /// How many lines it could fill, if the room inside its frame were that wide.
     pub fn lines_wanted(&self, r: &Renderer, width: u16) -> usize {
         let text_width = usize::from(width - 2);
+        let may_run_on = self.content.columns().iter().any(Column::wraps);
         let lines = match self.rows.len() {
             0 => wrap(self.emptiness(r), text_width).len(),
-            1..=FEW_ROWS => self.table(r, &self.rows).lines_wanted(width),
-            many => many,
+            1..=FEW_ROWS if may_run_on => self.table(r, &self.rows).lines_wanted(width),
+            one_each => one_each,
         };
         lines + usize::from(self.content.last_line(r, text_width).is_some())
     }

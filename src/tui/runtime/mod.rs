@@ -28,8 +28,10 @@ use crate::model::{Time, Workspace};
 use crate::ops::setup;
 use crate::roster::{Attendance, Roster};
 
-/// The least time between two frames that no key asked for.
+/// The time between two frames that no key asked for, while changes keep coming.
 const FRAME: Duration = Duration::from_millis(16);
+/// After a pause, this many more follow the first at once. One change is often read in several steps.
+const EXTRA_FRAMES: u32 = 3;
 /// A command that prints faster than this many lines can be taken in has to wait, so memory stays
 /// flat.
 const MOST_WAITING_UPDATES: usize = 256;
@@ -56,7 +58,8 @@ struct Cockpit {
 struct Pace {
     /// When to draw, while the screen is behind.
     draw_at: Option<Instant>,
-    drawn_at: Instant,
+    /// When the frames so far would have been through, had each taken its time.
+    booked_until: Instant,
     /// When the last frame is out of date by itself.
     changes_at: Option<Time>,
     /// Input that was read before this was typed at a screen that the person had not seen.
@@ -107,7 +110,7 @@ pub fn run(dirs: &[PathBuf], options: Options) -> Result<()> {
             updates,
             pace: Pace {
                 draw_at: Some(now),
-                drawn_at: now - FRAME,
+                booked_until: now,
                 changes_at: None,
                 seen_from: now,
             },
@@ -286,7 +289,8 @@ impl Cockpit {
     }
 
     fn draw_soon(&mut self) {
-        self.pace.draw_at.get_or_insert(self.pace.drawn_at + FRAME);
+        let earliest = self.pace.booked_until - FRAME * EXTRA_FRAMES;
+        self.pace.draw_at.get_or_insert(earliest);
     }
 
     fn draw(&mut self) -> std::io::Result<()> {
@@ -302,7 +306,9 @@ impl Cockpit {
                 pace.seen_from = Instant::now();
             }
         })?;
-        pace.drawn_at = Instant::now();
+        // Keys are drawn at once however many come, and must not book the time after them.
+        let now = Instant::now();
+        pace.booked_until = pace.booked_until.clamp(now, now + FRAME * EXTRA_FRAMES) + FRAME;
         Ok(())
     }
 }
