@@ -12,6 +12,7 @@ use super::coverage::Coverage;
 use super::jobs::{Job, Part, Task};
 use super::open::{self, Source};
 use super::queue::{Queue, Until, Urgency};
+use super::read::SharedFacts;
 use super::slots::{CheckoutSlot, RepoSlot, Stale};
 use super::{Others, Query, memory};
 use crate::model::Workspace;
@@ -64,7 +65,7 @@ impl Core {
             wants_older_branches: AtomicBool::new(false),
             worked: Mutex::default(),
             sources: Mutex::new(sources),
-            queue: Queue::new(cores, cores),
+            queue: Queue::new(cores),
             cores,
             coverage: None,
             lookout: None,
@@ -90,14 +91,11 @@ impl Core {
                     core.route(&change);
                 }
             };
-            // A person waits for the first reading. Later ones leave half the machine to the agents.
-            let cold = Self::cold(sources, query);
             Self {
-                queue: Queue::new(cold.cores, cold.cores.div_ceil(2)),
                 coverage: Some(Arc::new(Coverage::new(tell))),
                 lookout: Lookout::new(read_agents),
                 publish: Mutex::new(Some(publish)),
-                ..cold
+                ..Self::cold(sources, query)
             }
         })
     }
@@ -219,7 +217,7 @@ impl Core {
                 Delivery::Message(()) => continue,
                 Delivery::Nothing if coverage.is_blind() => self.each_site(|site| site.reread()),
                 Delivery::Nothing if polls => self.each_site(|site| site.poll(coverage)),
-                Delivery::Nothing => self.each_site(|site| site.refs_changed()),
+                Delivery::Nothing => self.each_site(|site| site.all_changed(Stale::Refs)),
             }
             last_tick = Instant::now();
         }
@@ -290,19 +288,32 @@ impl Site<'_> {
         self.post_part(checkout, Part::Records, Urgency::Now);
     }
 
-    pub fn refs_changed(&self) {
-        self.all_changed(Stale::Refs);
+    /// `logged` is the branch whose reflog it was, if it was one.
+    ///
+    /// It is mostly nothing to a checkout, so each gives way to the one in which it happened.
+    pub fn ref_changed(&self, logged: Option<&str>) {
+        self.renew_facts(|facts| facts.successor_with_log_of(logged));
+        self.post(Task::List, Urgency::Soon);
+        for checkout in self.repo.checkouts() {
+            let urgency = self.usual_urgency(&checkout).max(Urgency::Soon);
+            self.post_part(&checkout, Part::Records, urgency);
+            if checkout.context().is_some() {
+                self.post_part(&checkout, Part::Context, urgency);
+            }
+        }
     }
 
     pub fn all_changed(&self, stale: Stale) {
-        {
-            let mut facts = locked(&self.repo.facts);
-            *facts = Arc::new(facts.successor());
-        }
+        self.renew_facts(SharedFacts::successor);
         self.post(Task::List, Urgency::Now);
         for checkout in self.repo.checkouts() {
             self.invalidate(&checkout, stale, self.usual_urgency(&checkout));
         }
+    }
+
+    fn renew_facts(&self, successor: impl FnOnce(&SharedFacts) -> SharedFacts) {
+        let mut facts = locked(&self.repo.facts);
+        *facts = Arc::new(successor(&facts));
     }
 
     /// The branches are measured from the opened checkout, so that one goes first.

@@ -96,7 +96,7 @@ impl Site<'_> {
 
     fn run_part(&self, checkout: &Arc<CheckoutSlot>, part: Part, urgency: Urgency) -> bool {
         match part {
-            Part::Records => self.records(checkout),
+            Part::Records => self.records(checkout, urgency),
             Part::Context => self.context(checkout, urgency),
             Part::Files => self.files(checkout),
             Part::Refs => checkout.context().is_some_and(|context| {
@@ -125,7 +125,7 @@ impl Site<'_> {
         if let Some(coverage) = &self.core.coverage
             && (coverage.cover_repository(self.repo) || self.repo.opened.context().is_none())
         {
-            self.refs_changed();
+            self.all_changed(Stale::Refs);
         }
         false
     }
@@ -228,7 +228,7 @@ impl Site<'_> {
         false
     }
 
-    fn records(&self, checkout: &CheckoutSlot) -> bool {
+    fn records(&self, checkout: &CheckoutSlot, urgency: Urgency) -> bool {
         let coverage = self.core.coverage.as_ref();
         let newly_watched = coverage.is_some_and(|it| it.cover_records(checkout));
         let changed = match coverage {
@@ -242,7 +242,11 @@ impl Site<'_> {
             checkout.note_stale(Stale::Index);
         }
         if *locked(&checkout.stale) > Stale::Refs {
-            self.post_part(checkout, Part::Context, self.usual_urgency(checkout));
+            let urgency = match urgency {
+                Urgency::Now => Urgency::Now,
+                Urgency::Soon | Urgency::Later => self.usual_urgency(checkout),
+            };
+            self.post_part(checkout, Part::Context, urgency);
         }
         changed
     }
@@ -310,7 +314,7 @@ impl Site<'_> {
             self.post_part(checkout, Part::Files, urgency);
         }
         if self.core.query.panes && (context.is_err() || self.repo.reference().id == checkout.id) {
-            self.post(Task::Branches, Urgency::Now);
+            self.post(Task::Branches, urgency.min(Urgency::Soon));
         }
         self.post_part(checkout, Part::Refs, urgency);
         self.post_part(checkout, Part::Forge, urgency);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::sync::locked;
 
@@ -12,6 +12,7 @@ use crate::sync::locked;
 pub enum Urgency {
     /// Something changed just there.
     Now,
+    /// It waits for a free core.
     Soon,
     /// It may be affected, or it is slow. These never take all the workers.
     Later,
@@ -24,8 +25,11 @@ pub enum Until {
     Closed,
 }
 
-/// A job's place in the line.
-type Ticket = (Urgency, u64);
+/// After this long a job stops waiting for a free core, so that busy checkouts hold up no other.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// A job's place in the line: its urgency, since when it has that, and a number of its own.
+type Ticket = (Urgency, Instant, u64);
 
 pub struct Queue<Job> {
     state: Mutex<State<Job>>,
@@ -38,10 +42,9 @@ struct State<Job> {
     line: BTreeMap<Ticket, Job>,
     tickets: HashMap<Job, Ticket>,
     running: HashMap<Job, Urgency>,
-    /// How many `Later` jobs may run at once.
-    most_later: usize,
-    /// What that becomes when the first reading is complete.
-    most_later_afterwards: usize,
+    cores: usize,
+    /// Until the queue first runs empty.
+    is_first_reading: bool,
     issued: u64,
     closed: bool,
 }
@@ -54,13 +57,13 @@ pub struct Running<'a, Job: Clone + Eq + Hash> {
 }
 
 impl<Job: Clone + Eq + Hash> Queue<Job> {
-    pub fn new(most_later: usize, most_later_afterwards: usize) -> Self {
+    pub fn new(cores: usize) -> Self {
         let state = State {
             line: BTreeMap::new(),
             tickets: HashMap::new(),
             running: HashMap::new(),
-            most_later,
-            most_later_afterwards,
+            cores,
+            is_first_reading: true,
             issued: 0,
             closed: false,
         };
@@ -162,7 +165,7 @@ impl<Job: Clone + Eq + Hash> State<Job> {
             self.line.remove(&earlier);
         }
         self.issued += 1;
-        let ticket = (urgency, self.issued);
+        let ticket = (urgency, Instant::now(), self.issued);
         self.tickets.insert(job.clone(), ticket);
         self.line.insert(ticket, job);
         true
@@ -170,21 +173,30 @@ impl<Job: Clone + Eq + Hash> State<Job> {
 
     fn end(&mut self, job: &Job) {
         self.running.remove(job);
-        if self.is_settled() {
-            self.most_later = self.most_later_afterwards;
-        }
+        self.is_first_reading &= !self.is_settled();
     }
 
     /// That of the job which is to run next, if one may start now.
     fn next_ticket(&self) -> Option<Ticket> {
         let mut line = self.line.iter();
         let (&ticket, _) = line.find(|(_, job)| !self.running.contains_key(job))?;
+        self.may_start(ticket).then_some(ticket)
+    }
+
+    /// A person waits for the first reading. Later ones leave half the machine to the agents.
+    fn may_start(&self, (urgency, since, _): Ticket) -> bool {
         let later = self.running.values().filter(|it| **it == Urgency::Later);
-        (ticket.0 != Urgency::Later || later.count() < self.most_later).then_some(ticket)
+        let has_free_core = self.running.len() < self.cores.max(2) || since.elapsed() > PATIENCE;
+        match urgency {
+            Urgency::Now => true,
+            Urgency::Soon => self.is_first_reading || has_free_core,
+            Urgency::Later if self.is_first_reading => later.count() < self.cores,
+            Urgency::Later => has_free_core && later.count() < self.cores.div_ceil(2),
+        }
     }
 
     fn start_next(&mut self) -> Option<(Job, Urgency)> {
-        let ticket @ (urgency, _) = self.next_ticket()?;
+        let ticket @ (urgency, ..) = self.next_ticket()?;
         let job = self.line.remove(&ticket)?;
         self.tickets.remove(&job);
         self.running.insert(job.clone(), urgency);
@@ -213,7 +225,7 @@ mod tests {
 
     #[test]
     fn jobs_run_by_urgency_and_wait_only_once() {
-        let queue = Queue::new(1, 1);
+        let queue = Queue::new(1);
         for job in ['a', 'b', 'c', 'a'] {
             queue.post(job, Urgency::Later);
         }
@@ -223,8 +235,21 @@ mod tests {
     }
 
     #[test]
+    fn a_job_that_is_not_urgent_gets_its_turn_while_urgent_ones_keep_coming() {
+        let queue = Queue::new(2);
+        queue.post('a', Urgency::Now);
+        assert_eq!(drained(&queue), "a");
+        queue.post('a', Urgency::Now);
+        queue.post('b', Urgency::Now);
+        queue.post('c', Urgency::Later);
+        let _busy = [(); 2].map(|()| queue.take(Until::Settled));
+        thread::sleep(PATIENCE * 2);
+        assert_eq!(queue.take(Until::Settled).unwrap().job, 'c');
+    }
+
+    #[test]
     fn a_job_that_is_posted_while_it_runs_runs_again_afterwards() {
-        let queue = Queue::new(1, 1);
+        let queue = Queue::new(1);
         queue.post('a', Urgency::Now);
         let first = queue.take(Until::Settled).unwrap();
         queue.post('a', Urgency::Now);

@@ -34,11 +34,15 @@ impl Site<'_> {
         if path.starts_with(&self.repo.common) || self.repo.common.starts_with(path) {
             self.post(Task::WatchGit, Urgency::Now);
         }
+        // A folder that moves takes its reflogs along, with no word of any.
+        if path.starts_with(self.repo.common.join("logs")) {
+            self.all_changed(Stale::Refs);
+        }
         // A folder that moves takes the worktrees inside it along, and ends their watches.
         let mut moved = self.repo.checkouts();
         moved.retain(|checkout| checkout.id.starts_with(path));
         if !moved.is_empty() {
-            self.refs_changed();
+            self.all_changed(Stale::Refs);
         }
         for checkout in moved {
             self.invalidate(&checkout, Stale::Everything, Urgency::Now);
@@ -77,7 +81,7 @@ impl Site<'_> {
 
     fn changed_in_checkout(&self, checkout: &CheckoutSlot, path: &Path) {
         if path == Path::new(".git") {
-            self.refs_changed();
+            self.all_changed(Stale::Refs);
             return self.invalidate(checkout, Stale::Everything, Urgency::Now);
         }
         match Record::in_checkout(path) {
@@ -118,7 +122,16 @@ impl Site<'_> {
             return;
         }
         if inside.starts_with("refs") || inside.starts_with("logs/refs") {
-            return self.refs_changed();
+            let logged = inside.strip_prefix("logs/refs/heads").ok();
+            self.ref_changed(logged.map(Path::to_string_lossy).as_deref());
+            // A commit or a push shows first in the checkout that made it.
+            for checkout in checkouts
+                .iter()
+                .filter(|it| is_named_after_branch_of(it, inside))
+            {
+                self.invalidate(checkout, Stale::Refs, Urgency::Now);
+            }
+            return;
         }
         if inside.starts_with("info") || inside == Path::new("config") {
             return self.all_changed(Stale::Everything);
@@ -131,8 +144,11 @@ impl Site<'_> {
             "config.worktree" => Stale::Everything,
             _ => Stale::Records,
         };
-        if stale != Stale::Index {
-            self.refs_changed();
+        if inside.starts_with("reftable") {
+            // It holds the reflogs too.
+            self.all_changed(Stale::Refs);
+        } else if stale != Stale::Index {
+            self.ref_changed(None);
         }
         match owner {
             Some(owner) => self.invalidate(owner, stale, Urgency::Now),
@@ -148,4 +164,11 @@ impl Site<'_> {
 fn has_nested_git_file(checkout: &CheckoutSlot, path: &Path) -> bool {
     let folders = locked(&checkout.nested_git_folders);
     !folders.is_empty() && path.ancestors().take(2).any(|it| folders.contains(it))
+}
+
+fn is_named_after_branch_of(checkout: &CheckoutSlot, path: &Path) -> bool {
+    let parts = locked(&checkout.parts);
+    let head = parts.records.as_ref().and_then(|it| it.head.as_ref().ok());
+    let branch = head.and_then(|head| head.branch.as_ref());
+    branch.is_some_and(|branch| path.ends_with(branch))
 }

@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use gix::bstr::ByteSlice;
+use rayon::prelude::*;
 use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, statat};
 use rustix::io::Errno;
 
@@ -106,7 +107,7 @@ impl Repo {
                 && log.st_mtime < limit)
                 .then_some(log.st_mtime)
         };
-        names.iter().map(written).collect()
+        names.par_iter().with_min_len(256).map(written).collect()
     }
 
     fn file_log(&self, common: &File, name: &str, bytes: &mut Vec<u8>) -> Reading<Vec<Step>> {

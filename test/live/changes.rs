@@ -71,6 +71,30 @@ fn a_rust_file_whose_tests_were_left_alone_is_looked_at_again_with_each_save() {
 }
 
 #[test]
+fn a_branch_is_dated_anew_when_its_reflog_changes() {
+    let repo = Repo::new();
+    repo.sh("GIT_COMMITTER_DATE='2020-01-01T00:00:00Z' git branch team/old");
+    let agent = repo.worktree("agent");
+    let watching = Watching::start(&agent);
+    for (step, is_new) in [
+        ("true", false),
+        ("git branch -D team/old; git branch team/old", true),
+        ("mv .git/logs/refs/heads/team ../logs", false),
+        ("mv ../logs .git/logs/refs/heads/team", true),
+        ("git reflog expire --expire=now --all", false),
+    ] {
+        repo.sh(step);
+        let document = watching.agrees_with(&agent);
+        let mut questions = document["questions"].as_array().unwrap().iter();
+        let left = questions
+            .find(|it| it["id"] == "nothing-accumulated")
+            .unwrap();
+        let is_listed = left["items"].to_string().contains("team/old");
+        assert_eq!(is_listed && left["status"] == "queued", is_new, "{step}");
+    }
+}
+
+#[test]
 fn the_person_s_own_config_and_ignore_file_are_followed() {
     let repo = Repo::with_task("first");
     repo.write("notes.txt", "")

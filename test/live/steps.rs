@@ -55,6 +55,7 @@ const ON_A_BRANCH: &[&str] = &[
     "git switch -qc {}",
     "git branch {}",
     "git branch -D {}",
+    "git branch -M {} one",
     "git merge -q --no-edit {}",
     "git rebase -q {}",
 ];
@@ -82,6 +83,7 @@ const UNDOING: &[&str] = &[
     "git clean -qfdx",
     "git rebase --abort",
     "git gc -q",
+    "git reflog expire --expire=now --all",
 ];
 const RECORDING: &[&str] = &[
     "donedeck question add Why?",

@@ -93,12 +93,14 @@ impl FileReader {
         if Arc::ptr_eq(&self.context, &context) {
             return self;
         }
-        let mut status = self.status.take().and_then(Result::ok);
         let is_against_head = |it: &Status| context.head_id().is_ok_and(|id| it.is_against(id));
-        if stale >= Stale::Index || !status.as_ref().is_some_and(is_against_head) {
-            let watch = self.watch.as_deref();
-            status = status.and_then(|it| it.follow_index(&context.repo, watch).ok());
-        }
+        let status = match self.status.take().and_then(Result::ok) {
+            Some(old) if stale >= Stale::Index => {
+                old.follow_index(&context.repo, self.watch.as_deref()).ok()
+            }
+            Some(old) if !is_against_head(&old) => old.follow_head(&context.repo).ok(),
+            current => current,
+        };
         Self {
             status: status.map_or_else(OnceCell::new, |status| Ok(status).into()),
             sizes: self.sizes,

@@ -1,6 +1,7 @@
 //! Reads the facts of one checkout and has them judged. Nothing here knows when it is called.
 
 mod ages;
+mod births;
 mod branch;
 mod conduct;
 mod context;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::births::Births;
 use super::relations::TrunkRelations;
 use crate::model::{Acceptances, Observation, Reading, Time};
 use crate::repo::{Birth, Id, Packs, Repo, Step, Worktree};
@@ -26,9 +27,7 @@ pub struct SharedFacts {
     remains: OnceLock<Reading<Repo>>,
     branches: OnceLock<Reading<Tips>>,
     remote_branches: OnceLock<Reading<Tips>>,
-    /// Good for the start that they were read for, and for any later one.
-    rough_branch_births: OnceLock<(Option<Time>, Reading<Vec<Birth>>)>,
-    branch_births: OnceLock<Reading<Vec<Birth>>>,
+    branch_births: Births,
     worktrees: OnceLock<Reading<Vec<Worktree>>>,
     checked_out: OnceLock<Vec<Id>>,
     worktree_births: OnceLock<Reading<Vec<Birth>>>,
@@ -57,6 +56,14 @@ impl SharedFacts {
             relations: Arc::clone(&self.relations),
             packs: self.packs.clone(),
             ..Self::default()
+        }
+    }
+
+    /// Likewise, after a change of refs that wrote no branch's reflog but this one.
+    pub fn successor_with_log_of(&self, branch: Option<&str>) -> Self {
+        Self {
+            branch_births: self.branch_births.successor(branch),
+            ..self.successor()
         }
     }
 
@@ -91,14 +98,8 @@ impl SharedFacts {
 
     /// In the order of the branches, and exact enough to tell what is older than `start`.
     pub fn branch_births(&self, start: Option<Time>) -> Reading<&[Birth]> {
-        let read = |since| self.repo()?.branch_births(self.branches()?.keys(), since);
-        let (good_from, rough) = self
-            .rough_branch_births
-            .get_or_init(|| (start, read(start)));
-        if *good_from <= start {
-            return Ok(rough.as_ref()?);
-        }
-        remembered(&self.branch_births, || read(None))
+        let branches = self.branches()?.keys();
+        self.branch_births.of(self.repo()?, branches, start)
     }
 
     pub fn worktrees(&self) -> Reading<&[Worktree]> {

@@ -196,9 +196,15 @@ pub fn children<'a>(
 /// The paths that one index tracks differently from another. A folder that only one of them has stands for all of it.
 pub fn differences(old: &State, new: &State) -> BTreeSet<PathBuf> {
     let meaning = |entry: &Entry| (version(entry), entry.flags & Flags::SKIP_WORKTREE);
+    let is_same = |(a, b): (&Entry, &Entry)| {
+        (a.id, a.mode, a.flags) == (b.id, b.mode, b.flags) && a.path(old) == b.path(new)
+    };
     let mut paths = BTreeSet::new();
     let mut folders = vec![(0, old.entries(), new.entries())];
     while let Some((prefix, olds, news)) = folders.pop() {
+        if olds.len() == news.len() && olds.iter().zip(news).all(is_same) {
+            continue;
+        }
         let mut olds: HashMap<_, _> = children(old, olds, prefix)
             .map(|old| ((old.name, old.is_folder), old))
             .collect();

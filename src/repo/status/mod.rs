@@ -116,7 +116,7 @@ impl Repo {
             let (objects, head) = (self.objects(), self.last_checked_out()?);
             let index = index::load(self, &objects)
                 .or_else(|_| index::of_tree(&objects, objects.tree_of(head)?))?;
-            let mut status = Status::with_index(self, index, head)?;
+            let mut status = Status::with_index(self, index.into(), head)?;
             status.sweep(Until::TheEnd, None)?;
             Ok(status)
         })
@@ -140,16 +140,16 @@ impl Status {
 
     fn staged_only(repo: &Repo) -> Reading<Self> {
         let head = repo.checked_out()?;
-        Self::with_index(repo, index::load(repo, &repo.objects())?, head)
+        Self::with_index(repo, index::load(repo, &repo.objects())?.into(), head)
     }
 
-    fn with_index(repo: &Repo, index: Index, head: Option<Id>) -> Reading<Self> {
+    fn with_index(repo: &Repo, index: Arc<Index>, head: Option<Id>) -> Reading<Self> {
         let objects = repo.objects();
         let head_tree = objects.tree_of(head)?;
         let staged = index::staged(&objects, &index, head_tree)?;
         Ok(Self {
             repo: repo.clone(),
-            index: Arc::new(index),
+            index,
             head,
             head_tree,
             staged,
@@ -157,7 +157,15 @@ impl Status {
         })
     }
 
-    /// Takes up a new index or a new HEAD, and reads again only the files whose entries differ.
+    /// Takes up a new HEAD, while the index is the same.
+    pub fn follow_head(self, repo: &Repo) -> Reading<Self> {
+        Ok(Self {
+            found: self.found,
+            ..Self::with_index(repo, self.index, repo.checked_out()?)?
+        })
+    }
+
+    /// Takes up a new index, perhaps with a new HEAD, and reads again only the files whose entries differ.
     pub fn follow_index(self, repo: &Repo, watch: Option<&dyn Watch>) -> Reading<Self> {
         let mut next = Self {
             found: self.found,

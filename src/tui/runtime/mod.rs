@@ -31,7 +31,7 @@ use crate::roster::{Attendance, Roster};
 /// The time between two frames that no key asked for, while changes keep coming.
 const FRAME: Duration = Duration::from_millis(16);
 /// After a pause, this many more follow the first at once. One change is often read in several steps.
-const EXTRA_FRAMES: u32 = 3;
+const EXTRA_FRAMES: u32 = 15;
 /// A command that prints faster than this many lines can be taken in has to wait, so memory stays
 /// flat.
 const MOST_WAITING_UPDATES: usize = 256;
