@@ -83,6 +83,33 @@ fn changes(fixture: &Fixture, pane: &mut Pane) -> [Duration; 4] {
     })
 }
 
+/// A new branch and a commit in another worktree, each from the end of the git command.
+fn changes_by_git(fixture: &Fixture, pane: &mut Pane) -> [Duration; 2] {
+    let git = |line: &str| {
+        let settings =
+            "-c user.name=Bench -c user.email=bench@example.com -c maintenance.auto=false";
+        let args = Vec::from_iter(settings.split(' ').chain(line.split(' ')));
+        run(&mut fixture.git(&args));
+    };
+    // Done names the file that is uncommitted in the selected worktree.
+    for keys in ["3/agent/a1\r", "\x1b"] {
+        pane.press(keys);
+        pane.process().settle();
+    }
+    let names_file = |screen: &str| screen.contains("draft.txt");
+    medians(|_| {
+        let branch = pane.time_after(|| git("branch a-probe main~3"), |it| it.contains("a-probe"));
+        pane.time(|_| git("branch -D a-probe"), |it| !it.contains("a-probe"));
+        pane.time(|_| fixture.append("../a1/draft.txt", "line\n"), names_file);
+        git("-C ../a1 add draft.txt");
+        pane.process().settle();
+        let commit = pane.time_after(|| git("-C ../a1 commit -qm Draft"), |it| !names_file(it));
+        git("-C ../a1 reset -q --hard HEAD~");
+        pane.process().settle();
+        [branch, commit]
+    })
+}
+
 /// Opening and closing the help while everything is being read again.
 fn key_while_reading(pane: &mut Pane) -> Duration {
     let [key] = medians(|_| {
@@ -99,21 +126,34 @@ fn latency_row(fixture: &Fixture) {
         let first = first_frame(fixture);
         let (mut pane, all_read) = settled(fixture);
         let [file, elsewhere, question, branch] = changes(fixture, &mut pane);
-        let mut cells = against_first([baseline, first, file, elsewhere, question, branch]);
-        cells.extend([ms(key_while_reading(&mut pane)), ms(all_read)]);
+        let key = key_while_reading(&mut pane);
+        let [after_branch, after_commit] = changes_by_git(fixture, &mut pane);
+        let mut cells = against_first([
+            baseline,
+            first,
+            file,
+            elsewhere,
+            question,
+            branch,
+            after_branch,
+            after_commit,
+        ]);
+        cells.extend([ms(key), ms(all_read)]);
         cells
     });
     row(&fixture.name, cells);
 }
 
-const LATENCY: [&str; 9] = [
+const LATENCY: [&str; 11] = [
     "Shape",
     "git-baseline",
     "First frame",
     "Saved file",
     "Saved in another worktree",
     "New question",
-    "New branch",
+    "New branch, with git",
+    "New branch, after git",
+    "Commit in another worktree, after git",
     "Key while reading",
     "All worktrees judged",
 ];

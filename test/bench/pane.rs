@@ -106,6 +106,14 @@ impl Pane {
         self.until(fits) - began
     }
 
+    /// How long it takes from the end of `cause` until the screen fits.
+    pub fn time_after(&mut self, cause: impl FnOnce(), fits: impl Fn(&str) -> bool) -> Duration {
+        assert!(!fits(&self.text()), "it fits already:\n{}", self.text());
+        cause();
+        let ended = Instant::now();
+        self.until(fits) - ended
+    }
+
     /// How long it takes until keys change the screen.
     pub fn time_keys(&mut self, keys: &str) -> Duration {
         let before = self.text();
