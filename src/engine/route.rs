@@ -56,7 +56,11 @@ impl Site<'_> {
         let checkouts = self.repo.checkouts();
         if let Some(around) = checkouts.iter().find(|it| has_nested_git_file(it, path)) {
             // When a submodule's branch has moved, the lock on its HEAD is the last thing to go.
-            return self.invalidate(around, Stale::Everything, Urgency::Now);
+            self.invalidate(around, Stale::Everything, Urgency::Now);
+            // A worktree of our own is a nested repository until git's list has it in that place.
+            if !path.starts_with(self.repo.common.join("worktrees")) {
+                return;
+            }
         }
         if let Some(record) = Record::shared(&self.repo.common, path) {
             return self.shared_record_changed(&record, &checkouts);

@@ -95,6 +95,22 @@ fn a_branch_is_dated_anew_when_its_reflog_changes() {
 }
 
 #[test]
+fn a_worktree_that_was_once_taken_for_a_nested_repository_is_followed() {
+    let repo = Repo::new();
+    repo.sh("git worktree add -q ../side; mv ../side inner");
+    let watching = Watching::start(&repo);
+    watching.agrees_with(&repo);
+    for step in [
+        "git worktree repair inner",
+        "git worktree lock inner",
+        "git -C inner rm -q --cached README.md",
+    ] {
+        repo.sh(step);
+        watching.agrees_with(&repo);
+    }
+}
+
+#[test]
 fn the_person_s_own_config_and_ignore_file_are_followed() {
     let repo = Repo::with_task("first");
     repo.write("notes.txt", "")
