@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::core::Site;
+use super::coverage::Coverage;
 use super::read::{Place, Records, part_of};
 use super::slots::{CheckoutParts, CheckoutSlot};
 use super::{Agents, Others, merges};
@@ -26,7 +27,15 @@ impl Site<'_> {
             )
         };
         let slots = repo.checkouts();
-        let checkouts: Vec<_> = slots.iter().filter_map(|it| self.state_of(it)).collect();
+        let polling = self
+            .core
+            .coverage
+            .as_deref()
+            .filter(|it| it.polls_anything());
+        let checkouts: Vec<_> = slots
+            .iter()
+            .filter_map(|it| self.state_of(it, polling))
+            .collect();
         let opened = checkouts.iter().find(|it| it.id == repo.opened.id);
         let opened = Arc::clone(opened.expect("the opened checkout's records are read first"));
 
@@ -43,8 +52,7 @@ impl Site<'_> {
             Some(forge) => (forge.backlog.clone(), forge.new_pulls.clone()),
             None => (Load::Pending, None),
         };
-        let coverage = self.core.coverage.as_ref();
-        let polling = coverage.and_then(|coverage| coverage.warning(&slots));
+        let warning = polling.and_then(|coverage| coverage.warning(&slots));
         Arc::new(RepoState {
             common: Arc::clone(&repo.common),
             name: self.name(&slots),
@@ -55,7 +63,7 @@ impl Site<'_> {
             worktrees,
             backlog,
             new_pulls,
-            warnings: polling.into_iter().collect(),
+            warnings: warning.into_iter().collect(),
         })
     }
 
@@ -71,10 +79,13 @@ impl Site<'_> {
         name.trim_end_matches(".git").to_owned()
     }
 
-    /// `None` until its records are read.
-    fn state_of(&self, slot: &CheckoutSlot) -> Option<Arc<CheckoutState>> {
-        let coverage = self.core.coverage.as_ref();
-        let is_polled = coverage.is_some_and(|it| it.is_blind() || it.is_polled(&slot.id));
+    /// `None` until its records are read. `polling` is the coverage, if it leaves anything to polling.
+    fn state_of(
+        &self,
+        slot: &CheckoutSlot,
+        polling: Option<&Coverage>,
+    ) -> Option<Arc<CheckoutState>> {
+        let is_polled = polling.is_some_and(|it| it.is_blind() || it.is_polled(&slot.id));
         let mut parts = locked(&slot.parts);
         let polled_at = parts.swept_at.filter(|_| is_polled);
         let known = parts.state.as_ref().filter(|it| it.polled_at == polled_at);

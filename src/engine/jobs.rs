@@ -287,7 +287,10 @@ impl Site<'_> {
             (query.since, query.overlook) = (None, Vec::new());
         }
         let repo = read::open(&facts, &checkout.id, &checkout.place());
-        let context = repo.map(|repo| Arc::new(CheckContext::new(repo, query, facts)));
+        let context = repo.map(|repo| {
+            let store = checkout.store.clone();
+            Arc::new(CheckContext::new(repo, store, query, facts))
+        });
         self.adopt(checkout, context, stale, urgency)
     }
 

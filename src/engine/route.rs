@@ -68,11 +68,11 @@ impl Site<'_> {
         if let Ok(inside) = path.strip_prefix(&self.repo.common) {
             return self.git_file_changed(path, inside, &checkouts);
         }
-        let mut around = Vec::from_iter(
-            checkouts
-                .iter()
-                .filter_map(|checkout| Some((checkout, path.strip_prefix(&*checkout.id).ok()?))),
-        );
+        // Comparing bytes is much quicker than comparing paths, and rules out most.
+        let may_hold = |it: &&Arc<CheckoutSlot>| bytes(path).starts_with(bytes(&it.id));
+        let around = checkouts.iter().filter(may_hold);
+        let around = around.filter_map(|it| Some((it, path.strip_prefix(&*it.id).ok()?)));
+        let mut around = Vec::from_iter(around);
         around.sort_by_key(|(_, inside)| inside.as_os_str().len());
         for (checkout, inside) in around {
             self.changed_in_checkout(checkout, inside);
@@ -175,4 +175,8 @@ fn is_named_after_branch_of(checkout: &CheckoutSlot, path: &Path) -> bool {
     let head = parts.records.as_ref().and_then(|it| it.head.as_ref().ok());
     let branch = head.and_then(|head| head.branch.as_ref());
     branch.is_some_and(|branch| path.ends_with(branch))
+}
+
+fn bytes(path: &Path) -> &[u8] {
+    path.as_os_str().as_encoded_bytes()
 }

@@ -123,18 +123,15 @@ impl CheckoutParts {
 
 impl RepoSlot {
     pub fn new(repo: &Repo) -> Self {
-        Self::with_facts(repo, Arc::new(SharedFacts::of(repo)))
+        let opened = CheckoutSlot::new(repo.root(), repo.common(), Place::Unlisted);
+        Self::of(repo.common(), opened, Arc::new(SharedFacts::of(repo)))
     }
 
     pub fn seeded(context: &Arc<CheckContext>) -> Self {
-        let slot = Self::with_facts(&context.repo, Arc::clone(&context.shared));
-        *locked(&slot.opened.context) = Some(Ok(Arc::clone(context)));
-        slot
-    }
-
-    fn with_facts(repo: &Repo, facts: Arc<SharedFacts>) -> Self {
-        let opened = CheckoutSlot::new(repo.root(), repo.common(), Place::Unlisted);
-        Self::of(repo.common(), opened, facts)
+        let (repo, store) = (&context.repo, context.store.clone());
+        let opened = CheckoutSlot::of(repo.root().into(), store.safe_dir(), store, Place::Unlisted);
+        *locked(&opened.context) = Some(Ok(Arc::clone(context)));
+        Self::of(repo.common(), opened, Arc::clone(&context.shared))
     }
 
     pub fn of(common: &Path, opened: Arc<CheckoutSlot>, facts: Arc<SharedFacts>) -> Self {

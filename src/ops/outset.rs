@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Checkout;
-use crate::engine::{self, CheckContext, Query, committed_rules};
+use crate::engine::{self, CheckContext, FileReader, Query, committed_rules};
 use crate::error::Result;
 use crate::judge::{RuleSets, Selection};
 use crate::model::{
@@ -22,7 +22,13 @@ pub(super) fn take(
     scope: &[String],
 ) -> Outset {
     let repo = &checkout.repo;
-    let before = Arc::new(context(checkout, None, &[CheckId::NO_NEW_MARKERS]).knowing(status));
+    let read_earlier_task = || {
+        let before = Arc::new(context(checkout, None, &[CheckId::NO_NEW_MARKERS]).knowing(status));
+        (conduct_to_carry(&before), before)
+    };
+    let read_uncommitted =
+        || (!census.dirty.is_empty()).then(|| uncommitted_findings(checkout, status));
+    let ((conduct, before), uncommitted) = rayon::join(read_earlier_task, read_uncommitted);
     let unfinished = before.outset().filter(|_| is_continued(&before));
     let answered = checkout.store.answered_by_agents().unwrap_or_default();
     let stashes = before.shared.stashes().unwrap_or_default();
@@ -34,7 +40,7 @@ pub(super) fn take(
         },
         scope: scope.to_vec(),
         unfinished_since: unfinished_since(&before),
-        conduct: conduct_to_carry(&before),
+        conduct,
         answered: answered.into_iter().map(|question| question.id).collect(),
         excluded: repo
             .exclude_lines()
@@ -45,8 +51,8 @@ pub(super) fn take(
         ..Outset::default()
     };
     hold_rules(checkout, &before, unfinished, census, &mut outset);
-    if !census.dirty.is_empty() {
-        note_uncommitted_findings(checkout, status, &before, &mut outset);
+    if let Some(findings) = uncommitted {
+        note_uncommitted_findings(checkout, findings, &before, &mut outset);
     }
     outset
 }
@@ -60,10 +66,13 @@ fn context(checkout: &Checkout, since: Option<&str>, ids: &[CheckId]) -> CheckCo
     CheckContext::of(&checkout.repo, &query)
 }
 
+/// The context asks only about files.
 fn findings(context: &Arc<CheckContext>) -> Vec<Finding> {
-    let state = engine::read_from(context);
-    let checks = state.opened.checks.iter();
-    checks.flat_map(|check| check.findings.to_vec()).collect()
+    let checks = FileReader::new(Arc::clone(context), None).part().checks;
+    checks
+        .iter()
+        .flat_map(|check| check.findings.to_vec())
+        .collect()
 }
 
 /// Whether the new task goes on with the work of one that did not complete.
@@ -170,20 +179,25 @@ fn hold_rules(
         || unfinished.is_some_and(|it| it.brought_command);
 }
 
-fn note_uncommitted_findings(
-    checkout: &Checkout,
-    status: &Status,
-    before: &CheckContext,
-    outset: &mut Outset,
-) {
+fn uncommitted_findings(checkout: &Checkout, status: &Status) -> Vec<Finding> {
     let ids = [
         CheckId::NO_NEW_MARKERS,
         CheckId::NO_NEW_DEBT,
         CheckId::TESTS_KEPT,
     ];
+    findings(&Arc::new(
+        context(checkout, Some("HEAD"), &ids).knowing(status),
+    ))
+}
+
+fn note_uncommitted_findings(
+    checkout: &Checkout,
+    findings: Vec<Finding>,
+    before: &CheckContext,
+    outset: &mut Outset,
+) {
     let mut debt = BTreeMap::<_, Vec<_>>::new();
-    let uncommitted = context(checkout, Some("HEAD"), &ids).knowing(status);
-    for finding in findings(&Arc::new(uncommitted)) {
+    for finding in findings {
         let Finding::File { path, what, .. } = finding else {
             continue;
         };

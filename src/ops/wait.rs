@@ -74,13 +74,13 @@ impl Wait {
         let (mut bell, mut warned) = (None::<Bell>, Vec::new());
         while self.question.answer.is_none() {
             // The watches come before the look, so that no change falls between the two.
-            bell.take_if(|bell| bell.store != self.store);
+            bell.take_if(|bell| bell.store.root() != self.store.root());
             let bell = bell.get_or_insert_with(|| {
                 Bell::new(&self.store, self.checkout.common(), &interrupt.0)
             });
             bell.arm();
             let looked = self.look();
-            if self.question.answer.is_some() || bell.store != self.store {
+            if self.question.answer.is_some() || bell.store.root() != self.store.root() {
                 continue;
             }
 

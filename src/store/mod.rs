@@ -14,6 +14,7 @@ mod looks;
 pub mod majordomus;
 pub mod observation;
 mod output;
+mod parsed;
 mod paths;
 mod questions;
 pub mod rules;
@@ -40,6 +41,7 @@ pub use paths::{Record, visit_shared_folders};
 pub use questions::{AnswerText, QuestionText};
 pub use task::new_task_id;
 
+use self::parsed::LastParsed;
 use crate::configured_trees;
 use crate::model::{Author, FILE_LIMIT, LOCAL_DIR, TEXT_LIMIT};
 use crate::model::{NOTE_LIMIT, QUESTIONS_PATH};
@@ -51,12 +53,14 @@ pub fn shared_dir(common: &Path) -> PathBuf {
     common.join("donedeck")
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Store {
     root: PathBuf,
     common: PathBuf,
     /// Whom the records that are written through this store name.
     author: Author,
+    last_task: LastParsed<task::Fields>,
+    last_copy: LastParsed<questions::Records>,
 }
 
 impl Store {
@@ -66,6 +70,8 @@ impl Store {
             root,
             common,
             author: Author::Script,
+            last_task: LastParsed::default(),
+            last_copy: LastParsed::default(),
         }
     }
 

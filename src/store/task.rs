@@ -31,8 +31,8 @@ pub fn new_task_id(now: Time) -> String {
     )
 }
 
-#[derive(Deserialize)]
-struct Fields {
+#[derive(Clone, Deserialize)]
+pub(super) struct Fields {
     id: String,
     task: Option<String>,
     profile: Option<String>,
@@ -106,7 +106,7 @@ impl Store {
 
     fn parse_task(&self, bytes: &[u8]) -> Result<Task, String> {
         let record = disk::decode(bytes)?;
-        let fields = Fields::read(record)?;
+        let fields = self.last_task.or_parse(bytes, || Fields::read(record))?;
         if fields.id.is_empty() || !fields.id.chars().all(is_name_char) {
             return Err(format!(
                 "its id {:?} is not made of letters, digits and dashes",

@@ -107,7 +107,19 @@ pub fn spread<'a>(left: Line<'a>, right: Line<'a>, width: usize) -> Line<'a> {
 /// Draws as many of `lines` as `area` has rows for, each cut to its width.
 pub fn print<'a>(lines: impl IntoIterator<Item = Line<'a>>, area: Rect, buffer: &mut Buffer) {
     for (row, line) in area.intersection(buffer.area).rows().zip(lines) {
-        buffer.set_line(row.x, row.y, &cut(line, row.width.into()), row.width);
+        let (line, mut x) = (cut(line, row.width.into()), row.x);
+        for span in &line {
+            let (room, style) = (usize::from(row.right() - x), line.style.patch(span.style));
+            // Most text is plain, and need not be searched for graphemes.
+            if span.content.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+                for character in span.content.chars().take(room) {
+                    buffer[(x, row.y)].set_char(character).set_style(style);
+                    x += 1;
+                }
+            } else {
+                (x, _) = buffer.set_stringn(x, row.y, &span.content, room, style);
+            }
+        }
     }
 }
 

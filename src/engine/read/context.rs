@@ -40,7 +40,13 @@ pub struct CheckContext {
 impl CheckContext {
     /// For a checkout that is read by itself.
     pub fn of(repo: &Repo, query: &Query) -> Self {
-        Self::new(repo.clone(), query.clone(), Arc::new(SharedFacts::of(repo)))
+        let store = Store::new(repo.root().to_owned(), repo.common().to_owned());
+        Self::new(
+            repo.clone(),
+            store,
+            query.clone(),
+            Arc::new(SharedFacts::of(repo)),
+        )
     }
 
     /// Spares a second pass over the files.
@@ -50,8 +56,12 @@ impl CheckContext {
         self
     }
 
-    pub(in crate::engine) fn new(repo: Repo, query: Query, shared: Arc<SharedFacts>) -> Self {
-        let store = Store::new(repo.root().to_owned(), repo.common().to_owned());
+    pub(in crate::engine) fn new(
+        repo: Repo,
+        store: Store,
+        query: Query,
+        shared: Arc<SharedFacts>,
+    ) -> Self {
         let (head, task) = (repo.head(), store.task());
         let (written, bad_rules) = match store.rules() {
             Ok(rules) => (rules.unwrap_or_default(), None),

@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 use serde::de::IgnoredAny;
@@ -51,9 +52,11 @@ pub struct Record {
     pub answer_pending: bool,
 }
 
+pub type Records = Arc<[Record]>;
+
 #[derive(Serialize, Deserialize)]
-struct Copy<Records> {
-    entries: Records,
+struct Copy<Entries> {
+    entries: Entries,
 }
 
 impl Record {
@@ -113,7 +116,7 @@ impl Store {
         }
         if stores.iter().any(|store| !store.is_checkout()) {
             let moved = Self::moved_away(common);
-            stores.retain(|store| !moved.contains(store));
+            stores.retain(|store| !moved.iter().any(|it| it.root == store.root));
         }
         let mut roots: Vec<_> = stores.into_iter().map(|store| store.root).collect();
         roots.sort();
@@ -145,18 +148,19 @@ impl Store {
     }
 
     /// The safety copy, with what its stand-in adds.
-    pub(super) fn read_copy(&self) -> Reading<Vec<Record>> {
+    pub(super) fn read_copy(&self) -> Reading<Records> {
         self.with_other_copies(self.read_own_copy()?)
     }
 
     /// Adds the copy from before the checkout moved, and the stand-in.
-    pub(super) fn with_other_copies(&self, own: Vec<Record>) -> Reading<Vec<Record>> {
-        let mut records = self.with_copy_from_before_move(own)?;
+    pub(super) fn with_other_copies(&self, own: Records) -> Reading<Records> {
+        let records = self.with_copy_from_before_move(own)?;
         // The store has every question of the stand-in, so a damaged one costs only the authors.
         let stand_in = json::read::<Copy<Vec<Record>>>(&self.stand_in_path());
         let Ok(Some(stand_in)) = stand_in else {
             return Ok(records);
         };
+        let mut records = records.to_vec();
         let ids = records.iter().map(|record| record.id.clone());
         let places: HashMap<_, _> = ids.zip(0..).collect();
         for record in stand_in.entries {
@@ -170,7 +174,7 @@ impl Store {
                 }
             }
         }
-        Ok(records)
+        Ok(records.into())
     }
 
     /// What takes the copy's place in the checkout while a sandbox forbids writing the real one.
@@ -179,19 +183,17 @@ impl Store {
         self.own_dir().join(COPY)
     }
 
-    fn with_copy_from_before_move(&self, own: Vec<Record>) -> Reading<Vec<Record>> {
-        let mut records = self
-            .moved_from()
-            .map_or(Ok(Vec::new()), |before| before.read_own_copy())?;
-        if !records.is_empty() {
-            let ids: HashSet<_> = own.iter().map(|record| &record.id).collect();
-            records.retain(|record| !ids.contains(&record.id));
-        }
-        records.extend(own);
-        Ok(records)
+    fn with_copy_from_before_move(&self, own: Records) -> Reading<Records> {
+        let Some(before) = self.moved_from() else {
+            return Ok(own);
+        };
+        let earlier = before.read_own_copy()?;
+        let ids: HashSet<_> = own.iter().map(|record| &record.id).collect();
+        let only_earlier = earlier.iter().filter(|record| !ids.contains(&record.id));
+        Ok(only_earlier.chain(&*own).cloned().collect())
     }
 
-    pub(super) fn read_own_copy(&self) -> Reading<Vec<Record>> {
+    pub(super) fn read_own_copy(&self) -> Reading<Records> {
         self.decode_copy(self.bytes_of_copy()?.as_deref())
     }
 
@@ -203,12 +205,14 @@ impl Store {
         }
     }
 
-    pub(super) fn decode_copy(&self, bytes: Option<&[u8]>) -> Reading<Vec<Record>> {
+    pub(super) fn decode_copy(&self, bytes: Option<&[u8]>) -> Reading<Records> {
         let Some(bytes) = bytes else {
-            return Ok(Vec::new());
+            return Ok(Records::default());
         };
-        let copy = json::decode::<Copy<Vec<Record>>>(bytes, &self.safe_dir().join(COPY));
-        Ok(copy.map_err(about_the_copy)?.entries)
+        self.last_copy.or_parse(bytes, || {
+            let copy = json::decode::<Copy<Records>>(bytes, &self.safe_dir().join(COPY));
+            Ok(copy.map_err(about_the_copy)?.entries)
+        })
     }
 
     /// The caller holds the lock in the git directory until the copy is flushed.
@@ -268,7 +272,7 @@ impl Locked<'_> {
     pub(super) fn save_copy(&self, entries: &[Record]) -> Result<()> {
         let store = self.store;
         let stand_in = store.stand_in_path();
-        let is_current = store.read_own_copy()? == entries && store.moved_from().is_none();
+        let is_current = *store.read_own_copy()? == *entries && store.moved_from().is_none();
         let written = if is_current {
             Ok(())
         } else {

@@ -15,7 +15,7 @@ use foldhash::HashMap;
 pub use wording::{AnswerText, QuestionText};
 
 use self::copy::Record;
-pub(super) use self::copy::UnflushedCopy;
+pub(super) use self::copy::{Records, UnflushedCopy};
 use self::draft::Draft;
 use self::format::Entry;
 use super::{FILE_LIMIT, Locked, Store, disk, read_limited};
@@ -163,8 +163,9 @@ impl Locked<'_> {
 
     /// Puts erased questions back and copies new ones. A store that cannot be read holds up no other record.
     pub(super) fn mend_questions(&self) {
-        let has_any =
-            || self.store.questions_path().exists() || self.store.read_copy() != Ok(Vec::new());
+        let has_any = || {
+            self.store.questions_path().exists() || self.store.read_copy() != Ok(Records::default())
+        };
         if self.mended.replace(true) || !self.writes_in_checkout() {
             return;
         }

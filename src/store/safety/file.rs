@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 
-use super::Places;
+use super::{Places, log};
 use crate::store::{FILE_LIMIT, disk, read_limited};
 use crate::text::random_hex;
 
@@ -51,6 +51,9 @@ pub fn take_copy(places: &Places) -> io::Result<()> {
                 places.earlier.with_added_extension(random_hex(8)),
             )?;
         }
+    }
+    if places.is_archived() {
+        return log::share(&places.live, &places.copy);
     }
     duplicate(&places.live, &places.copy)
 }

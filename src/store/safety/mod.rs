@@ -75,6 +75,11 @@ impl Places {
         self.live.extension() == Some(OsStr::new("jsonl"))
     }
 
+    /// An archived task is never written again, so a hard link is as good as a copy.
+    fn is_archived(&self) -> bool {
+        disk::parent(&self.live).ends_with("state/archive")
+    }
+
     fn needs_copy(&self) -> bool {
         if self.is_log() {
             log::needs_copy(self)

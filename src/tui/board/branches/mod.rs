@@ -4,6 +4,7 @@ mod branch;
 mod checkout;
 mod columns;
 mod crew;
+mod listing;
 mod other;
 
 use std::cell::Cell;
@@ -12,16 +13,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use donedeck_widgets::{Column, Role};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use self::branch::BranchRow;
 pub use self::checkout::{checkout_row, checkout_row_id};
+use self::listing::Listing;
 use self::other::{BrokenRow, OlderRow, gone_rows};
 use super::pane::{Content, Labels};
 use super::plain_rows::{Heading, UnreadRow};
-use super::row::{Filter, Rows};
+use super::row::{Filter, Row, Rows};
 use crate::config::Action;
-use crate::model::{Age, BranchState, RepoState, State, Status};
+use crate::model::{Age, RepoState, State, Status};
 use crate::tui::render::{Renderer, Text, marks, spaced};
 use crate::tui::shared::{Context, Effect, Place};
 
@@ -33,6 +35,7 @@ const FEW_BRANCHES: usize = 50;
 pub struct BranchesPane {
     /// Whether the older branches are listed, by the git folder of their repository.
     older_open: HashMap<Arc<Path>, Rc<Cell<bool>>>,
+    listings: HashMap<Arc<Path>, Listing>,
     reads_older: bool,
 }
 
@@ -59,39 +62,25 @@ impl BranchesPane {
         let Some(branches) = repo.branches.ready().filter(|_| !repo.listed.is_pending()) else {
             return;
         };
-        let checked_out: HashSet<_> = repo.checkouts.iter().filter_map(|it| it.branch()).collect();
-        let (mut older, mut landed) = (Vec::new(), Some(0));
-        for (index, branch) in branches.all.iter().enumerate() {
-            if checked_out.contains(branch.name.as_str()) {
-                continue;
-            }
-            if branch.age == Age::New || branch.damaged {
-                rows.push(Rc::new(BranchRow::new(repo, branches, index)));
-                continue;
-            }
-            older.push(index);
-            if !branch.trunk && branch.relation.ready().is_none() {
-                landed = None;
-            } else if !branch.trunk && branch.state() == BranchState::Landed {
-                landed = landed.map(|count| count + 1);
-            }
-        }
+        let earlier = self.listings.remove(&repo.common);
+        let listing = earlier.filter(|it| it.is_of(repo, branches));
+        let listing = listing.unwrap_or_else(|| Listing::of(repo, branches));
+        let row = |&index: &usize| Rc::new(BranchRow::new(repo, branches, index)) as Rc<dyn Row>;
+        rows.extend(listing.new.iter().map(row));
         rows.extend(gone_rows(repo));
-        if older.is_empty() {
-            return;
-        }
-        let open = self.older_open.entry(repo.common.clone()).or_default();
-        rows.push(Rc::new(OlderRow {
-            repo: repo.clone(),
-            count: older.len(),
-            landed,
-            open: open.clone(),
-        }));
-        if open.get() || !filter.is_empty() {
-            for index in older {
-                rows.push(Rc::new(BranchRow::new(repo, branches, index)));
+        if !listing.older.is_empty() {
+            let open = self.older_open.entry(repo.common.clone()).or_default();
+            rows.push(Rc::new(OlderRow {
+                repo: repo.clone(),
+                count: listing.older.len(),
+                landed: listing.landed,
+                open: open.clone(),
+            }));
+            if open.get() || !filter.is_empty() {
+                rows.extend(listing.older.iter().map(row));
             }
         }
+        self.listings.insert(repo.common.clone(), listing);
     }
 }
 

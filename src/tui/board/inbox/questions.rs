@@ -1,5 +1,6 @@
 //! The open questions of the stores, and their malformed lines.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use chrono::NaiveTime;
@@ -30,13 +31,14 @@ pub fn add(cx: &Context, entries: &mut Vec<Entry>) {
                 continue;
             }
         };
+        let name = LazyCell::new(|| cx.name_of(place.id()));
         for question in questions.open() {
             let row = QuestionRow {
                 place: place.clone(),
                 question: question.clone(),
             };
             if !cx.drafts.answered.contains(&row.subject()) {
-                entries.push(row.into_entry(cx));
+                entries.push(row.into_entry(&name));
             }
         }
         for line in &questions.malformed {
@@ -78,8 +80,7 @@ impl QuestionRow {
         self.question.asked_at.or(midnight)
     }
 
-    fn into_entry(self, cx: &Context) -> Entry {
-        let name = cx.name_of(self.place.id());
+    fn into_entry(self, name: &str) -> Entry {
         Entry {
             rank: match self.place.is_opened() {
                 true => Rank::WaitingHere,
