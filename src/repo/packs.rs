@@ -3,6 +3,7 @@
 //! Each pack is mapped once, and what one reader has unpacked is there for the next. Both take
 //! memory, so a process that stays open can [`close`](Packs::close) them between its readings.
 
+use std::fs;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
@@ -14,6 +15,8 @@ use crate::sync::locked;
 
 /// How many bytes of unpacked objects each reader keeps.
 const OBJECT_CACHE: usize = 1 << 20;
+/// Packs of fewer bytes stay open. Opening them again would slow the next change by a fifth.
+const WORTH_CLOSING: u64 = 2 << 20;
 
 #[derive(Clone, Default)]
 pub struct Packs(Arc<Mutex<State>>);
@@ -39,7 +42,11 @@ impl Packs {
     /// Those who are reading go on with what they have, and the next reader opens the packs again.
     pub fn close(&self) {
         let mut state = locked(&self.0);
-        state.open = None;
+        let is_small = |store: &Store| {
+            let has_others = store.path().join("info/alternates").exists();
+            !has_others && size_of_packs(store) < WORTH_CLOSING
+        };
+        state.open.take_if(|store| !is_small(store));
         state.idle.clear();
     }
 
@@ -60,6 +67,15 @@ impl Packs {
         // If the folder cannot be listed, reading an object will say so.
         Arc::clone(open.as_ref().unwrap_or(model))
     }
+}
+
+fn size_of_packs(store: &Store) -> u64 {
+    let files = fs::read_dir(store.path().join("pack"))
+        .into_iter()
+        .flatten();
+    files
+        .filter_map(|file| Some(file.ok()?.metadata().ok()?.len()))
+        .sum()
 }
 
 impl Repo {

@@ -143,7 +143,8 @@ impl Touched {
         if !metadata.is_file() {
             return Ok(None);
         }
-        let (file, mut bytes) = (File::open(path).reading(&self.path)?, Vec::new());
+        let file = File::open(path).reading(&self.path)?;
+        let mut bytes = Vec::with_capacity(SNIFF);
         (&file)
             .take(SNIFF as u64)
             .read_to_end(&mut bytes)

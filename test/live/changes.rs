@@ -362,8 +362,9 @@ fn an_answer_that_an_agent_gives_itself_shows_as_a_marker() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn packs_are_let_go_at_rest_and_found_again_after_a_repack() {
+fn large_packs_are_let_go_at_rest_and_found_again_after_a_repack() {
     let repo = Repo::new();
+    repo.sh("git tag ballast $(head -c 3000000 /dev/urandom | git hash-object -w --stdin)");
     let billing = repo.worktree("billing");
     billing.write("seats.rb", "5\n").commit("Bill by seat");
     repo.git(["repack", "-adq"]);
