@@ -10,6 +10,7 @@ mod assemble;
 mod core;
 mod coverage;
 mod jobs;
+mod list;
 mod memory;
 mod merges;
 mod open;
@@ -18,6 +19,7 @@ mod queue;
 mod read;
 mod route;
 mod slots;
+mod stale;
 mod statuses;
 mod warm;
 

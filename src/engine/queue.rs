@@ -134,10 +134,13 @@ impl<Job: Clone + Eq + Hash> Queue<Job> {
                     queue: self,
                 });
             }
-            state = self
-                .changed
-                .wait(state)
-                .unwrap_or_else(PoisonError::into_inner);
+            state = if state.line.is_empty() {
+                let woken = self.changed.wait(state);
+                woken.unwrap_or_else(PoisonError::into_inner)
+            } else {
+                let woken = self.changed.wait_timeout(state, PATIENCE);
+                woken.unwrap_or_else(PoisonError::into_inner).0
+            };
         }
     }
 
@@ -235,7 +238,7 @@ mod tests {
     }
 
     #[test]
-    fn a_job_that_is_not_urgent_gets_its_turn_while_urgent_ones_keep_coming() {
+    fn a_job_that_is_not_urgent_gets_its_turn_while_urgent_ones_hold_all_cores() {
         let queue = Queue::new(2);
         queue.post('a', Urgency::Now);
         assert_eq!(drained(&queue), "a");
@@ -243,7 +246,6 @@ mod tests {
         queue.post('b', Urgency::Now);
         queue.post('c', Urgency::Later);
         let _busy = [(); 2].map(|()| queue.take(Until::Settled));
-        thread::sleep(PATIENCE * 2);
         assert_eq!(queue.take(Until::Settled).unwrap().job, 'c');
     }
 

@@ -129,10 +129,7 @@ impl Site<'_> {
             let logged = inside.strip_prefix("logs/refs/heads").ok();
             self.ref_changed(logged.map(Path::to_string_lossy).as_deref());
             // A commit or a push shows first in the checkout that made it.
-            for checkout in checkouts
-                .iter()
-                .filter(|it| is_named_after_branch_of(it, inside))
-            {
+            for checkout in checkouts.iter().filter(|it| is_on_branch(it, inside)) {
                 self.invalidate(checkout, Stale::Refs, Urgency::Now);
             }
             return;
@@ -170,7 +167,8 @@ fn has_nested_git_file(checkout: &CheckoutSlot, path: &Path) -> bool {
     !folders.is_empty() && path.ancestors().take(2).any(|it| folders.contains(it))
 }
 
-fn is_named_after_branch_of(checkout: &CheckoutSlot, path: &Path) -> bool {
+/// `path` is that of a ref or a reflog, local or remote.
+fn is_on_branch(checkout: &CheckoutSlot, path: &Path) -> bool {
     let parts = locked(&checkout.parts);
     let head = parts.records.as_ref().and_then(|it| it.head.as_ref().ok());
     let branch = head.and_then(|head| head.branch.as_ref());

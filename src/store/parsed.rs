@@ -6,7 +6,10 @@ use std::sync::{Arc, Mutex};
 use crate::sync::locked;
 
 /// Its clones share what it knows.
-pub struct LastParsed<T>(Arc<Mutex<Option<(Vec<u8>, T)>>>);
+pub struct LastParsed<T>(Arc<Mutex<Option<Parsed<T>>>>);
+
+/// The bytes, and what they were parsed into.
+type Parsed<T> = (Vec<u8>, T);
 
 impl<T: Clone> LastParsed<T> {
     pub fn or_parse<E>(&self, bytes: &[u8], parse: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
