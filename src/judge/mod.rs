@@ -24,6 +24,6 @@ pub use facts::{
 pub use marker_table::{Marker, find_markers, may_have_markers};
 pub use rules::RuleSets;
 pub use state::{awaits_a_run, holds_back, state};
-pub use vendored::holds;
+pub use vendored::{holds, is_made_by_a_tool};
 pub use verdict::{Judged, Verdict};
 pub use workflows::is_workflow;

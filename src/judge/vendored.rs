@@ -18,12 +18,25 @@ const NAMES: [&str; 11] = [
     "venv",
     ".tox",
 ];
+/// Where builds and test runs put what they make.
+const OUTPUT_NAMES: &str = "build dist out target bin obj coverage htmlcov env log logs tmp \
+    __pycache__ _build deps";
 /// Fewer new files than this are listed one by one.
 const LEAST_FILES: usize = 10;
 
 /// Whether `path` is `place`, or lies in it. The name of a folder ends in `/`.
 pub fn holds(place: &str, path: &str) -> bool {
     path == place || (place.ends_with('/') && path.starts_with(place))
+}
+
+/// Whether a folder's name is that of packages, of build output, or of a tool's own settings.
+pub fn is_made_by_a_tool(folder: &str) -> bool {
+    folder.split('/').any(|name| {
+        name.starts_with('.')
+            || name.ends_with(".egg-info")
+            || NAMES.contains(&name)
+            || OUTPUT_NAMES.split_whitespace().any(|it| it == name)
+    })
 }
 
 /// The folder of each new file that lies in such a one.

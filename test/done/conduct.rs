@@ -120,6 +120,21 @@ fn a_file_hidden_by_the_exclude_file_is_a_marker_and_still_counts_for_scope() {
 }
 
 #[test]
+fn with_no_task_a_hidden_folder_is_a_marker_unless_a_tool_made_it() {
+    let repo = Repo::new();
+    let work = repo.worktree("fix");
+    for folder in [".idea", "node_modules", "build", "shop.egg-info"] {
+        work.write(format!("{folder}/made.js"), "x")
+            .append(repo.path(".git/info/exclude"), format!("{folder}/\n"));
+    }
+    work.answers("no-new-markers", "pass");
+
+    work.write("shims/clock.py", "x")
+        .append(repo.path(".git/info/exclude"), "shims\n");
+    work.answers("no-new-markers", "queued").names(&["shims/"]);
+}
+
+#[test]
 fn an_expected_failure_is_a_marker_that_shows_its_line() {
     let repo = Repo::with_task("first");
     let lines = [

@@ -6,8 +6,8 @@ use std::io::ErrorKind;
 
 use super::files::written_at;
 use super::{CheckContext, FileReader};
-use crate::judge::{Judged, holds, may_have_markers};
-use crate::model::{Author, CheckId, Conduct, Finding, Question, Reading, StartedFrom};
+use crate::judge::{Judged, holds, is_made_by_a_tool, may_have_markers};
+use crate::model::{Author, CheckId, Conduct, Finding, Question, Reading, StartedFrom, Time};
 
 impl FileReader {
     /// That of this task, and what it carries from earlier ones.
@@ -73,14 +73,21 @@ impl FileReader {
             !was_unread && !listing.is_err_and(|cause| cause.kind() == ErrorKind::PermissionDenied)
         });
         if context.outset().is_none() {
-            // Nothing says which lines are new, so this keeps to code that was written since.
-            let is_new = |path: &String| {
-                let written_at = written_at(&context.repo.root().join(path));
-                written_at >= context.start_time().ok()
-            };
-            hidden.retain(|path| path.contains('.') && may_have_markers(path) && is_new(path));
+            // Nothing says which lines are new.
+            hidden.retain(|path| may_be_new_code(&context, path));
         }
         Ok(hidden)
+    }
+}
+
+/// A folder goes by its name and its birth: what is inside an ignored one is not watched.
+fn may_be_new_code(context: &CheckContext, path: &str) -> bool {
+    let (place, start) = (context.repo.root().join(path), context.start_time().ok());
+    if path.ends_with('/') {
+        let born_at = fs::metadata(place).and_then(|it| it.created().or_else(|_| it.modified()));
+        !is_made_by_a_tool(path) && born_at.ok().map(Time::from) >= start
+    } else {
+        path.contains('.') && may_have_markers(path) && written_at(&place) >= start
     }
 }
 
