@@ -13,7 +13,7 @@ use super::open::{self, Source};
 use super::queue::{Queue, Until, Urgency};
 use super::slots::{RepoSlot, Stale};
 use super::{Others, Query, memory};
-use crate::model::Workspace;
+use crate::model::{CheckoutId, Workspace};
 use crate::sync::locked;
 use crate::watch::{Change, Delivery};
 
@@ -32,6 +32,8 @@ pub type Publish = Box<dyn Fn(Workspace) + Send + Sync>;
 pub struct Core {
     pub query: Query,
     pub wants_older_branches: AtomicBool,
+    /// The checkout that the person looks at.
+    pub in_view: Mutex<Option<CheckoutId>>,
     /// For how long jobs have run since memory was last given back.
     worked: Mutex<Duration>,
     sources: Mutex<Vec<Source>>,
@@ -59,6 +61,7 @@ impl Core {
         Self {
             query,
             wants_older_branches: AtomicBool::new(false),
+            in_view: Mutex::default(),
             worked: Mutex::default(),
             sources: Mutex::new(sources),
             queue: Queue::new(cores),

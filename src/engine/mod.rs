@@ -37,7 +37,8 @@ pub use self::read::{CheckContext, Experiment, FileReader, committed_rules, has_
 pub use self::statuses::Statuses;
 pub use self::warm::ask;
 use crate::error::{Doing, Result};
-use crate::model::{RepoState, Workspace};
+use crate::model::{CheckoutId, RepoState, Workspace};
+use crate::sync::locked;
 
 /// One reading. A folder that is no repository stands for the repositories directly inside it.
 pub fn read(dirs: &[PathBuf], query: &Query) -> Result<Workspace> {
@@ -119,6 +120,11 @@ impl Engine {
     /// From now on, also compares the branches that are neither new nor checked out with the trunk.
     pub fn read_older_branches(&self) {
         self.core.read_older_branches();
+    }
+
+    /// After a change that concerns all checkouts, this one is read ahead of the others.
+    pub fn put_in_view(&self, checkout: CheckoutId) {
+        *locked(&self.core.in_view) = Some(checkout);
     }
 
     pub fn statuses(&self) -> Statuses {

@@ -67,6 +67,8 @@ impl Site<'_> {
     pub fn usual_urgency(&self, checkout: &CheckoutSlot) -> Urgency {
         if self.repo.is_opened(checkout) {
             Urgency::Now
+        } else if locked(&self.core.in_view).as_ref() == Some(&checkout.id) {
+            Urgency::Soon
         } else {
             Urgency::Later
         }

@@ -243,6 +243,7 @@ impl Cockpit {
             Effect::DrawAtOnce => return self.pace.draw_at = Some(Instant::now()),
             Effect::Reread => return self.engine.reread(),
             Effect::ReadOlderBranches => return self.engine.read_older_branches(),
+            Effect::PutInView(checkout) => return self.engine.put_in_view(checkout),
             Effect::Spawn(job) => return self.spawn(job, None),
             // The loop goes on without the terminal, so runs and signals are still served.
             Effect::Lend(job) => {

@@ -63,6 +63,7 @@ pub enum Effect {
     DrawAtOnce,
     Reread,
     ReadOlderBranches,
+    PutInView(CheckoutId),
     Copy(String),
     /// Rings the bell and sends a desktop notice, as far as the config allows.
     Notify(String),
@@ -161,6 +162,7 @@ impl Context {
 
     pub fn make_current(&mut self, root: &Path) {
         if let Some(place) = self.find(root) {
+            self.request(Effect::PutInView(place.id().clone()));
             self.current = place;
         }
     }
