@@ -1,5 +1,7 @@
 //! The places that a key jumps between.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::document::{Direction, Document, Spot};
@@ -37,16 +39,23 @@ impl Search {
 
     /// Where it is in a line, in bytes.
     pub fn matches(&self, line: &str) -> Vec<Range<usize>> {
-        let lowered = (!self.exact_case).then(|| line.to_ascii_lowercase());
-        let found = lowered.as_deref().unwrap_or(line).match_indices(&self.text);
-        found
+        self.as_compared(line)
+            .match_indices(&self.text)
             .map(|(at, text)| at..at + text.len())
             .take(1000)
             .collect()
     }
 
-    fn is_in(&self, line: &str) -> bool {
-        !self.matches(line).is_empty()
+    fn is_in(&self, text: &str) -> bool {
+        self.as_compared(text).contains(&self.text)
+    }
+
+    fn as_compared<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.exact_case {
+            text.into()
+        } else {
+            text.to_ascii_lowercase().into()
+        }
     }
 }
 
@@ -67,6 +76,14 @@ impl Stop<'_> {
                 .is_some_and(|text| search.is_in(&String::from_utf8_lossy(text.code(line)))),
             _ => false,
         }
+    }
+
+    /// One search through all of a file's lines is much quicker than one through each.
+    fn may_be_in(self, file: &File) -> bool {
+        let (Self::Match(search), Some(text)) = (self, file.text()) else {
+            return true;
+        };
+        search.is_in(&file.info.path) || search.is_in(&String::from_utf8_lossy(&text.bytes))
     }
 
     /// What to say when there is none to go to.
@@ -110,7 +127,11 @@ fn starts_hunk(file: &File, line: usize) -> bool {
 impl Document {
     pub fn find_stop(&self, stop: Stop, from: Spot, direction: Direction) -> Option<Spot> {
         let last_file = self.files.len().checked_sub(1)?;
-        let is_stop = |spot: &Spot| stop.is_at(&self.files[spot.file], spot.row);
+        let may_hold = vec![OnceCell::new(); self.files.len()];
+        let is_stop = |spot: &Spot| {
+            let file = &self.files[spot.file];
+            *may_hold[spot.file].get_or_init(|| stop.may_be_in(file)) && stop.is_at(file, spot.row)
+        };
         let onward = self.walk(from, direction).find(is_stop);
         if onward.is_some() || !stop.goes_round() {
             return onward;
