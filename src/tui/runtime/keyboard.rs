@@ -16,7 +16,7 @@ use tokio::time::Instant;
 
 /// What the loop is told about the terminal.
 pub enum Message {
-    /// With the moment at which it was read.
+    /// With the moment at which the reading of it began.
     Input(crossterm::event::Event, Instant),
     /// A program that had the terminal has ended.
     Returned,
@@ -81,16 +81,19 @@ fn listen(tty: &Stdin, released: &PipeReader, post: &Post) -> io::Result<()> {
         if waited[0].revents() != PollFlags::IN {
             return Err(io::ErrorKind::BrokenPipe.into());
         }
-        let mut parsed = false;
+        // Keys that came together are all read before the first can cause a frame.
+        let (began, mut burst) = (Instant::now(), Vec::new());
         while crossterm::event::poll(Duration::ZERO)? {
-            parsed = true;
-            let input = Message::Input(crossterm::event::read()?, Instant::now());
-            post.send(input).map_err(io::Error::other)?;
+            burst.push(crossterm::event::read()?);
         }
-        if !parsed {
+        if burst.is_empty() {
             // crossterm reads 1 KiB for each wake-up, and leaves the rest of a burst. Setting the modes wakes it again.
             tcsetattr(tty, OptionalActions::Now, &tcgetattr(tty)?)?;
             thread::sleep(Duration::from_millis(1));
+        }
+        for input in burst {
+            post.send(Message::Input(input, began))
+                .map_err(io::Error::other)?;
         }
     }
 }

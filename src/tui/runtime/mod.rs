@@ -146,8 +146,10 @@ impl Cockpit {
         let mut batch = Vec::new();
         while !self.ending {
             let is_due = self.pace.draw_at.is_some_and(|due| due <= Instant::now());
+            // Input that is read only after the frame would pass for an answer to it.
+            let is_typed_ahead = self.app.awaits_frame() && self.terminal.has_unread_input();
             // A frame that cannot be written means that the terminal has gone.
-            if is_due && sources.messages.is_empty() && self.draw().is_err() {
+            if is_due && !is_typed_ahead && sources.messages.is_empty() && self.draw().is_err() {
                 break;
             }
             let alarm = self.alarm();

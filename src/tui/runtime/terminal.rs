@@ -17,6 +17,7 @@ use crossterm::terminal::{
 use crossterm::{cursor, execute, queue};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
+use rustix::io::ioctl_fionread;
 
 use super::keyboard::{self, Keyboard, Message, Post};
 use crate::text::harmless;
@@ -64,6 +65,10 @@ impl Terminal {
 
     pub fn is_ours(&self) -> bool {
         self.keyboard.is_some()
+    }
+
+    pub fn has_unread_input(&self) -> bool {
+        self.is_ours() && ioctl_fionread(io::stdin()).is_ok_and(|bytes| bytes > 0)
     }
 
     pub fn take(&mut self) -> io::Result<()> {

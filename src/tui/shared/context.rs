@@ -162,7 +162,9 @@ impl Context {
 
     pub fn make_current(&mut self, root: &Path) {
         if let Some(place) = self.find(root) {
-            self.request(Effect::PutInView(place.id().clone()));
+            if !self.is_current(root) {
+                self.request(Effect::PutInView(place.id().clone()));
+            }
             self.current = place;
         }
     }

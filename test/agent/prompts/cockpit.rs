@@ -120,6 +120,18 @@ fn only_a_key_at_the_whole_of_that_very_command_grants_it() {
 }
 
 #[test]
+fn more_typed_ahead_keys_than_one_read_takes_grant_nothing() {
+    let (repo, billing, _board) = shop();
+    let mut cockpit = repo.cockpit();
+    let claude = StandIn::start("claude", &billing);
+    let hook = claude.asks("PermissionRequest Bash");
+    let keys = format!("a{}", "y".repeat(1500));
+    cockpit.sees(COMMAND).press(&keys).sees("y allow");
+    cockpit.press("nNot today\r").sees("Denied");
+    assert_eq!(decision(hook)["behavior"], "deny");
+}
+
+#[test]
 fn a_hidden_dialog_is_held_until_it_is_handed_back_or_the_last_cockpit_closes() {
     let (repo, billing, mut board) = shop();
     let (mut cockpit, mut other) = (repo.cockpit(), billing.cockpit());
