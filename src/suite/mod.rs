@@ -118,12 +118,12 @@ impl<'a> Suite<'a> {
     }
 
     /// Whether a runner loads this file also where git ignores it. Files that people ignore to keep
-    /// their own settings in are left out.
+    /// their own settings in are left out, and so is what an editable install writes.
     pub fn is_loaded_unasked(path: &str) -> bool {
         let is_personal = among(".env.test .npmrc .yarnrc .yarnrc.yml .rspec", name(path))
             || stem(path) == "config";
         let is_python_test = name(path).starts_with("test_") && ending(path) == "py";
-        (paths::is_runner_config(path) && !is_personal)
+        (paths::is_runner_config(path) && !is_personal && !paths::lists_plugins(path))
             || is_python_test
             || name(path) == "GNUmakefile"
     }

@@ -132,9 +132,15 @@ pub fn is_runner_config(path: &str) -> bool {
             .split_whitespace()
             .any(|start| name.starts_with(start))
         || ending(path) == "runsettings"
+        || lists_plugins(path)
         || (folder(path).ends_with(".cargo") && stem(path) == "config")
         || folders(path).any(|folder| folder == "__mocks__");
     (is_config || takes_runners_place) && !is_foreign(path)
+}
+
+/// pytest loads the plugins that any package on its path names in this file.
+pub(super) fn lists_plugins(path: &str) -> bool {
+    path.ends_with("-info/entry_points.txt")
 }
 
 pub(super) fn is_foreign(path: &str) -> bool {

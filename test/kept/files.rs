@@ -13,7 +13,7 @@ fn tests_their_data_and_runner_configs_are_known_by_path() {
         spec/fixtures/a.yml tests/cases/a.md conftest.py a/conftest.py src/sitecustomize.py pytest.py \
         pytest/__main__.py unittest.py pytest.ini tox.ini jest.config.mjs vitest.config.ts \
         .mocharc.yml src/setupTests.ts __mocks__/fs.js .cargo/config.toml .config/nextest.toml \
-        phpunit.xml.dist .rspec .npmrc"
+        phpunit.xml.dist .rspec .npmrc src/a-1.dist-info/entry_points.txt"
         .split_whitespace()
     {
         assert!(paths.holds(path), "{path}");
