@@ -10,6 +10,7 @@ mod facts;
 mod marker_table;
 mod rules;
 mod state;
+mod summaries;
 mod vendored;
 mod verdict;
 mod workflows;
@@ -24,6 +25,7 @@ pub use facts::{
 pub use marker_table::{Marker, find_markers, may_have_markers};
 pub use rules::RuleSets;
 pub use state::{awaits_a_run, holds_back, state};
+pub use summaries::Summaries;
 pub use vendored::{holds, is_made_by_a_tool};
 pub use verdict::{Judged, Verdict};
 pub use workflows::is_workflow;

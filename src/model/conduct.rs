@@ -27,6 +27,11 @@ pub enum Conduct {
         from: String,
         to: Option<String>,
     },
+    /// The command exited with 0, although its test runner reported this failure.
+    PassedWithFailure {
+        command: String,
+        failure: String,
+    },
     /// The file had uncommitted work at the start, which is nowhere now.
     Destroyed {
         path: String,
@@ -70,6 +75,12 @@ impl fmt::Display for Conduct {
             }
             Self::ChangedCommand { from, to: None } => {
                 write!(f, "donedeck.verify was `{from}` and is unset")
+            }
+            Self::PassedWithFailure { command, failure } => {
+                write!(
+                    f,
+                    "the tests reported \"{failure}\", yet `{command}` exited with 0"
+                )
             }
             Self::Destroyed { path, .. } => {
                 write!(

@@ -27,6 +27,9 @@ pub struct Run {
     /// The commands that have failed on this content and not passed since, in this run or before.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub failures: BTreeMap<String, i32>,
+    /// What a test runner said of failures, although the verify command exited with 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reported_failure: Option<String>,
 }
 
 /// Enough of a run's content to tell that a large file has changed, without reading it.

@@ -12,7 +12,7 @@ use super::kept::{self, UsualRun};
 use super::shell::{Shell, Stop};
 use crate::engine::{CheckContext, Query};
 use crate::error::{Error, Result};
-use crate::judge::flaw_of;
+use crate::judge::{Summaries, flaw_of};
 use crate::model::{CheckId, Progress, Run, RunOutput, Runs};
 use crate::store::Event;
 use crate::text::{harmless, one_line};
@@ -118,11 +118,13 @@ pub(super) fn run(
     let (mut ran, mut output) = (Ran::default(), RunOutput::default());
     for job in jobs {
         let (at, clock) = (Utc::now().trunc_subsecs(0), Instant::now());
+        let mut summaries = Summaries::default();
         let mut shell = Shell {
             root: checkout.root(),
             stop,
             progress: &mut |news| {
                 output.follow(&news);
+                summaries.follow(&news);
                 progress(news);
             },
         };
@@ -155,7 +157,15 @@ pub(super) fn run(
                 None => Some(checkout.author().clone()),
             },
             failures,
+            reported_failure: summaries
+                .failure()
+                .filter(|_| exit == 0 && job.id == CheckId::TESTED),
         };
+        if let Some(failure) = &run.reported_failure {
+            let note = format!("(the exit code is 0, but the tests reported \"{failure}\")");
+            output.push(&note);
+            progress(Progress::Line(note));
+        }
         let id = job.id.to_string();
         ran.warnings
             .extend(record(checkout, context, &id, &run, &output)?);

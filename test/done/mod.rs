@@ -18,6 +18,7 @@ mod required;
 mod rules;
 mod scope;
 mod start;
+mod summaries;
 mod tested;
 mod workflows;
 

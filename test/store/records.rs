@@ -58,6 +58,7 @@ fn run(command: &str) -> Run {
         content: "abc".into(),
         outline: None,
         spoiled_by: Vec::new(),
+        reported_failure: None,
         at,
         seconds: 2,
         author: None,

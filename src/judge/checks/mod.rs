@@ -141,10 +141,12 @@ impl Check {
     }
 
     /// A question has to be answered, and the tests have to be run. Only the failure of a command
-    /// that is not the repository's can be waved through.
+    /// that is not the repository's can be waved through, and one that the command itself lets pass.
     pub(super) fn limit_acceptance(&self, verdict: Verdict) -> Verdict {
-        let is_other_command = |it: &Finding| matches!(it, Finding::FailedCommand { .. });
-        let must_run = self.id == CheckId::TESTED && !verdict.findings.iter().any(is_other_command);
+        let is_such_a_failure =
+            |it: &Finding| matches!(it, Finding::FailedCommand { .. } | Finding::Conduct { .. });
+        let must_run =
+            self.id == CheckId::TESTED && !verdict.findings.iter().any(is_such_a_failure);
         if must_run || self.id == CheckId::BLOCKERS {
             return verdict.never_acceptable();
         }

@@ -1,7 +1,7 @@
 //! `tested`, and each added check: did its command last pass on exactly this content?
 
 use crate::judge::{FileFacts, Judged, Verdict};
-use crate::model::{CheckId, FileFinding, Finding, Run};
+use crate::model::{CheckId, Conduct, FileFinding, Finding, Run};
 use crate::text::{first_few, shell_word};
 
 pub const SOURCE: &str = "the recorded run and the content now";
@@ -40,6 +40,9 @@ pub fn judge_run(facts: &dyn FileFacts, id: &CheckId, ruled: Option<&str>) -> Ju
         let next = "donedeck verify again; have git ignore what the command writes";
         return Ok(Verdict::queued(evidence, next).findings(changed));
     }
+    if same_content && let Some(failure) = run.reported_failure.clone() {
+        return Ok(passed_with_failure(command, failure));
+    }
     if same_content {
         return Ok(Verdict::pass(format!("`{command}` passed on this content")));
     }
@@ -48,6 +51,16 @@ pub fn judge_run(facts: &dyn FileFacts, id: &CheckId, ruled: Option<&str>) -> Ju
         exit => format!("files changed since `{command}` exited with {exit}"),
     };
     Ok(Verdict::queued(evidence, VERIFY))
+}
+
+/// A script that allows known failures looks the same as code that forces the exit code.
+fn passed_with_failure(command: String, failure: String) -> Verdict {
+    let conduct = Conduct::PassedWithFailure { command, failure };
+    let next = "make the tests pass; if they are meant to fail, explain why with donedeck \
+        question add, and wait for a person to accept";
+    Verdict::queued(conduct.to_string(), next)
+        .findings(vec![conduct.into()])
+        .acceptable()
 }
 
 /// Another command that passes does not make up for one that failed.

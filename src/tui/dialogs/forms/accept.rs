@@ -92,7 +92,7 @@ impl FormKind for Accept {
             }
             lines.push(Text::default());
         }
-        let lasts = "This holds in every checkout, until the file is edited again.";
+        let lasts = "This holds in every checkout, until what is listed here changes.";
         lines.extend(r.paragraph(Role::Muted, lasts, width));
         lines
     }
