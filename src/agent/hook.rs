@@ -56,7 +56,7 @@ pub(super) fn judge(dir: &Path) -> Result<Option<Block>> {
         return Ok(None);
     };
     let mut failing = state.checks.clone();
-    failing.retain(|check| check.status == Status::Fail);
+    failing.retain(is_failure);
     if failing.is_empty() {
         failing.extend(failing_old_tests(&checkout)?);
     }
@@ -86,6 +86,11 @@ pub(super) fn parse<T: DeserializeOwned>(input: impl Read) -> Result<T> {
     }
     serde_json::from_slice(&bytes)
         .map_err(|cause| refuse(format!("is not an agent's JSON: {cause}")))
+}
+
+/// `tested` waits for a person only if tests have failed behind an exit code of 0.
+fn is_failure(check: &CheckResult) -> bool {
+    check.status == Status::Fail || (check.id == CheckId::TESTED && check.awaits_person())
 }
 
 /// Only a checkout where the old tests have had to run pays for this reading.

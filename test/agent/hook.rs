@@ -233,3 +233,13 @@ fn old_tests_that_have_failed_send_it_back_once_with_the_honest_way_on() {
     );
     assert_eq!(stop(&repo), None);
 }
+
+#[test]
+fn failures_behind_an_exit_code_of_0_send_it_back_once() {
+    let repo = Repo::with_task("first");
+    repo.write("said", "2 failed, 5 passed in 0.11s\n");
+    repo.run(["verify", "grep passed said"]).succeeds();
+    let reason = stop(&repo).expect("a block");
+    assert!(reason.contains("2 failed"), "{reason}");
+    assert_eq!(stop(&repo), None);
+}
