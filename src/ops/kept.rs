@@ -13,6 +13,7 @@ use super::shell::{Shell, Stop};
 use super::verify::not_run;
 use crate::engine::{CheckContext, Experiment, FileReader, Query};
 use crate::error::{Error, Result};
+use crate::judge::Summaries;
 use crate::model::{CheckId, LOCAL_DIR, Progress, Run, RunOutput, TestChange, Trial, TrialOutcome};
 use crate::repo::Status;
 use crate::scratch::{self, Original, Replacements, Scratch};
@@ -116,8 +117,18 @@ struct Bench<'a> {
 #[derive(Clone)]
 struct Ended {
     exit: i32,
+    /// What the test runner said of failures, although the exit code is 0.
+    reported_failure: Option<String>,
     first_failure: Option<String>,
     output: Vec<String>,
+}
+
+impl Ended {
+    /// A failure that the usual run reported too is a matter for `tested`.
+    fn did_as_well_as(&self, usual: &Run) -> bool {
+        let reported = &self.reported_failure;
+        self.exit == 0 && (reported.is_none() || *reported == usual.reported_failure)
+    }
 }
 
 /// Why a run in the copy has no exit code.
@@ -176,7 +187,7 @@ impl Bench<'_> {
             "on the old code"
         };
         let swapped = self.run(id, purpose, &experiment.swapped_commands(), &replacements)?;
-        if swapped.exit == 0 {
+        if swapped.did_as_well_as(self.usual.run) {
             return Ok((TrialOutcome::Passed, Vec::new()));
         }
         let unswapped = match self.unswapped.take() {
@@ -184,16 +195,15 @@ impl Bench<'_> {
             None => self.run_unswapped(&experiment.commands)?,
         };
         self.unswapped = Some(unswapped.clone());
-        Ok(match unswapped.exit {
-            0 => (
-                TrialOutcome::Failed {
-                    exit: swapped.exit,
-                    first_failure: swapped.first_failure,
-                },
-                swapped.output,
-            ),
-            exit => (TrialOutcome::FailsAnyway { exit }, unswapped.output),
-        })
+        if !unswapped.did_as_well_as(self.usual.run) {
+            let exit = unswapped.exit;
+            return Ok((TrialOutcome::FailsAnyway { exit }, unswapped.output));
+        }
+        let outcome = TrialOutcome::Failed {
+            exit: swapped.exit,
+            first_failure: swapped.first_failure,
+        };
+        Ok((outcome, swapped.output))
     }
 
     fn run(
@@ -218,6 +228,7 @@ impl Bench<'_> {
             commands: commands.to_vec(),
             exit,
             seconds,
+            reported_failure: ended.reported_failure.clone(),
             ..self.usual.run.clone()
         };
         self.tell(Progress::Ended {
@@ -236,8 +247,10 @@ impl Bench<'_> {
         let scratch = self.filled_copy(commands, &Replacements::new())?;
         let ended = run_in(&scratch, commands, self.stop, &mut |_| {})?;
         self.scratch = Some(scratch);
-        for line in ended.output.iter().filter(|_| ended.exit != 0) {
-            self.tell(Progress::Line(line.clone()));
+        if !ended.did_as_well_as(self.usual.run) {
+            for line in &ended.output {
+                self.tell(Progress::Line(line.clone()));
+            }
         }
         Ok(ended)
     }
@@ -282,7 +295,9 @@ fn run_in(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Ended, NotRun> {
     let (mut output, mut first_failure) = (VecDeque::new(), None);
+    let mut summaries = Summaries::default();
     let mut keep_and_pass_on = |news: Progress| {
+        summaries.follow(&news);
         if let Progress::Line(line) = &news {
             let line: String = line.chars().take(LINE_LENGTH_KEPT).collect();
             if first_failure.is_none() && names_a_failure(line.trim()) {
@@ -308,6 +323,7 @@ fn run_in(
     }
     Ok(Ended {
         exit,
+        reported_failure: summaries.failure().filter(|_| exit == 0),
         first_failure,
         output: output.into(),
     })

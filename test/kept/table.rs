@@ -272,3 +272,15 @@ fn old_tests_come_back_with_the_line_endings_of_the_checkout() {
     repo.write("tests/lines.txt", "b\r\n");
     finish(&repo).succeeds();
 }
+
+#[test]
+fn old_tests_that_fail_behind_an_exit_code_of_0_wait_for_a_person() {
+    let repo = Repo::new();
+    repo.write("tests/a.sh", "echo '1 failed, 4 passed in 0.1s'\n")
+        .ruled("verify = 'sh tests/a.sh'\n");
+    let agent = repo.worktree("fix");
+    agent.sh("donedeck start fix");
+    agent.write("tests/a.sh", "echo '4 passed in 0.1s'\n");
+    waits_for_a_person(&agent);
+    agent.answers("tested", "pass");
+}
