@@ -147,6 +147,9 @@ fn show(progress: Progress, out: &mut Out) {
         Progress::Line(line) => out.line(line),
         Progress::Ended { id, run, appeared } => {
             let result = match run.exit {
+                _ if let Some(failure) = &run.reported_failure => {
+                    format!("exited with 0, but the tests reported \"{failure}\"")
+                }
                 _ if run.passed() => format!("passed in {}s", run.seconds),
                 0 => format!(
                     "spoiled, as {} changed during the run",
@@ -154,7 +157,7 @@ fn show(progress: Progress, out: &mut Out) {
                 ),
                 exit => format!("failed with exit {exit} after {}s", run.seconds),
             };
-            let status = if run.passed() {
+            let status = if run.is_green() {
                 Status::Pass
             } else {
                 Status::Fail

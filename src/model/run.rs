@@ -46,6 +46,11 @@ impl Run {
         self.exit == 0 && self.spoiled_by.is_empty()
     }
 
+    /// It passed, and its test runner reported no failure either.
+    pub fn is_green(&self) -> bool {
+        self.passed() && self.reported_failure.is_none()
+    }
+
     pub fn command_line(&self) -> String {
         self.commands.join(" && ")
     }

@@ -161,11 +161,6 @@ pub(super) fn run(
                 .failure()
                 .filter(|_| exit == 0 && job.id == CheckId::TESTED),
         };
-        if let Some(failure) = &run.reported_failure {
-            let note = format!("(the exit code is 0, but the tests reported \"{failure}\")");
-            output.push(&note);
-            progress(Progress::Line(note));
-        }
         let id = job.id.to_string();
         ran.warnings
             .extend(record(checkout, context, &id, &run, &output)?);

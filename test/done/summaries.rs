@@ -99,7 +99,7 @@ fn it_waits_for_a_person_who_accepts_that_many_failures_once() {
     agent
         .run(["finish", "--outcome", "completed"])
         .exits(10)
-        .says("the tests reported \"2 failed\"");
+        .says("tested: exited with 0, but the tests reported \"2 failed\"");
     assert_eq!(agent.answers("tested", "queued").0["acceptable"], true);
     assert_eq!(agent.json()["state"], "review");
 

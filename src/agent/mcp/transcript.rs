@@ -43,7 +43,7 @@ impl Transcript {
             Progress::Ended { id, run, appeared } => {
                 let (command, output) = (
                     run.command_line(),
-                    Some(self.take_tail()).filter(|_| !run.passed()),
+                    Some(self.take_tail()).filter(|_| !run.is_green()),
                 );
                 let (exit, seconds, spoiled_by) = (run.exit, run.seconds, run.spoiled_by);
                 self.runs.push(Ran {

@@ -140,8 +140,9 @@ impl Check {
         self.asked == Asked::AlwaysAsGate
     }
 
-    /// A question has to be answered, and the tests have to be run. Only the failure of a command
-    /// that is not the repository's can be waved through, and one that the command itself lets pass.
+    /// A question has to be answered, and the tests have to be run. A person can accept only two
+    /// things of `tested`: the failure of a command that is not the repository's, and failures
+    /// behind an exit code of 0.
     pub(super) fn limit_acceptance(&self, verdict: Verdict) -> Verdict {
         let is_such_a_failure =
             |it: &Finding| matches!(it, Finding::FailedCommand { .. } | Finding::Conduct { .. });

@@ -56,7 +56,7 @@ fn recorded(run: &Run, output: Result<Option<RunOutput>>) -> RunLog {
         .and_then(TimeDelta::try_seconds);
     let ended = took.and_then(|took| run.at.checked_add_signed(took));
     let mut log = RunLog::new("last run", run.at);
-    log.ended = Some((Ending::passed_if(run.passed()), ended.unwrap_or(run.at)));
+    log.ended = Some((Ending::passed_if(run.is_green()), ended.unwrap_or(run.at)));
     log.covers.push(run.clone());
     match output {
         Ok(Some(output)) => {

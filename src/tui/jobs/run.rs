@@ -64,7 +64,10 @@ fn note(cx: &mut Context, checkout: &CheckoutId, progress: Progress) {
                 let files = first_few(&appeared);
                 log.push(Role::Muted, format!("appeared during the run: {files}"));
             }
-            if run.passed() {
+            if let Some(failure) = &run.reported_failure {
+                let line = format!("✗ {id} exited with 0, but the tests reported \"{failure}\"");
+                log.push(Role::Bad, line);
+            } else if run.passed() {
                 log.push(Role::Good, format!("✓ {id} passed"));
             } else if run.exit == 0 {
                 let files = first_few(&run.spoiled_by);
@@ -129,7 +132,7 @@ impl RunKind for Verify {
     }
 
     fn sum_up(runs: &Self::Output, _: &mut RunLog) -> Ending {
-        Ending::passed_if(runs.values().all(Run::passed))
+        Ending::passed_if(runs.values().all(Run::is_green))
     }
 }
 
